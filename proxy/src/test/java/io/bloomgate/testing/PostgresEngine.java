@@ -1,0 +1,120 @@
+package io.bloomgate.testing;
+
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** PostgreSQL, tuned to start fast and to keep nothing safe. */
+final class PostgresEngine extends NativeEngine {
+  /** PostgreSQL refuses to run as root. */
+  private static final int NOBODY = 65534;
+
+  private final Optional<Path> programs =
+      programDirectories("BLOOMGATE_POSTGRESQL_HOME", debianDirectories())
+          .filter(bin -> Files.isExecutable(bin.resolve("initdb")))
+          .filter(bin -> Files.isExecutable(bin.resolve("postgres")))
+          .findFirst();
+
+  PostgresEngine() {
+    super("INT", "QUIT");
+  }
+
+  private static Stream<Path> debianDirectories() {
+    return Stream.ofNullable(new File("/usr/lib/postgresql").listFiles())
+        .flatMap(Arrays::stream)
+        .sorted(Comparator.reverseOrder())
+        .map(version -> version.toPath().resolve("bin"));
+  }
+
+  @Override
+  public boolean isInstalled() {
+    return programs.isPresent();
+  }
+
+  @Override
+  List<String> installCommand(Path directory) throws IOException {
+    Path password = Files.writeString(directory.resolve("password"), PASSWORD);
+    if (ROOT) {
+      Files.setAttribute(directory, "unix:uid", NOBODY);
+      Files.setAttribute(password, "unix:uid", NOBODY);
+    }
+    return command(
+        "initdb",
+        "--pgdata=data",
+        "--username=postgres",
+        "--pwfile=password",
+        "--auth=md5",
+        "--encoding=UTF8",
+        "--locale=C.UTF-8",
+        "--no-sync");
+  }
+
+  @Override
+  List<String> serveCommand(Path directory) {
+    return command(
+        "postgres",
+        "-Ddata",
+        "--port=" + port(),
+        "--listen_addresses=127.0.0.1",
+        "--unix_socket_directories=",
+        "--max_connections=200",
+        "--max_prepared_transactions=20",
+        "--shared_buffers=64MB",
+        "--fsync=off",
+        "--full_page_writes=off",
+        "--jit=off");
+  }
+
+  private List<String> command(String program, String... arguments) {
+    List<String> command = new ArrayList<>();
+    if (ROOT) {
+      command.addAll(
+          List.of("setpriv", "--reuid=" + NOBODY, "--regid=" + NOBODY, "--clear-groups"));
+    }
+    command.add(programs.orElseThrow().resolve(program).toAbsolutePath().toString());
+    command.addAll(List.of(arguments));
+    return command;
+  }
+
+  @Override
+  void ping() throws SQLException {
+    connectAsAdmin("postgres").close();
+  }
+
+  @Override
+  public String url(String database) {
+    return "jdbc:postgresql://127.0.0.1:" + port() + "/" + database;
+  }
+
+  @Override
+  public Connection connectAsAdmin(String database) throws SQLException {
+    return DriverManager.getConnection(url(database), "postgres", PASSWORD);
+  }
+
+  @Override
+  public void create(String database) throws SQLException {
+    try (Connection admin = connectAsAdmin("postgres")) {
+      Engine.execute(
+          admin,
+          "CREATE USER " + database + " PASSWORD '" + PASSWORD + "'",
+          "CREATE DATABASE " + database + " OWNER " + database);
+    }
+  }
+
+  @Override
+  public void drop(String database) throws SQLException {
+    try (Connection admin = connectAsAdmin("postgres")) {
+      Engine.execute(admin, "DROP DATABASE IF EXISTS " + database + " WITH (FORCE)");
+    }
+  }
+}
