@@ -1,0 +1,26 @@
+package io.bloomgate.sql;
+
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** A parameter or lifted literal, with the cast around it. */
+public final class Value {
+  /** Parameters count from 0; lifted literals follow them. */
+  public final int index;
+
+  private final @Nullable Predicate<Object> keptByCast;
+
+  Value(int index, @Nullable Predicate<Object> keptByCast) {
+    this.index = index;
+    this.keptByCast = keptByCast;
+  }
+
+  /** False when a cast around this value could change it or fail. */
+  public boolean survives(@Nullable Object value) {
+    return keptByCast == null || value == null || keptByCast.test(value);
+  }
+
+  boolean isCast() {
+    return keptByCast != null;
+  }
+}

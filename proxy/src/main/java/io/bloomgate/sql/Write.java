@@ -1,0 +1,50 @@
+package io.bloomgate.sql;
+
+import java.util.Collections;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One way in which a statement changes one table. An upsert, MERGE or REPLACE is several. */
+public final class Write {
+  /** What happens to the rows. */
+  public enum Kind {
+    INSERT,
+    UPDATE,
+    DELETE
+  }
+
+  public final Name table;
+  public final Kind kind;
+
+  /** The columns that are set, or null for an INSERT by position. */
+  public final @Nullable List<Identifier> columns;
+
+  /** One for each column or position, merged over all rows. Later positions take their default. */
+  public final List<Source> sources;
+
+  /** Whether any column may get any value, whatever the sources say. */
+  public final boolean unreadable;
+
+  /** For a DELETE whose update count is the number of rows removed with one key: that key. */
+  public final @Nullable Match by;
+
+  Write(
+      Name table,
+      Kind kind,
+      @Nullable List<Identifier> columns,
+      List<Source> sources,
+      boolean unreadable,
+      @Nullable Match by) {
+    this.table = table;
+    this.kind = kind;
+    this.columns = columns == null ? null : Collections.unmodifiableList(columns);
+    this.sources = Collections.unmodifiableList(sources);
+    this.unreadable = unreadable;
+    this.by = by;
+  }
+
+  static Write delete(Name table, @Nullable Match by) {
+    return new Write(
+        table, Kind.DELETE, Collections.emptyList(), Collections.emptyList(), false, by);
+  }
+}
