@@ -1,0 +1,193 @@
+package io.bloomgate.config;
+
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.nio.file.Paths;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Properties;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** All settings, read and checked. Immutable. */
+public final class Settings {
+  private final @Nullable String source;
+  private final List<GuardSettings> guards;
+  private final @Nullable Writers writers;
+  private final Mode mode;
+  private final double auditRate;
+  private final boolean passBeforeSnapshot;
+  private final Set<String> harmless;
+  private final boolean assumeNoTriggers;
+  private final Duration lease;
+  private final long maxMemory;
+  private final @Nullable Path recordDir;
+  private final @Nullable Path logFile;
+  private final @Nullable String redisUrl;
+  private final Duration maxLag;
+  private final @Nullable String feedUser;
+  private final @Nullable String feedPassword;
+  private final String feedPublication;
+
+  Settings(@Nullable String source, Entries entries) throws SettingsException {
+    this.source = source;
+    List<GuardSettings> found = new ArrayList<>();
+    for (Entry first : entries.guards()) {
+      found.add(new GuardSettings(first, entries));
+    }
+    guards = Collections.unmodifiableList(found);
+    writers = entries.optional(Key.WRITERS, text -> Spelling.choice(text, Writers.values()));
+    mode = entries.get(Key.MODE, Mode::parse);
+    auditRate = entries.get(Key.AUDIT_RATE, Quantities::share);
+    List<String> choices = Arrays.asList("answer", "pass");
+    passBeforeSnapshot =
+        entries.get(Key.REPEATABLE_READ, text -> Spelling.choice(text, choices)).equals("pass");
+    Set<String> vouched = entries.optional(Key.HARMLESS, SqlNames::objects);
+    harmless = vouched == null ? Collections.emptySet() : vouched;
+    assumeNoTriggers = entries.get(Key.ASSUME_NO_TRIGGERS, Spelling::flag);
+    lease = entries.get(Key.LEASE, Settings::interval);
+    Long memory = entries.optional(Key.MAX_MEMORY, Settings::memory);
+    maxMemory = memory == null ? Runtime.getRuntime().maxMemory() / 4 : memory;
+    recordDir = entries.optional(Key.RECORD_DIR, Settings::path);
+    logFile = entries.optional(Key.LOG_FILE, Settings::path);
+    redisUrl = entries.optional(Key.REDIS_URL, Settings::checkRedisUrl);
+    maxLag = entries.get(Key.MAX_LAG, Settings::interval);
+    feedUser = entries.optional(Key.FEED_USER, Function.identity());
+    feedPassword = entries.optional(Key.FEED_PASSWORD, Function.identity());
+    feedPublication = entries.get(Key.FEED_PUBLICATION, Function.identity());
+  }
+
+  /**
+   * Reads the file, then the system properties {@code bloomgate.*}, then the overrides.
+   *
+   * @param file the file to read, or null to search for one; finding none is no error
+   * @param overrides nothing but settings, each with or without the prefix {@code bloomgate.}
+   */
+  public static Settings load(@Nullable String file, Properties overrides)
+      throws SettingsException {
+    return new Sources(System.getProperties(), System::getenv, Paths.get("")).load(file, overrides);
+  }
+
+  private static Duration interval(String text) {
+    Duration interval = Quantities.duration(text);
+    if (interval.toMillis() < 1) {
+      throw new IllegalArgumentException("'" + text + "' is too short. Write 1ms or more.");
+    }
+    return interval;
+  }
+
+  private static long memory(String text) {
+    long bytes = Quantities.bytes(text);
+    if (bytes == 0) {
+      throw new IllegalArgumentException(
+          "'" + text + "' leaves no room for a filter. Write a size such as 512MB.");
+    }
+    return bytes;
+  }
+
+  private static Path path(String text) {
+    try {
+      // No shell has seen the file, and a directory named ~ is a trap for whoever removes it.
+      boolean home = text.equals("~") || text.startsWith("~/") || text.startsWith("~\\");
+      return Paths.get(home ? System.getProperty("user.home") + text.substring(1) : text);
+    } catch (InvalidPathException e) {
+      throw new IllegalArgumentException("'" + text + "' is not a path: " + e.getReason() + ".", e);
+    }
+  }
+
+  private static String checkRedisUrl(String text) {
+    if (!text.matches("(?i)rediss?://.+")) {
+      throw new IllegalArgumentException("the value must start with redis:// or rediss://.");
+    }
+    return text;
+  }
+
+  /** Returns the file that was read, if any. */
+  public @Nullable String source() {
+    return source;
+  }
+
+  /** Returns the guards in the order of their first mention. */
+  public List<GuardSettings> guards() {
+    return guards;
+  }
+
+  /** Returns who writes the guarded tables, or null if the user has not said. */
+  public @Nullable Writers writers() {
+    return writers;
+  }
+
+  /** Returns the mode that guards start in. */
+  public Mode mode() {
+    return mode;
+  }
+
+  /** Returns the share of "absent" verdicts that go to the database anyway. */
+  public double auditRate() {
+    return auditRate;
+  }
+
+  /** Returns whether a REPEATABLE READ transaction gets no answers until it has its snapshot. */
+  public boolean passBeforeSnapshot() {
+    return passBeforeSnapshot;
+  }
+
+  /** Returns the objects that the user vouches for, as name or schema.name in lower case. */
+  public Set<String> harmless() {
+    return harmless;
+  }
+
+  /** Returns whether to trust that tables whose triggers cannot be seen have none. */
+  public boolean assumeNoTriggers() {
+    return assumeNoTriggers;
+  }
+
+  /** Returns how long one look at the roster is trusted. */
+  public Duration lease() {
+    return lease;
+  }
+
+  /** Returns the bytes that all filters may take together. */
+  public long maxMemory() {
+    return maxMemory;
+  }
+
+  /** Returns where latency recordings go, if anywhere. */
+  public @Nullable Path recordDir() {
+    return recordDir;
+  }
+
+  /** Returns the file that takes the log, if one is set. */
+  public @Nullable Path logFile() {
+    return logFile;
+  }
+
+  /** Returns the Redis of {@link Writers#REDIS}. It may hold credentials. */
+  public @Nullable String redisUrl() {
+    return redisUrl;
+  }
+
+  /** Returns how far the change log of {@link Writers#ANY} may be behind. */
+  public Duration maxLag() {
+    return maxLag;
+  }
+
+  /** Returns who reads the change log, or null for the application's user. */
+  public @Nullable String feedUser() {
+    return feedUser;
+  }
+
+  /** Returns the password of {@link #feedUser}. */
+  public @Nullable String feedPassword() {
+    return feedPassword;
+  }
+
+  /** Returns the PostgreSQL publication that carries the change log. */
+  public String feedPublication() {
+    return feedPublication;
+  }
+}

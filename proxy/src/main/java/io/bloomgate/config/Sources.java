@@ -1,0 +1,85 @@
+package io.bloomgate.config;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.TreeMap;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The places that settings come from, and their order. */
+final class Sources {
+  /** Names the file. It looks like a setting among the properties, but is none. */
+  private static final String CONFIG = "config";
+
+  private final Map<String, String> system;
+  private final Function<String, @Nullable String> environment;
+  private final Path workingDirectory;
+
+  Sources(
+      Properties system, Function<String, @Nullable String> environment, Path workingDirectory) {
+    this.system = copy(system);
+    this.system.keySet().removeIf(key -> !Entry.hasPrefix(key));
+    this.environment = environment;
+    this.workingDirectory = workingDirectory;
+  }
+
+  Settings load(@Nullable String argument, Properties overrides) throws SettingsException {
+    Map<String, String> connection = copy(overrides);
+    SettingsFile file =
+        firstNamed(
+            argument, config(connection), config(system), environment.apply("BLOOMGATE_CONFIG"));
+    Entries entries = new Entries(environment);
+    if (file != null) {
+      entries.override(PropertiesSyntax.read(file));
+    }
+    entries.override(entries("system property ", system));
+    entries.override(entries("connection property ", connection));
+    return new Settings(file == null ? null : file.name, entries);
+  }
+
+  private @Nullable SettingsFile firstNamed(@Nullable String... names) throws SettingsException {
+    for (String name : names) {
+      if (name != null && !Spelling.trim(name).isEmpty()) {
+        return SettingsFile.named(name);
+      }
+    }
+    return SettingsFile.search(workingDirectory);
+  }
+
+  private static @Nullable String config(Map<String, String> properties) {
+    for (Map.Entry<String, String> property : properties.entrySet()) {
+      if (isConfig(property.getKey())) {
+        return property.getValue();
+      }
+    }
+    return null;
+  }
+
+  private static boolean isConfig(String key) {
+    return Entry.withoutPrefix(key).equalsIgnoreCase(CONFIG);
+  }
+
+  private static List<Entry> entries(String kind, Map<String, String> properties)
+      throws SettingsException {
+    List<Entry> entries = new ArrayList<>();
+    for (Map.Entry<String, String> property : properties.entrySet()) {
+      if (!isConfig(property.getKey())) {
+        entries.add(new Entry(kind + property.getKey(), property.getKey(), property.getValue()));
+      }
+    }
+    return entries;
+  }
+
+  /** Takes the defaults too, and values that were put as numbers, which getProperty hides. */
+  private static Map<String, String> copy(Properties properties) {
+    Map<String, String> copy = new TreeMap<>();
+    for (String key : properties.stringPropertyNames()) {
+      copy.put(key, properties.getProperty(key, ""));
+    }
+    properties.forEach((key, value) -> copy.put(key.toString(), value.toString()));
+    return copy;
+  }
+}

@@ -1,0 +1,17 @@
+package io.bloomgate.config;
+
+/** Who writes the guarded tables. */
+public enum Writers {
+  /** Only this process. */
+  THIS_JVM,
+  /** Any process that shares a Redis. Not supported by this release. */
+  REDIS,
+  /** Anyone. Not supported by this release. */
+  ANY;
+
+  /** Returns the value as it is written in the settings. */
+  @Override
+  public String toString() {
+    return Spelling.of(this);
+  }
+}

@@ -1,0 +1,2 @@
+/** Finds, reads and checks the settings. Internal. */
+package io.bloomgate.config;
