@@ -1,0 +1,52 @@
+package io.bloomgate.coherence;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ThreadFactory;
+
+/** Makes threads that keep neither the JVM nor an application's classes alive, and awaits them. */
+final class Daemons implements ThreadFactory {
+  private final String name;
+  private final List<Thread> threads = new CopyOnWriteArrayList<>();
+
+  Daemons(String name) {
+    this.name = "bloomgate-" + name;
+  }
+
+  @Override
+  public Thread newThread(Runnable task) {
+    Thread thread = new Thread(task, name);
+    thread.setDaemon(true);
+    thread.setContextClassLoader(null);
+    threads.removeIf(old -> old.getState() == Thread.State.TERMINATED);
+    threads.add(thread);
+    return thread;
+  }
+
+  /**
+   * Waits for the threads to end, even if the caller is interrupted. A thread that is slow about it
+   * is interrupted, and one that outlasts the wait is left to end by itself.
+   */
+  void awaitEnd(long millis) {
+    long deadline = System.nanoTime() + MILLISECONDS.toNanos(millis);
+    boolean interrupted = false;
+    for (Thread thread : threads) {
+      while (thread != Thread.currentThread()
+          && thread.isAlive()
+          && deadline - System.nanoTime() > 0) {
+        try {
+          NANOSECONDS.timedJoin(thread, MILLISECONDS.toNanos(100));
+          thread.interrupt();
+        } catch (InterruptedException e) {
+          interrupted = true;
+        }
+      }
+    }
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
+  }
+}

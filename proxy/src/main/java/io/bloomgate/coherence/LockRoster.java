@@ -1,0 +1,269 @@
+package io.bloomgate.coherence;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.bloomgate.dialect.Locks.Sighting;
+import io.bloomgate.guard.Peers;
+import io.bloomgate.metrics.Log;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.locks.Condition;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Predicate;
+
+/**
+ * The roster of a database server: a thread that holds an advisory lock for each column, polls for
+ * the peers' locks, and feeds what it sees to that column's {@link Lease}.
+ */
+final class LockRoster implements Peers {
+  /** A pause of four fifths of a lease does no harm. */
+  private static final int LOOKS_PER_LEASE = 5;
+
+  private static final long FIRST_RETRY = MILLISECONDS.toNanos(25);
+  private static final long LAST_RETRY = SECONDS.toNanos(1);
+  private static final String NO_LOCK =
+      "the database does not grant or keep Bloomgate's advisory lock; either many processes write"
+          + " this column, or a proxy moves statements between sessions";
+
+  private final String label;
+  private final LockSession session;
+  private final long lease;
+  private final Runnable onReconnect;
+  private final Admission admission;
+  private final Herald herald;
+  private final Daemons poller;
+
+  /** Guards the fields below. Never held while talking to the database, the log or a listener. */
+  private final ReentrantLock lock = new ReentrantLock();
+
+  private final Condition reviewed = lock.newCondition();
+  private final Condition lookWanted = lock.newCondition();
+  private final Map<String, Lease> seats = new LinkedHashMap<>();
+  private long nextLook = System.nanoTime();
+  private long lastLookByWallClock;
+  private int failures;
+  private boolean closed;
+
+  LockRoster(String label, LockSession session, Duration lease, Runnable onReconnect) {
+    this.label = label;
+    this.session = session;
+    this.lease = lease.toNanos();
+    this.onReconnect = onReconnect;
+    admission = new Admission(this.lease, System::nanoTime);
+    herald = new Herald(label);
+    poller = new Daemons("roster " + label);
+  }
+
+  @Override
+  public Seat join(String column, Runnable onChange) {
+    lock.lock();
+    try {
+      Lease seat = seats.get(column);
+      if (seat == null) {
+        seat = new Lease(lease, System::nanoTime);
+        if (closed) {
+          seat.lost(Lease.CLOSED);
+          return seat;
+        }
+        if (seats.isEmpty()) {
+          poller.newThread(this::poll).start();
+        }
+        seats.put(column, seat);
+        admission.review(seats.values());
+        lookNow();
+      }
+      herald.listen(seat, onChange);
+      return seat;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  @Override
+  public void admitWrite() {
+    if (!admission.isOpen() && !awaitAdmission()) {
+      Log.warn(
+          "Writing to "
+              + label
+              + " without a place on its roster. Until this process rejoins, its peers may be"
+              + " misled into answering \"absent\" for the keys that it writes.");
+    }
+  }
+
+  /** False for the one write that gives up. An interrupt is kept for later: it excuses no wait. */
+  private boolean awaitAdmission() {
+    boolean interrupted = false;
+    lock.lock();
+    try {
+      while (!admission.isOpen()) {
+        if (admission.beginWaiting()) {
+          lookNow();
+        }
+        // The first failure is the loss of the connection, not yet a failure to rejoin.
+        long patience = admission.patienceLeft(failures > 1);
+        if (patience <= 0) {
+          admission.waive();
+          reviewed.signalAll();
+          return false;
+        }
+        interrupted |= await(reviewed, patience);
+      }
+      return true;
+    } finally {
+      lock.unlock();
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+
+  @Override
+  public void close() {
+    lock.lock();
+    try {
+      closed = true;
+      seats.values().forEach(seat -> seat.lost(Lease.CLOSED));
+      admission.waive();
+      reviewed.signalAll();
+      lookWanted.signal();
+    } finally {
+      lock.unlock();
+    }
+    herald.close();
+    poller.awaitEnd(2L * session.timeoutMillis() + 1_000);
+  }
+
+  private void poll() {
+    while (awaitNextLook()) {
+      try {
+        look();
+      } catch (SQLException | RuntimeException | Error e) {
+        // In this order: the term must be over before the locks are.
+        update(() -> recordFailure(Log.describe(e)));
+        session.hangUp();
+      }
+    }
+    session.leave(columns(seat -> true));
+  }
+
+  private boolean awaitNextLook() {
+    lock.lock();
+    try {
+      while (!closed && nextLook - System.nanoTime() > 0) {
+        await(lookWanted, nextLook - System.nanoTime());
+      }
+      nextLook = System.nanoTime() + lease / LOOKS_PER_LEASE;
+      return !closed;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private void look() throws SQLException {
+    List<String> columns = columns(seat -> true);
+    List<String> unseated = columns(seat -> !seat.isSeated());
+    // A seat added between those two lines waits its turn, or its lock would be taken twice.
+    unseated.retainAll(columns);
+    if (!unseated.isEmpty()) {
+      session.take(unseated);
+    }
+    long start = System.nanoTime();
+    List<Sighting> sightings = session.look(columns);
+    update(() -> recordLook(start, columns, sightings));
+  }
+
+  private void recordLook(long start, List<String> columns, List<Sighting> sightings) {
+    long wallClock = System.currentTimeMillis();
+    boolean slept = wallClock - lastLookByWallClock > NANOSECONDS.toMillis(lease);
+    lastLookByWallClock = wallClock;
+    if (failures > 0) {
+      failures = 0;
+      herald.runIn(0, onReconnect);
+      herald.runIn(0, () -> Log.info("Rejoined the roster of " + label + "."));
+    }
+    // Seats are only ever appended, so those that were looked at come first.
+    List<Lease> leases = new ArrayList<>(seats.values());
+    for (int i = 0; i < columns.size(); i++) {
+      Lease seat = leases.get(i);
+      if (slept) {
+        seat.lapse();
+      }
+      if (sightings.get(i).isHeld()) {
+        seat.saw(start, sightings.get(i).peerLease().toNanos());
+      } else {
+        seat.lost(NO_LOCK);
+      }
+      long now = System.nanoTime();
+      nextLook = now + Math.min(nextLook - now, seat.holdLeft(now));
+    }
+    // The next look may hang, and the listeners must hear of the lapse all the same.
+    herald.announceIn(lease);
+  }
+
+  private void recordFailure(String cause) {
+    String doubt =
+        "Bloomgate's own connection, which watches for other writers, failed ("
+            + cause
+            + "); it keeps trying, so check that the database allows this user another connection";
+    seats.values().forEach(seat -> seat.lost(doubt));
+    if (failures == 0) {
+      herald.runIn(0, () -> Log.warn("Off the roster of " + label + ": " + doubt + "."));
+    }
+    long pause = failures == 0 ? 0 : Math.min(LAST_RETRY, FIRST_RETRY << (failures - 1));
+    failures = Math.min(failures + 1, 16);
+    nextLook = System.nanoTime() + pause;
+  }
+
+  /** Applies a change to the leases, and tells those who wait or listen. */
+  private void update(Runnable change) {
+    lock.lock();
+    try {
+      if (!closed) {
+        change.run();
+        admission.review(seats.values());
+        reviewed.signalAll();
+        herald.announceIn(0);
+      }
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private List<String> columns(Predicate<Lease> wanted) {
+    lock.lock();
+    try {
+      List<String> columns = new ArrayList<>();
+      seats.forEach(
+          (column, seat) -> {
+            if (wanted.test(seat)) {
+              columns.add(column);
+            }
+          });
+      return columns;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private void lookNow() {
+    nextLook = System.nanoTime();
+    lookWanted.signal();
+  }
+
+  /** Returns whether an interrupt cut the wait short. */
+  @SuppressWarnings("WaitNotInLoop") // The callers loop.
+  private static boolean await(Condition condition, long nanos) {
+    try {
+      condition.awaitNanos(nanos);
+      return false;
+    } catch (InterruptedException e) {
+      return true;
+    }
+  }
+}

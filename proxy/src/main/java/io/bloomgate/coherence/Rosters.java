@@ -1,0 +1,36 @@
+package io.bloomgate.coherence;
+
+import io.bloomgate.dialect.Locks;
+import io.bloomgate.guard.Connector;
+import io.bloomgate.guard.Peers;
+import io.bloomgate.sql.Syntax;
+import java.time.Duration;
+
+/** Chooses how the writers of a database find each other. */
+public final class Rosters {
+  private Rosters() {}
+
+  /**
+   * Returns a roster, which opens nothing until its first seat is taken.
+   *
+   * @param databaseIdentity equal in every copy of Bloomgate that reaches this database
+   * @param label names the database in logs and thread names
+   * @param lease how long one look at the peers is trusted
+   * @param onReconnect told, on a thread of the roster, that its connection was lost and is back
+   */
+  public static Peers on(
+      Syntax.Family family,
+      String databaseIdentity,
+      String label,
+      Connector connector,
+      Duration lease,
+      Runnable onReconnect) {
+    if (lease.isZero() || lease.isNegative()) {
+      throw new IllegalArgumentException("A lease must be longer than zero, not " + lease);
+    }
+    Locks locks = Locks.of(family, lease);
+    return locks == null
+        ? new JvmRoster(databaseIdentity, label, lease)
+        : new LockRoster(label, new LockSession(locks, connector, lease), lease, onReconnect);
+  }
+}

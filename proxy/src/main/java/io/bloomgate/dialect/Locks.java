@@ -1,0 +1,90 @@
+package io.bloomgate.dialect;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.bloomgate.sql.Syntax;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The advisory locks by which one process shows others the columns that it may write, and its
+ * lease. They need no table and no privilege, and end with their session.
+ *
+ * <p>The locks' keys are a protocol between releases that meet during a deploy. A release that
+ * changed them would not see its predecessor, and both would miss the other's rows.
+ *
+ * <p>An instance stands for one process. A session of ours that the server has not yet seen die
+ * still holds its locks, perhaps for hours, and is not taken for a peer.
+ */
+public abstract class Locks {
+  static final String PROTOCOL = "bloomgate1";
+
+  final int leaseMillis;
+
+  Locks(Duration lease) {
+    leaseMillis = (int) Math.min(Integer.MAX_VALUE, lease.plusNanos(999_999).toMillis());
+  }
+
+  /** Null for a family that has no advisory locks. */
+  public static @Nullable Locks of(Syntax.Family family, Duration lease) {
+    switch (family) {
+      case POSTGRESQL:
+        return new PostgresLocks(lease);
+      case MYSQL:
+        return new MySqlLocks(lease);
+      default:
+        return null;
+    }
+  }
+
+  /** Asks for the columns' locks without waiting. Only {@link #look} tells what was granted. */
+  public abstract void take(Connection own, List<String> columns) throws SQLException;
+
+  /** Returns one sighting for each column, in order. */
+  public abstract List<Sighting> look(Connection own, List<String> columns) throws SQLException;
+
+  /** Frees the locks now: a server frees a closed session's locks a moment too late for an heir. */
+  public abstract void release(Connection own, List<String> columns) throws SQLException;
+
+  /** Columns that share a digest only suspend each other needlessly. */
+  static long digest(String column) {
+    byte[] name = (PROTOCOL + "." + column).getBytes(UTF_8);
+    return UUID.nameUUIDFromBytes(name).getLeastSignificantBits();
+  }
+
+  static List<Sighting> nothingSeen(int columns) {
+    List<Sighting> sightings = new ArrayList<>();
+    for (int i = 0; i < columns; i++) {
+      sightings.add(new Sighting());
+    }
+    return sightings;
+  }
+
+  /** Who holds one column's locks. */
+  public static final class Sighting {
+    boolean held;
+    private long peerLeaseMillis;
+
+    Sighting() {}
+
+    /** Whether this process does. */
+    public boolean isHeld() {
+      return held;
+    }
+
+    /** The longest lease among the others that do; zero when there are none. */
+    public Duration peerLease() {
+      return Duration.ofMillis(peerLeaseMillis);
+    }
+
+    /** A peer that is just leaving may show no lease, and is a peer all the same. */
+    void addPeer(long leaseMillis) {
+      peerLeaseMillis = Math.max(peerLeaseMillis, Math.max(1, leaseMillis));
+    }
+  }
+}
