@@ -1,0 +1,91 @@
+package io.bloomgate.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.bloomgate.report.RecordingException;
+import java.io.OutputStream;
+import java.io.OutputStreamWriter;
+import java.io.PrintWriter;
+import java.time.Duration;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.HelpCommand;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ParseResult;
+import picocli.CommandLine.ScopeType;
+import picocli.CommandLine.UnmatchedArgumentException;
+
+/** The command line. */
+@Command(
+    name = "java -jar bloomgate-agent.jar",
+    description = "Tells whether a Bloom filter would help an application, and whether it did.",
+    synopsisSubcommandLabel = "COMMAND",
+    subcommands = {AdviseCommand.class, ReportCommand.class, SizeCommand.class, HelpCommand.class},
+    footer = {
+      "",
+      "To attach the agent: java -javaagent:bloomgate-agent.jar[=FILE] ...",
+      "Exit status: 0 success, 1 a finding, 2 a wrong call or unreadable input."
+    })
+public final class Main {
+  static final int SUCCESS = 0;
+  static final int FINDING = 1;
+  static final int BAD_INPUT = 2;
+
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      scope = ScopeType.INHERIT,
+      description = "Show this help.")
+  boolean help;
+
+  private Main() {}
+
+  /** Runs one command, and exits with its status. */
+  public static void main(String[] arguments) {
+    System.exit(run(utf8(System.out), utf8(System.err), arguments));
+  }
+
+  static int run(PrintWriter out, PrintWriter err, String... arguments) {
+    int status =
+        new CommandLine(new Main())
+            .registerConverter(Duration.class, Numbers::duration)
+            .setCaseInsensitiveEnumValuesAllowed(true)
+            .setExpandAtFiles(false)
+            .setOut(out)
+            .setErr(err)
+            .setParameterExceptionHandler((wrongCall, all) -> explain(wrongCall))
+            .setExecutionExceptionHandler(Main::explain)
+            .execute(arguments);
+    out.flush();
+    err.flush();
+    return status;
+  }
+
+  private static int explain(ParameterException wrongCall) {
+    CommandLine command = wrongCall.getCommandLine();
+    PrintWriter err = command.getErr();
+    err.println(wrongCall.getMessage());
+    UnmatchedArgumentException.printSuggestions(wrongCall, err);
+    if (command.getParent() == null) {
+      command.usage(err);
+    } else {
+      err.println("See: " + command.getCommandSpec().qualifiedName() + " --help");
+    }
+    return BAD_INPUT;
+  }
+
+  /** Even a fault of ours must not exit with 1, which a build would take for a finding. */
+  private static int explain(Exception failure, CommandLine command, ParseResult parsed) {
+    if (failure instanceof RecordingException) {
+      command.getErr().println(failure.getMessage());
+    } else {
+      failure.printStackTrace(command.getErr());
+    }
+    return BAD_INPUT;
+  }
+
+  private static PrintWriter utf8(OutputStream stream) {
+    return new PrintWriter(new OutputStreamWriter(stream, UTF_8), true);
+  }
+}

@@ -1,0 +1,59 @@
+package io.bloomgate.report;
+
+import java.util.List;
+
+/** Lays out paragraphs and tables for a terminal. */
+public final class Text {
+  private static final int WIDTH = 100;
+
+  private final StringBuilder out = new StringBuilder();
+
+  public void line(String line) {
+    out.append(line).append('\n');
+  }
+
+  /** Wraps each line of the text, indenting all but the first as far as {@code lead} reaches. */
+  public void paragraph(String lead, String text) {
+    String start = lead;
+    for (String line : text.split("\n", -1)) {
+      String rest = line;
+      do {
+        int room = WIDTH - lead.length();
+        int end = rest.length() <= room ? -1 : rest.lastIndexOf(' ', room);
+        line(start + (end <= 0 ? rest : rest.substring(0, end)));
+        rest = end <= 0 ? "" : rest.substring(end + 1);
+        start = spaces(lead.length());
+      } while (!rest.isEmpty());
+    }
+  }
+
+  /** Aligns each column as {@code alignment} says for it: {@code l} or {@code r}. */
+  public void table(String alignment, List<String[]> rows) {
+    int[] widths = new int[alignment.length()];
+    for (String[] row : rows) {
+      for (int i = 0; i < widths.length; i++) {
+        widths[i] = Math.max(widths[i], row[i].length());
+      }
+    }
+    for (String[] row : rows) {
+      for (int i = 0; i < widths.length; i++) {
+        String padding = spaces(widths[i] - row[i].length());
+        out.append(i == 0 ? "  " : "   ");
+        out.append(alignment.charAt(i) == 'l' ? row[i] + padding : padding + row[i]);
+      }
+      while (out.length() > 0 && out.charAt(out.length() - 1) == ' ') {
+        out.setLength(out.length() - 1);
+      }
+      out.append('\n');
+    }
+  }
+
+  static String spaces(int count) {
+    return new String(new char[count]).replace('\0', ' ');
+  }
+
+  @Override
+  public String toString() {
+    return out.toString();
+  }
+}
