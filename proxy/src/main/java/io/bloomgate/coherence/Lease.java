@@ -17,9 +17,9 @@ import java.util.function.LongSupplier;
  *   <li>A term lasts one lease from the <i>start</i> of a look that found the process alone, and is
  *       extended only by a look that <i>ends</i> within it. So no stretch of a term as long as the
  *       lease goes without a look, however the process is paused.
- *   <li>A process that finds a peer when it takes its lock writes only after a look shows that it
- *       has kept that lock for the longer of their leases. By 2 the peer has then seen it, or the
- *       peer's term has run out.
+ *   <li>A process that knows of a peer when it takes its lock writes only after a look shows that
+ *       it has kept that lock for the longer of their leases. By 2 the peer has then seen it, or
+ *       the peer's term has run out.
  *   <li>A process writes only within one lease of seeing its own lock. A peer whose lock vanished
  *       may thus write for that long, so the survivor waits as long before its next term.
  * </ol>
@@ -35,6 +35,9 @@ final class Lease implements Peers.Seat {
       "another process with Bloomgate writes this column; answers resume once it has gone";
   static final String PEER_LEFT =
       "another process that wrote this column has just gone; answers resume after one lease";
+  static final String NO_LOCK =
+      "the database does not grant or keep Bloomgate's advisory lock; either many processes write"
+          + " this column, or a proxy moves statements between sessions";
   static final String LAPSED =
       "the lease ran out, because this process was paused or the database is slow to reply;"
           + " answers resume by themselves, and a longer `lease` makes this rarer";
@@ -87,9 +90,9 @@ final class Lease implements Peers.Seat {
    */
   void saw(long start, long longestPeerLease) {
     long now = clock.getAsLong();
-    long wait = longestPeerLease == 0 ? 0 : Math.max(length, longestPeerLease);
-    if (!seated && wait != 0) {
-      hold = Math.max(hold, wait);
+    notePeers(longestPeerLease);
+    if (!seated && peerLease != 0) {
+      hold = Math.max(hold, peerLease);
       holdEnd = now + hold;
     } else if (hold != 0 && start - holdEnd >= 0) {
       hold = 0;
@@ -97,9 +100,7 @@ final class Lease implements Peers.Seat {
     seated = true;
     seenSeated = start;
 
-    if (wait != 0) {
-      peerInSight = true;
-      peerLease = Math.max(peerLease, wait);
+    if (longestPeerLease != 0) {
       standing = new Standing(0, now, PEER);
       return;
     }
@@ -114,6 +115,19 @@ final class Lease implements Peers.Seat {
     peerLease = 0;
     long unbroken = term();
     standing = new Standing(unbroken != 0 ? unbroken : ++terms, start + length, "");
+  }
+
+  /** Records a look that did not show our own lock. The peers that it showed still count. */
+  void sawWithoutLock(long longestPeerLease) {
+    notePeers(longestPeerLease);
+    lost(NO_LOCK);
+  }
+
+  private void notePeers(long longestPeerLease) {
+    if (longestPeerLease != 0) {
+      peerInSight = true;
+      peerLease = Math.max(peerLease, Math.max(length, longestPeerLease));
+    }
   }
 
   /** Our lock is gone, or may be. */

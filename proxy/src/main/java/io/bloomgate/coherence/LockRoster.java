@@ -27,9 +27,6 @@ final class LockRoster implements Peers {
 
   private static final long FIRST_RETRY = MILLISECONDS.toNanos(25);
   private static final long LAST_RETRY = SECONDS.toNanos(1);
-  private static final String NO_LOCK =
-      "the database does not grant or keep Bloomgate's advisory lock; either many processes write"
-          + " this column, or a proxy moves statements between sessions";
 
   private final String label;
   private final LockSession session;
@@ -194,10 +191,11 @@ final class LockRoster implements Peers {
       if (slept) {
         seat.lapse();
       }
+      long peerLease = sightings.get(i).peerLease().toNanos();
       if (sightings.get(i).isHeld()) {
-        seat.saw(start, sightings.get(i).peerLease().toNanos());
+        seat.saw(start, peerLease);
       } else {
-        seat.lost(NO_LOCK);
+        seat.sawWithoutLock(peerLease);
       }
       long now = System.nanoTime();
       nextLook = now + Math.min(nextLook - now, seat.holdLeft(now));
