@@ -9,7 +9,6 @@ import java.io.PrintWriter;
 import java.time.Duration;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.HelpCommand;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ParseResult;
@@ -21,7 +20,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
     name = "java -jar bloomgate-agent.jar",
     description = "Tells whether a Bloom filter would help an application, and whether it did.",
     synopsisSubcommandLabel = "COMMAND",
-    subcommands = {AdviseCommand.class, ReportCommand.class, SizeCommand.class, HelpCommand.class},
+    subcommands = {AdviseCommand.class, ReportCommand.class, SizeCommand.class},
     footer = {
       "",
       "To attach the agent: java -javaagent:bloomgate-agent.jar[=FILE] ...",

@@ -35,21 +35,25 @@ final class Chart {
   }
 
   String svg(String description) {
-    int bottom = (int) Math.floor(Math.log10(Math.min(lowest, highest)));
-    int top = Math.max(bottom + 1, (int) Math.ceil(Math.log10(highest * 1.05)));
+    // A little room keeps the lines off the frame.
+    double top = Math.log10(highest) + 0.3;
+    double bottom = Math.log10(Math.min(lowest, highest)) - 0.3;
     StringBuilder svg = new StringBuilder();
     svg.append("<svg class='chart' role='img' aria-label='").append(description).append("'>");
-    for (int power = bottom; power <= top; power++) {
-      for (int step : top - bottom <= 2 && power < top ? new int[] {1, 2, 5} : new int[] {1}) {
+    for (int power = 0; power <= top; power++) {
+      for (int step : top - bottom < 2.5 ? new int[] {1, 2, 5} : new int[] {1}) {
         double nanos = step * Math.pow(10, power);
         double y = height(nanos, bottom, top);
-        svg.append(format("<line x2='100%%' y1='%.2f%%' y2='%1$.2f%%'/>", y));
-        svg.append(
-            format(
-                "<text class='y' x='-8' y='%.2f%%' dy='4'>%s</text>",
-                y, ReportPage.figures(Units.time(nanos))));
+        if (y >= 0 && y <= 100) {
+          svg.append(format("<line x2='100%%' y1='%.2f%%' y2='%1$.2f%%'/>", y));
+          svg.append(
+              format(
+                  "<text class='y' x='-8' y='%.2f%%' dy='4'>%s</text>",
+                  y, ReportPage.figures(Units.time(nanos))));
+        }
       }
     }
+    svg.append("<line x2='100%' y1='100%' y2='100%'/>");
     svg.append(marks).append("<svg viewBox='0 0 100 100' preserveAspectRatio='none'>");
     for (Line line : lines) {
       svg.append("<polyline class='").append(line.style).append("' points='");
@@ -62,7 +66,7 @@ final class Chart {
   }
 
   /** In percent from the top. */
-  private static double height(double nanos, int bottom, int top) {
+  private static double height(double nanos, double bottom, double top) {
     return 100 * (top - Math.log10(nanos)) / (top - bottom);
   }
 

@@ -76,11 +76,10 @@ final class Section {
       facts.put(
           "p95 change",
           Units.change(-drop.nanos)
-              + " (95% confidence: "
+              + "\n95% confidence: "
               + Units.change(-drop.most)
               + " to "
-              + Units.change(-drop.least)
-              + ")");
+              + Units.change(-drop.least));
     }
     facts.put(
         "Queries saved",

@@ -19,12 +19,18 @@ public final class Text {
       String rest = line;
       do {
         int room = WIDTH - lead.length();
-        int end = rest.length() <= room ? -1 : rest.lastIndexOf(' ', room);
+        int end = rest.length() <= room ? -1 : breakBefore(rest, room);
         line(start + (end <= 0 ? rest : rest.substring(0, end)));
         rest = end <= 0 ? "" : rest.substring(end + 1);
         start = spaces(lead.length());
       } while (!rest.isEmpty());
     }
+  }
+
+  /** Never parts a number from its unit. */
+  private static int breakBefore(String text, int limit) {
+    int end = text.lastIndexOf(' ', limit);
+    return end > 0 && Character.isDigit(text.charAt(end - 1)) ? breakBefore(text, end - 1) : end;
   }
 
   /** Aligns each column as {@code alignment} says for it: {@code l} or {@code r}. */

@@ -36,7 +36,8 @@ final class Verdict {
       reasons.add(
           "The filter said \"absent\" for a key that exists ("
               + Units.plural(c.mismatches, "time")
-              + "). Something writes this table that the writers setting rules out: find it first.");
+              + "). Something writes this table that the writers setting rules out. Fix that,"
+              + " then record into a fresh directory.");
     } else if (before == 0 && c.lookups() > 0) {
       kind = Kind.NO_BASELINE;
       headline = "Nothing to compare with";
