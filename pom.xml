@@ -214,6 +214,18 @@
   </build>
 
   <profiles>
+    <!-- mvn -q -Pdemo builds the jars and runs the demo. -->
+    <profile>
+      <id>demo</id>
+      <properties>
+        <maven.test.skip>true</maven.test.skip>
+        <spotless.check.skip>true</spotless.check.skip>
+      </properties>
+      <build>
+        <defaultGoal>package</defaultGoal>
+      </build>
+    </profile>
+
     <!-- On unless -Dquick is given. -->
     <profile>
       <id>lint</id>

@@ -1,0 +1,2 @@
+/** Runs the signup service without and then with the agent, and compares the two runs. */
+package io.bloomgate.demo;
