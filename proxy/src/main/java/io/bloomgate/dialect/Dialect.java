@@ -1,0 +1,93 @@
+package io.bloomgate.dialect;
+
+import io.bloomgate.sql.Syntax;
+import java.sql.Connection;
+import java.sql.DatabaseMetaData;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What Bloomgate needs to know of one database server.
+ *
+ * <p>An {@code own} connection is one of ours: a method may switch it to auto-commit and lift its
+ * row and time limits. A {@code raw} one is the application's: nothing is sent on it unless the
+ * method says so.
+ */
+public interface Dialect {
+  /** Returns the dialect of this connection's server, or null if there is none. */
+  static @Nullable Dialect of(Connection c) throws SQLException {
+    DatabaseMetaData about = c.getMetaData();
+    switch (String.valueOf(about.getDatabaseProductName())) {
+      case "H2":
+        return new H2Dialect(about);
+      case "PostgreSQL":
+        return new PostgresDialect();
+      case "MySQL":
+      case "MariaDB":
+        return MySqlScan.knows(about) ? new MySqlDialect(new MySqlVersion(about)) : null;
+      default:
+        return null;
+    }
+  }
+
+  Syntax.Family family();
+
+  /** Asks the server what it is. Leaves the connection's transaction as it was. */
+  Server server(Connection c, String url) throws SQLException;
+
+  /** Asks how this session reads SQL and names. Leaves its transaction as it was. */
+  SessionState session(Connection c, Collection<Column> guarded) throws SQLException;
+
+  /** Whether {@code setReadOnly(true)} with auto-commit off makes the server refuse writes. */
+  boolean enforcesReadOnly(Connection own) throws SQLException;
+
+  /** Reads the catalog. {@code harmless} holds lower-case {@code name} or {@code schema.name}. */
+  Catalog inspect(Connection own, Set<String> harmless, boolean assumeNoTriggers)
+      throws SQLException;
+
+  /**
+   * Finds a column by the names that a user typed: an exact match first, then any letter case.
+   *
+   * @return null while the table or the column is missing
+   * @throws Refusal if its keys or their equality cannot be predicted
+   */
+  @Nullable Column column(
+      Connection own,
+      Catalog catalog,
+      List<String> path,
+      @Nullable String schema,
+      String table,
+      String column)
+      throws SQLException, Refusal;
+
+  /** Estimates the table's rows with a bounded amount of work. Exact for a small table. */
+  long estimateRows(Connection own, Column column) throws SQLException;
+
+  /** Prepares a scan, and sends nothing yet. A scan that fails closes {@code own}. */
+  Scan scan(Connection own, Column column);
+
+  /** The transactions that are prepared and undecided; empty where they cannot be listed. */
+  Set<String> preparedTransactions(Connection own) throws SQLException;
+
+  /**
+   * The driver's record of the transaction. Never throws.
+   *
+   * @param afterFailure the last call failed; MySQL is then asked, as its errors carry no status
+   */
+  TransactionStatus status(Connection raw, boolean afterFailure);
+
+  /** The server's number for this session, or -1. Never throws. */
+  long backendId(Connection raw);
+
+  /** False once that session is known to be gone, or the server has restarted since it began. */
+  boolean isAlive(Connection own, long backendId, Duration sinceConnect) throws SQLException;
+
+  /** An in-process database itself: another object once it was closed or re-created. */
+  default @Nullable Object incarnation(Connection raw) {
+    return null;
+  }
+}

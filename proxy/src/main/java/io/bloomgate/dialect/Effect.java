@@ -1,0 +1,79 @@
+package io.bloomgate.dialect;
+
+import io.bloomgate.sql.Name;
+import io.bloomgate.sql.Syntax;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What happens when one object is used in one way: a table is read, a trigger fires, a function is
+ * called. Effects form a graph, and a hazard anywhere in it taints all that leads there.
+ */
+final class Effect {
+  /** The object in the user's terms, such as "view active_users". */
+  final String label;
+
+  /** The name under which the user can vouch for it. */
+  final String vouch;
+
+  final Set<Name> reads = new HashSet<>();
+  final Set<Name> calls = new HashSet<>();
+
+  private final boolean vouched;
+  private final List<Effect> causes = new ArrayList<>(0);
+  private @Nullable Hazard hazard;
+
+  Effect(String label, String vouch, boolean vouched) {
+    this.label = label;
+    this.vouch = vouch;
+    this.vouched = vouched;
+  }
+
+  @Nullable Hazard hazard() {
+    return hazard;
+  }
+
+  /** Marks the object itself as one that may write anything; {@code why} follows its label. */
+  void mayWrite(String why) {
+    taint(new Hazard(label + why, vouch, false));
+  }
+
+  void leadsTo(Effect next) {
+    next.causes.add(this);
+  }
+
+  /** Notes what a query reads and calls. Text that is anything but a plain read is a hazard. */
+  void runs(String query, Syntax syntax) {
+    mayWrite(", whose definition Bloomgate cannot read");
+  }
+
+  /** Takes on a hazard, unless it has one already or the user vouches for it. */
+  boolean taint(Hazard found) {
+    if (vouched || hazard != null) {
+      return false;
+    }
+    hazard = found;
+    return true;
+  }
+
+  /** Spreads each hazard to all that leads to it. Cycles and long chains are fine. */
+  static void spread(List<Effect> effects) {
+    for (Effect origin : effects.stream().filter(e -> e.hazard != null).toArray(Effect[]::new)) {
+      Hazard root = Objects.requireNonNull(origin.hazard);
+      Deque<Effect> reached = new ArrayDeque<>(origin.causes);
+      while (!reached.isEmpty()) {
+        Effect cause = reached.remove();
+        String through = root.reason.endsWith(" " + cause.vouch) ? "" : ", through " + cause.label;
+        if (cause.taint(new Hazard(root.reason + through, root.vouch, false))) {
+          reached.addAll(cause.causes);
+        }
+      }
+    }
+  }
+}

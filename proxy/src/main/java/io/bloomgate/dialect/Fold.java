@@ -1,0 +1,10 @@
+package io.bloomgate.dialect;
+
+import java.sql.ResultSet;
+import java.sql.SQLException;
+
+/** The keys of one column. A fold may merge values that differ, and never parts equal ones. */
+interface Fold extends Keys {
+  /** The key of the first column of the current row; 0 if no answered lookup can find it. */
+  long ofStored(ResultSet row) throws SQLException;
+}

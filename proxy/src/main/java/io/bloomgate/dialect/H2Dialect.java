@@ -1,0 +1,208 @@
+package io.bloomgate.dialect;
+
+import io.bloomgate.sql.Syntax;
+import java.io.File;
+import java.sql.Connection;
+import java.sql.DatabaseMetaData;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** H2 2.x, in this process or over TCP. */
+final class H2Dialect implements Dialect {
+  static final Syntax SYNTAX = new Syntax(Syntax.Family.H2, false, true);
+
+  /** H2's own isolation level, beyond those of JDBC. */
+  private static final int SNAPSHOT = 6;
+
+  private static final DriverGetter DATABASE = embedded("getDatabase");
+  private static final DriverGetter SESSION_ID = embedded("getId");
+  private static final DriverGetter HAS_CHANGES = embedded("hasPendingTransaction");
+
+  private final boolean supported;
+
+  H2Dialect(DatabaseMetaData about) throws SQLException {
+    supported = about.getDatabaseMajorVersion() >= 2;
+  }
+
+  private static DriverGetter embedded(String getter) {
+    return new DriverGetter(
+        "org.h2.jdbc.JdbcConnection#getSession", "org.h2.engine.SessionLocal#" + getter);
+  }
+
+  @Override
+  public Syntax.Family family() {
+    return Syntax.Family.H2;
+  }
+
+  @Override
+  public Server server(Connection c, String url) throws SQLException {
+    String location = H2Url.location(c.getMetaData().getURL());
+    Sql.Row row = Sql.row(c, "SELECT DATABASE_PATH(), READONLY()");
+    String refusal = null;
+    if (!supported) {
+      refusal =
+          "H2 "
+              + c.getMetaData().getDatabaseProductVersion()
+              + " is too old to guard; upgrade to H2 2";
+    } else if (location.equals("mem:") || location.endsWith("/mem:") || location.equals(".")) {
+      refusal =
+          "an unnamed in-memory H2 database is private to one connection, so it cannot be scanned;"
+              + " name it, as in jdbc:h2:mem:app";
+    } else if (row.flag(1)) {
+      refusal =
+          "the H2 database is read-only, so its rows come from elsewhere; open it for writing";
+    } else if (H2Identity.isRemote(location) && location.matches("[^/]*/*[^/]*,.*")) {
+      refusal = "the URL names an H2 cluster; use a URL for one server";
+    }
+    boolean shared = H2Identity.isRemote(location) || isAutoServer(url, row.text(0));
+    return new Server(location, refusal, !shared, !staysOpen(c, url), row.isNull(0));
+  }
+
+  /** AUTO_SERVER may also be a property, or another connection's; its lock file always tells. */
+  private static boolean isAutoServer(String url, String file) {
+    return H2Url.setting(url, "AUTO_SERVER").matches("(?i)true|t|yes|y|1")
+        || (!file.isEmpty() && new File(file + ".lock.db").exists());
+  }
+
+  /** Only an admin sees the setting. In doubt the database is one that we must let close. */
+  private boolean staysOpen(Connection c, String url) throws SQLException {
+    if (!supported) {
+      return H2Url.setting(url, "DB_CLOSE_DELAY").equals("-1");
+    }
+    return Sql.rows(c, "SELECT * FROM INFORMATION_SCHEMA.SETTINGS").stream()
+        .anyMatch(row -> row.is(0, "DB_CLOSE_DELAY") && row.is(1, "-1"));
+  }
+
+  @Override
+  public SessionState session(Connection c, Collection<Column> guarded) throws SQLException {
+    Sql.Row row =
+        Sql.row(
+            c,
+            "SELECT DATABASE_PATH(), CURRENT_USER, CURRENT_SCHEMA, "
+                + (supported ? "CURRENT_PATH" : "''"));
+    Set<String> path = new LinkedHashSet<>();
+    path.add(row.text(2));
+    Sql.names(row.text(3)).forEach(schema -> path.add(schema.text));
+    Set<String> shadowed = new HashSet<>();
+    // A temporary table hides only the tables of later schemas on the path.
+    if (path.size() > 1 && !guarded.isEmpty()) {
+      for (String temporary :
+          Sql.texts(
+              c,
+              "SELECT TABLE_NAME FROM INFORMATION_SCHEMA.TABLES WHERE STORAGE_TYPE = 'LOCAL TEMPORARY'")) {
+        guarded.stream()
+            .map(g -> g.table)
+            .filter(temporary::equalsIgnoreCase)
+            .forEach(shadowed::add);
+      }
+    }
+    int isolation = c.getTransactionIsolation();
+    return new SessionState(
+        H2Identity.of(c, row.text(0)),
+        row.text(1),
+        new ArrayList<>(path),
+        shadowed,
+        SYNTAX,
+        isolation == SNAPSHOT ? Connection.TRANSACTION_REPEATABLE_READ : isolation,
+        true,
+        "");
+  }
+
+  @Override
+  public boolean enforcesReadOnly(Connection own) {
+    return false;
+  }
+
+  @Override
+  public Catalog inspect(Connection own, Set<String> harmless, boolean assumeNoTriggers)
+      throws SQLException {
+    return new H2Catalog(prepare(own), harmless).read();
+  }
+
+  @Override
+  public @Nullable Column column(
+      Connection own,
+      Catalog catalog,
+      List<String> path,
+      @Nullable String schema,
+      String table,
+      String column)
+      throws SQLException, Refusal {
+    return new H2Columns(prepare(own)).read(catalog, path, schema, table, column);
+  }
+
+  @Override
+  public long estimateRows(Connection own, Column column) throws SQLException {
+    // H2 keeps the count, and need not read the rows.
+    return Sql.row(prepare(own), "SELECT COUNT(*) FROM " + column.quotedTable('"')).number(0);
+  }
+
+  @Override
+  public Scan scan(Connection own, Column column) {
+    return new H2Scan(own, column);
+  }
+
+  @Override
+  public Set<String> preparedTransactions(Connection own) throws SQLException {
+    return Sql.texts(prepare(own), "SELECT TRANSACTION_NAME FROM INFORMATION_SCHEMA.IN_DOUBT");
+  }
+
+  @Override
+  public TransactionStatus status(Connection raw, boolean afterFailure) {
+    try {
+      if (raw.getAutoCommit()) { // BEGIN turns it off until the transaction ends.
+        return TransactionStatus.IDLE;
+      }
+    } catch (SQLException | RuntimeException e) {
+      return TransactionStatus.UNKNOWN;
+    }
+    // A transaction without changes may still hold a snapshot.
+    return Boolean.TRUE.equals(HAS_CHANGES.get(raw))
+        ? TransactionStatus.OPEN
+        : TransactionStatus.UNKNOWN;
+  }
+
+  @Override
+  public long backendId(Connection raw) {
+    return SESSION_ID.number(raw);
+  }
+
+  /**
+   * Over TCP a session's number is unknown, so any session that is as old and still has work under
+   * way might be the one. Only an admin sees the sessions of others.
+   */
+  @Override
+  public boolean isAlive(Connection own, long backendId, Duration sinceConnect)
+      throws SQLException {
+    String candidate =
+        backendId >= 0
+            ? "SESSION_ID = " + backendId
+            : "(CONTAINS_UNCOMMITTED OR EXECUTING_STATEMENT IS NOT NULL)";
+    String query =
+        "SELECT NOT EXISTS (SELECT 1 FROM INFORMATION_SCHEMA.USERS WHERE IS_ADMIN)"
+            + " OR EXISTS (SELECT 1 FROM INFORMATION_SCHEMA.SESSIONS"
+            + (" WHERE SESSION_ID <> SESSION_ID() AND " + candidate)
+            + (" AND DATEDIFF(SECOND, SESSION_START, CURRENT_TIMESTAMP) + 2 >= "
+                + sinceConnect.toMillis() / 1000)
+            + ")";
+    return Sql.row(prepare(own), query).flag(0);
+  }
+
+  @Override
+  public @Nullable Object incarnation(Connection raw) {
+    return DATABASE.get(raw);
+  }
+
+  private static Connection prepare(Connection own) throws SQLException {
+    own.setAutoCommit(true);
+    Sql.execute(own, "SET OLD_INFORMATION_SCHEMA FALSE");
+    return own;
+  }
+}

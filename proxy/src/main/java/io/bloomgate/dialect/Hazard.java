@@ -1,0 +1,26 @@
+package io.bloomgate.dialect;
+
+import org.jspecify.annotations.Nullable;
+
+/** A way in which a statement may write keys that its text does not show. */
+public final class Hazard {
+  /** The object at fault, such as "trigger audit_users on orders". */
+  public final String reason;
+
+  /** What to add to the {@code harmless} setting to rule it out. */
+  public final @Nullable String vouch;
+
+  /** The catalog knows no object of that name; a newer catalog may. */
+  public final boolean uninspected;
+
+  Hazard(String reason, @Nullable String vouch, boolean uninspected) {
+    this.reason = reason;
+    this.vouch = vouch;
+    this.uninspected = uninspected;
+  }
+
+  @Override
+  public String toString() {
+    return reason;
+  }
+}

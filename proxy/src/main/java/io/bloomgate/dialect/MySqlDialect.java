@@ -1,0 +1,271 @@
+package io.bloomgate.dialect;
+
+import io.bloomgate.sql.Syntax;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** MySQL 5.7 and MariaDB 10.3 and later, through either one's driver. */
+final class MySqlDialect implements Dialect {
+  static final String NO_LIMIT = "18446744073709551615";
+
+  private static final int IN_TRANSACTION = 1;
+  private static final int UNKNOWN_THREAD = 1094;
+
+  /** No such database, not locked, no such table, not allowed: so no temporary table either. */
+  private static final List<Integer> NOT_SHOWN = Arrays.asList(1044, 1049, 1100, 1142, 1146);
+
+  /** Up to here a table's rows are counted. */
+  private static final int COUNTED_ROWS = 200_000;
+
+  private static final String MARIADB_CONTEXT = "org.mariadb.jdbc.Connection#getContext";
+  private static final String MYSQL_SESSION = "com.mysql.cj.MysqlConnection#getSession";
+  private static final DriverGetter MARIADB_STATUS =
+      new DriverGetter(MARIADB_CONTEXT, "org.mariadb.jdbc.client.Context#getServerStatus");
+  private static final DriverGetter MARIADB_THREAD =
+      new DriverGetter(MARIADB_CONTEXT, "org.mariadb.jdbc.client.Context#getThreadId");
+  private static final DriverGetter MYSQL_STATUS =
+      new DriverGetter(
+          MYSQL_SESSION,
+          "com.mysql.cj.Session#getServerSession",
+          "com.mysql.cj.protocol.ServerSession#getStatusFlags");
+  private static final DriverGetter MYSQL_THREAD =
+      new DriverGetter(MYSQL_SESSION, "com.mysql.cj.Session#getThreadId");
+
+  private final MySqlVersion version;
+  private final Map<String, Skeleton> skeletons = new ConcurrentHashMap<>();
+
+  MySqlDialect(MySqlVersion version) {
+    this.version = version;
+  }
+
+  /** How text is read under an {@code sql_mode}; null for the modes with another grammar. */
+  static @Nullable Syntax syntax(String sqlMode) {
+    List<String> modes = Arrays.asList(sqlMode.split(",", -1));
+    return modes.contains("ORACLE") || modes.contains("MSSQL")
+        ? null
+        : new Syntax(
+            Syntax.Family.MYSQL,
+            !modes.contains("NO_BACKSLASH_ESCAPES"),
+            modes.contains("ANSI_QUOTES"));
+  }
+
+  @Override
+  public Syntax.Family family() {
+    return Syntax.Family.MYSQL;
+  }
+
+  @Override
+  public Server server(Connection c, String url) throws SQLException {
+    Sql.Row row = Sql.row(c, "SELECT @@hostname, @@port, @@read_only, @@innodb_read_only LIMIT 1");
+    String refusal = ServerUrl.refusal(url);
+    if (!version.isSupported()) {
+      refusal =
+          "Bloomgate does not know the server "
+              + version.text
+              + "; use MySQL 5.7, MariaDB 10.3 or later";
+    } else if (!row.text(2).matches("0|OFF") || row.flag(3) || isReplica(c)) {
+      refusal =
+          "the server is a replica or read-only, so its rows come from elsewhere; guard the primary";
+    } else if (isMultiPrimary(c)) {
+      refusal =
+          "the server is one of several primaries, so rows arrive from the others; guard only a single primary";
+    }
+    return new Server(ServerUrl.address(url, row.text(0), row.text(1)), refusal);
+  }
+
+  private boolean isReplica(Connection c) throws SQLException {
+    if (version.mariaDb) {
+      return Sql.rows(c, "SHOW GLOBAL STATUS LIKE 'Slaves_running'").stream()
+          .anyMatch(row -> row.number(1) > 0);
+    }
+    return !ifAllowed(c, version.number >= 8_00_22 ? "SHOW REPLICA STATUS" : "SHOW SLAVE STATUS")
+        .isEmpty();
+  }
+
+  private static boolean isMultiPrimary(Connection c) throws SQLException {
+    String query =
+        "SHOW GLOBAL VARIABLES WHERE (Variable_name = 'wsrep_on' AND Value = 'ON')"
+            + " OR (Variable_name = 'group_replication_single_primary_mode' AND Value = 'OFF')";
+    return !Sql.rows(c, query).isEmpty();
+  }
+
+  /** Runs a query that needs a global privilege, and returns no rows without it. */
+  private static List<Sql.Row> ifAllowed(Connection c, String query) throws SQLException {
+    try {
+      return Sql.rows(c, query);
+    } catch (SQLException e) {
+      if (e.getErrorCode() == 1227
+          || e.getErrorCode() == 1401) { // Access denied; XA's word for it.
+        return Collections.emptyList();
+      }
+      throw e;
+    }
+  }
+
+  @Override
+  public SessionState session(Connection c, Collection<Column> guarded) throws SQLException {
+    // A clone may share all of these but the last, the machine's part of its UUIDs.
+    Sql.Row row =
+        Sql.row(
+            c,
+            "SELECT CONCAT_WS('/', @@hostname, @@port, @@datadir, RIGHT(UUID(), 12)),"
+                + " CURRENT_USER(), DATABASE(), @@sql_mode,"
+                + " @@character_set_client = 'utf8mb4' AND @@character_set_connection = 'utf8mb4',"
+                + (" " + version.transactionVariable("isolation") + ",")
+                + " @@sql_select_limit > 0 AND @@sql_big_selects,"
+                + " @@character_set_results, @@collation_connection,"
+                + (version.hasRoles() ? " CURRENT_ROLE()" : " NULL")
+                + " LIMIT 1");
+    Set<String> shadowed = new HashSet<>();
+    for (Column column : guarded) {
+      if (isTemporary(c, column)) {
+        shadowed.add(column.table);
+      }
+    }
+    return new SessionState(
+        "mysql/" + row.text(0),
+        row.text(1),
+        row.isNull(2) ? Collections.emptyList() : Collections.singletonList(row.text(2)),
+        shadowed,
+        row.flag(4) ? syntax(row.text(3)) : null,
+        SessionState.isolation(row.text(5)),
+        row.flag(6),
+        c.getMetaData().getDriverName() + row.texts(3, 7, 8, 9));
+  }
+
+  /** A temporary table hides even a qualified name, and only SHOW CREATE TABLE tells. */
+  static boolean isTemporary(Connection c, Column column) throws SQLException {
+    try {
+      return Sql.row(c, "SHOW CREATE TABLE " + column.quotedTable('`'))
+          .text(1)
+          .startsWith("CREATE TEMPORARY");
+    } catch (SQLException e) {
+      if (NOT_SHOWN.contains(e.getErrorCode())) {
+        return false;
+      }
+      throw e;
+    }
+  }
+
+  @Override
+  public boolean enforcesReadOnly(Connection own) throws SQLException {
+    return Sql.showsReadOnly(
+        own, "SELECT " + version.transactionVariable("read_only") + " LIMIT 1");
+  }
+
+  @Override
+  public Catalog inspect(Connection own, Set<String> harmless, boolean assumeNoTriggers)
+      throws SQLException {
+    return new MySqlCatalog(prepare(own), version, harmless).read(assumeNoTriggers);
+  }
+
+  @Override
+  public @Nullable Column column(
+      Connection own,
+      Catalog catalog,
+      List<String> path,
+      @Nullable String schema,
+      String table,
+      String column)
+      throws SQLException, Refusal {
+    return new MySqlColumns(prepare(own), version, skeletons)
+        .read(catalog, path, schema, table, column);
+  }
+
+  /** EXPLAIN has InnoDB's current estimate; the information schema's may be a day old. */
+  @Override
+  public long estimateRows(Connection own, Column column) throws SQLException {
+    String all = "SELECT 1 FROM " + column.quotedTable('`');
+    long counted =
+        Sql.row(prepare(own), "SELECT COUNT(*) FROM (" + all + " LIMIT " + COUNTED_ROWS + ") t")
+            .number(0);
+    if (counted < COUNTED_ROWS) {
+      return counted;
+    }
+    try (Statement statement = Sql.statement(own);
+        ResultSet plan = statement.executeQuery("EXPLAIN FORMAT=TRADITIONAL " + all)) {
+      return Math.max(counted, plan.next() ? plan.getLong("rows") : 0);
+    }
+  }
+
+  @Override
+  public Scan scan(Connection own, Column column) {
+    return new MySqlScan(own, column, version);
+  }
+
+  @Override
+  public Set<String> preparedTransactions(Connection own) throws SQLException {
+    String recover = version.mariaDb ? "XA RECOVER FORMAT='SQL'" : "XA RECOVER CONVERT XID";
+    return ifAllowed(prepare(own), recover).stream()
+        .map(row -> row.texts(0, 1, 3).toString())
+        .collect(Collectors.toSet());
+  }
+
+  @Override
+  public TransactionStatus status(Connection raw, boolean afterFailure) {
+    if (afterFailure) {
+      try {
+        Sql.execute(raw, "DO 0");
+      } catch (SQLException | RuntimeException e) {
+        return TransactionStatus.UNKNOWN;
+      }
+    }
+    long flags = either(MARIADB_STATUS, MYSQL_STATUS, raw);
+    if (flags < 0) {
+      return TransactionStatus.UNKNOWN;
+    }
+    return (flags & IN_TRANSACTION) == 0 ? TransactionStatus.IDLE : TransactionStatus.OPEN;
+  }
+
+  @Override
+  public long backendId(Connection raw) {
+    return either(MARIADB_THREAD, MYSQL_THREAD, raw);
+  }
+
+  private static long either(DriverGetter mariaDb, DriverGetter mySql, Connection raw) {
+    boolean likelyMySql = raw.getClass().getName().startsWith("com.mysql.");
+    long value = (likelyMySql ? mySql : mariaDb).number(raw);
+    return value >= 0 ? value : (likelyMySql ? mariaDb : mySql).number(raw);
+  }
+
+  /** The process list hides other users' sessions, but EXPLAIN tells "denied" from "unknown". */
+  @Override
+  public boolean isAlive(Connection own, long backendId, Duration sinceConnect)
+      throws SQLException {
+    long uptime = Sql.row(prepare(own), "SHOW GLOBAL STATUS LIKE 'Uptime'").number(1);
+    if (Duration.ofSeconds(uptime + 2).compareTo(sinceConnect) < 0) {
+      return false;
+    }
+    // A proxy invents the numbers that its clients see, so the absence of one proves nothing.
+    if (backendId < 0 || backendId(own) != Sql.row(own, "SELECT CONNECTION_ID()").number(0)) {
+      return true;
+    }
+    try {
+      Sql.execute(
+          own, (version.mariaDb ? "SHOW EXPLAIN FOR " : "EXPLAIN FOR CONNECTION ") + backendId);
+      return true;
+    } catch (SQLException e) {
+      return e.getErrorCode() != UNKNOWN_THREAD;
+    }
+  }
+
+  /** A session's row limit would cut the list of triggers short without an error. */
+  private static Connection prepare(Connection own) throws SQLException {
+    own.setAutoCommit(true);
+    Sql.execute(own, "SET SESSION sql_select_limit = " + NO_LIMIT + ", sql_big_selects = 1");
+    return own;
+  }
+}

@@ -1,0 +1,68 @@
+package io.bloomgate.dialect;
+
+import io.bloomgate.sql.Write;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A table, or something that SQL uses like one. */
+final class Relation {
+  final String schema;
+  final String name;
+  final Effect read;
+  final Effect insert;
+  final Effect update;
+  final Effect delete;
+  final List<Trigger> triggers = new ArrayList<>(0);
+
+  private @Nullable String refusal;
+
+  Relation(String schema, String name, Effect read, Effect insert, Effect update, Effect delete) {
+    this.schema = schema;
+    this.name = name;
+    this.read = read;
+    this.insert = insert;
+    this.update = update;
+    this.delete = delete;
+  }
+
+  Effect on(Write.Kind kind) {
+    return kind == Write.Kind.INSERT ? insert : kind == Write.Kind.UPDATE ? update : delete;
+  }
+
+  List<Effect> writes() {
+    return Arrays.asList(insert, update, delete);
+  }
+
+  /** Records why none of its columns can be guarded; {@code why} follows its name. */
+  void refuse(String why) {
+    if (refusal == null) {
+      refusal = name + " " + why;
+    }
+  }
+
+  /** Records that its rows are another table's, so that writing it may write a guarded one. */
+  void standsForAnother(String kind) {
+    refuse("is a " + kind + "; guard the table that stores the rows");
+    writes().forEach(write -> write.mayWrite(", which passes writes on to another table"));
+  }
+
+  /** Records a foreign key of {@code child}, by the standard names of its actions. */
+  void cascadesTo(Relation child, String onUpdate, String onDelete) {
+    if (onUpdate.equals("CASCADE") || onUpdate.startsWith("SET")) {
+      update.leadsTo(child.update);
+    }
+    if (onDelete.equals("CASCADE")) {
+      delete.leadsTo(child.delete);
+    } else if (onDelete.startsWith("SET")) {
+      delete.leadsTo(child.update);
+    }
+  }
+
+  void checkGuardable() throws Refusal {
+    if (refusal != null) {
+      throw new Refusal(refusal);
+    }
+  }
+}

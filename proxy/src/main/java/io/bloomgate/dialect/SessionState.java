@@ -1,0 +1,68 @@
+package io.bloomgate.dialect;
+
+import io.bloomgate.sql.Syntax;
+import java.sql.Connection;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** How one session reads SQL and resolves names, at the moment it was asked. */
+public final class SessionState {
+  /** Equal for all connections to one database; the whole server on MySQL. */
+  public final String identity;
+
+  public final String user;
+
+  /** The schemas in which a bare table name is sought, also those that do not exist yet. */
+  public final List<String> path;
+
+  /** The stored names of the guarded tables that a temporary table hides. */
+  public final Set<String> shadowed;
+
+  /** Null in a mode whose statements or keys we would misread. */
+  public final @Nullable Syntax syntax;
+
+  /** The default isolation, as a {@link java.sql.Connection} constant. */
+  public final int isolation;
+
+  /** False when a setting makes a SELECT return something unusual. */
+  public final boolean answerable;
+
+  /** Equal for two sessions only if they get the same reply to the same lookup. */
+  public final String scope;
+
+  SessionState(
+      String identity,
+      String user,
+      List<String> path,
+      Set<String> shadowed,
+      @Nullable Syntax syntax,
+      int isolation,
+      boolean answerable,
+      String settings) {
+    this.identity = identity;
+    this.user = user;
+    this.path = Collections.unmodifiableList(path);
+    this.shadowed = Collections.unmodifiableSet(shadowed);
+    this.syntax = syntax;
+    this.isolation = isolation;
+    this.answerable = answerable;
+    this.scope = user + '\0' + String.join("\0", path) + '\0' + settings;
+  }
+
+  /** Reads a server's name for a level. An unknown one is the level that answers nothing. */
+  static int isolation(String name) {
+    switch (name.toUpperCase(Locale.ROOT).replace('-', ' ')) {
+      case "READ UNCOMMITTED":
+        return Connection.TRANSACTION_READ_UNCOMMITTED;
+      case "READ COMMITTED":
+        return Connection.TRANSACTION_READ_COMMITTED;
+      case "REPEATABLE READ":
+        return Connection.TRANSACTION_REPEATABLE_READ;
+      default:
+        return Connection.TRANSACTION_SERIALIZABLE;
+    }
+  }
+}

@@ -1,0 +1,22 @@
+package io.bloomgate.dialect;
+
+/** Text under one of MySQL's loose collations, or in a character set narrower than Unicode. */
+final class SkeletonFold extends TextFold {
+  private final Skeleton skeleton;
+
+  SkeletonFold(Skeleton skeleton, long maxCharacters, long maxBytes) {
+    super(maxCharacters, maxBytes);
+    this.skeleton = skeleton;
+  }
+
+  /** LOWER and UPPER change some weights, and text outside the character set is an error. */
+  @Override
+  boolean canAnswer(String text, boolean caseFolded) {
+    return !caseFolded && isPrintableAscii(text);
+  }
+
+  @Override
+  String fold(String text) {
+    return skeleton.of(text);
+  }
+}

@@ -1,0 +1,149 @@
+package io.bloomgate.dialect;
+
+import io.bloomgate.sql.Identifier;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Runs the small queries that a dialect asks of a server. */
+final class Sql {
+  private Sql() {}
+
+  /** One row, as text. Columns count from 0, and NULL reads as the empty string. */
+  static final class Row {
+    private final @Nullable String[] values;
+
+    private Row(ResultSet rows, int width) throws SQLException {
+      values = new String[width];
+      for (int i = 0; i < width; i++) {
+        values[i] = rows.getString(i + 1);
+      }
+    }
+
+    String text(int column) {
+      String value = values[column];
+      return value == null ? "" : value;
+    }
+
+    List<String> texts(int... columns) {
+      return Arrays.stream(columns).mapToObj(this::text).collect(Collectors.toList());
+    }
+
+    boolean isNull(int column) {
+      return values[column] == null;
+    }
+
+    boolean is(int column, String expected) {
+      return text(column).equalsIgnoreCase(expected);
+    }
+
+    /** Reads a truth value in any of the servers' spellings. */
+    boolean flag(int column) {
+      return is(column, "t")
+          || is(column, "true")
+          || is(column, "yes")
+          || is(column, "on")
+          || is(column, "1");
+    }
+
+    long number(int column) {
+      return isNull(column) ? 0 : Long.parseLong(text(column));
+    }
+  }
+
+  static List<Row> rows(Connection c, String query, String... parameters) throws SQLException {
+    if (parameters.length == 0) {
+      try (Statement statement = statement(c)) {
+        return read(statement.executeQuery(query));
+      }
+    }
+    try (PreparedStatement statement = c.prepareStatement(query)) {
+      statement.setMaxRows(0);
+      for (int i = 0; i < parameters.length; i++) {
+        statement.setString(i + 1, parameters[i]);
+      }
+      return read(statement.executeQuery());
+    }
+  }
+
+  static Row row(Connection c, String query, String... parameters) throws SQLException {
+    List<Row> rows = rows(c, query, parameters);
+    if (rows.isEmpty()) {
+      throw new SQLException("The server returned no row for: " + query);
+    }
+    return rows.get(0);
+  }
+
+  /** The values of the first column. */
+  static Set<String> texts(Connection c, String query, String... parameters) throws SQLException {
+    return rows(c, query, parameters).stream().map(row -> row.text(0)).collect(Collectors.toSet());
+  }
+
+  static void execute(Connection c, String sql) throws SQLException {
+    try (Statement statement = statement(c)) {
+      statement.execute(sql);
+    }
+  }
+
+  /** A statement free of the URL's {@code maxRows}, which would silently drop triggers or keys. */
+  static Statement statement(Connection c) throws SQLException {
+    Statement statement = c.createStatement();
+    statement.setMaxRows(0);
+    statement.setEscapeProcessing(false);
+    return statement;
+  }
+
+  /** Whether a query for the server's read-only flag finds it set in a read-only transaction. */
+  static boolean showsReadOnly(Connection own, String query) throws SQLException {
+    boolean autoCommit = own.getAutoCommit();
+    boolean readOnly = own.isReadOnly();
+    own.setAutoCommit(true);
+    own.setReadOnly(true);
+    own.setAutoCommit(false);
+    try {
+      return row(own, query).flag(0);
+    } finally {
+      own.rollback();
+      own.setAutoCommit(autoCommit);
+      own.setReadOnly(readOnly);
+    }
+  }
+
+  static String quote(String name, char quote) {
+    String mark = String.valueOf(quote);
+    return mark + name.replace(mark, mark + mark) + mark;
+  }
+
+  /** Splits a comma-separated list of names, some of them in double quotes. */
+  static List<Identifier> names(String list) {
+    List<Identifier> names = new ArrayList<>();
+    Matcher name = Pattern.compile("\"((?:[^\"]|\"\")*+)\"|[^,\\s]+").matcher(list);
+    while (name.find()) {
+      boolean quoted = name.group(1) != null;
+      names.add(
+          new Identifier(quoted ? name.group(1).replace("\"\"", "\"") : name.group(), quoted));
+    }
+    return names;
+  }
+
+  private static List<Row> read(ResultSet results) throws SQLException {
+    try (ResultSet rows = results) {
+      int width = rows.getMetaData().getColumnCount();
+      List<Row> all = new ArrayList<>();
+      while (rows.next()) {
+        all.add(new Row(rows, width));
+      }
+      return all;
+    }
+  }
+}
