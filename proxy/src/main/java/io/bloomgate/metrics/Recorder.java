@@ -19,13 +19,14 @@ import org.jspecify.annotations.Nullable;
  * the file, while the timers go on.
  *
  * <p>An interval lasts a twentieth of the recorder's age, from half a second up to an hour: a
- * ten-second run gets a timeline of 20 points, and a week needs about 340.
+ * ten-second run gets a timeline of 20 points, and a week needs about 350.
  */
 public final class Recorder implements AutoCloseable {
   private static final long SHORTEST_INTERVAL = MILLISECONDS.toNanos(500);
   private static final long LONGEST_INTERVAL = HOURS.toNanos(1);
   private static final long LONGEST_UNSAVED = SECONDS.toNanos(10);
   private static final long AGE_PER_INTERVAL = 20;
+  private static final long PAUSE_PER_SAVE = 10;
 
   private final Path dir;
   private final LongSupplier clock;
@@ -118,10 +119,14 @@ public final class Recorder implements AutoCloseable {
 
   private void saveUntilClosed() {
     try {
-      while (!closing.await(Math.min(intervalAt(age()), LONGEST_UNSAVED), NANOSECONDS)) {
+      long pause = SHORTEST_INTERVAL;
+      while (!closing.await(Math.min(pause, LONGEST_UNSAVED), NANOSECONDS)) {
+        long began = age();
         if (!save()) {
           return;
         }
+        // A thousand busy timers take 300 ms to save, which must not crowd a starting application.
+        pause = Math.max(intervalAt(began), PAUSE_PER_SAVE * (age() - began));
       }
     } catch (InterruptedException e) {
       // Someone is stopping every thread; close still saves the rest.

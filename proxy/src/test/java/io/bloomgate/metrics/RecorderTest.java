@@ -107,7 +107,7 @@ class RecorderTest {
   }
 
   @Test
-  void aWeekOfOneBusyTimerStaysUnder400Kilobytes() throws IOException {
+  void aWeekOfOneBusyTimerStaysUnder250Kilobytes() throws IOException {
     SplittableRandom random = new SplittableRandom(1);
     try (Recorder recorder = new Recorder(dir, clock::get)) {
       Series series = recorder.series("db", SQL, "users.email", null);
@@ -121,7 +121,7 @@ class RecorderTest {
       }
     }
     assertThat(lines(dir, "interval")).hasSizeBetween(300, 400);
-    assertThat(Files.size(onlyFile(dir))).isLessThan(400_000);
+    assertThat(Files.size(onlyFile(dir))).isLessThan(250_000);
   }
 
   @Test
