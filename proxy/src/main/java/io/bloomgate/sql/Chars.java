@@ -53,6 +53,14 @@ final class Chars {
     return upper(text, 0, text.length());
   }
 
+  static String lower(String text) {
+    char[] chars = text.toCharArray();
+    for (int i = 0; i < chars.length; i++) {
+      chars[i] = chars[i] >= 'A' && chars[i] <= 'Z' ? (char) (chars[i] + 0x20) : chars[i];
+    }
+    return new String(chars);
+  }
+
   /** Whether the range spells the upper-case word, in any letter case. */
   static boolean spell(String text, int start, int end, String word) {
     if (end - start != word.length()) {

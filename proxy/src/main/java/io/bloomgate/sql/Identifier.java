@@ -14,6 +14,12 @@ public final class Identifier {
     this.quoted = quoted;
   }
 
+  /** Whether some server, under some setting, may take the two for one name. */
+  boolean resembles(Identifier other) {
+    return text.equalsIgnoreCase(other.text)
+        || (!Chars.isAscii(text) && !Chars.isAscii(other.text));
+  }
+
   @Override
   public boolean equals(@Nullable Object other) {
     return other instanceof Identifier

@@ -1,10 +1,31 @@
 package io.bloomgate.sql;
 
 import io.bloomgate.sql.Syntax.Family;
+import org.jspecify.annotations.Nullable;
 
 /** The values of literal tokens. Whatever a server might read otherwise is left unread. */
 final class Literals {
+  private static final String[] TIMES = {"now", "today", "tomorrow", "yesterday"};
+
   private Literals() {}
+
+  /** Whether PostgreSQL may read the literal as a moving time, as it does 'now' and 'today'. */
+  static boolean mayNameATime(@Nullable Object literal, Family family) {
+    if (family != Family.POSTGRESQL || !(literal instanceof String)) {
+      return family == Family.POSTGRESQL && literal instanceof Lexed.Unread;
+    }
+    String text = (String) literal;
+    int start = 0;
+    while (start < text.length() && !Chars.isWordStart(text.charAt(start))) {
+      start++;
+    }
+    for (String time : TIMES) {
+      if (text.regionMatches(true, start, time, 0, time.length())) {
+        return true;
+      }
+    }
+    return false;
+  }
 
   static Object number(String text, int start, int end) {
     int first = text.charAt(start) == '-' ? start + 1 : start;
@@ -27,7 +48,7 @@ final class Literals {
       int tag = text.indexOf('$', start + 1) + 1 - start;
       return text.substring(start + tag, end - tag);
     }
-    if (first == 'X' || first == 'B' || first == 'Q') {
+    if (first == 'X' || first == 'B') {
       return unread(text, start, end);
     }
     int open = start;

@@ -23,4 +23,8 @@ public final class Match {
     this.keys = Collections.unmodifiableList(keys);
     this.sole = sole;
   }
+
+  Match amongOthers() {
+    return sole ? new Match(table, column, caseFolded, keys, false) : this;
+  }
 }

@@ -1,5 +1,6 @@
 package io.bloomgate.sql;
 
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -13,6 +14,11 @@ public final class Name {
     this.simple = simple;
   }
 
+  static Name of(List<Identifier> path) {
+    int last = path.size() - 1;
+    return new Name(last == 0 ? null : path.get(last - 1), path.get(last));
+  }
+
   @Override
   public boolean equals(@Nullable Object other) {
     return other instanceof Name
@@ -22,7 +28,7 @@ public final class Name {
 
   @Override
   public int hashCode() {
-    return simple.hashCode();
+    return 31 * Objects.hashCode(schema) + simple.hashCode();
   }
 
   @Override

@@ -33,9 +33,6 @@ public final class Source {
   }
 
   static Source anyOf(List<Source> choices) {
-    if (choices.size() == 1) {
-      return choices.get(0);
-    }
     List<Value> values = new ArrayList<>();
     boolean maybeNull = false;
     boolean usesDefault = false;

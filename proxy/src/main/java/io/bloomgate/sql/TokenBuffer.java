@@ -105,8 +105,10 @@ final class TokenBuffer {
         shape[length++] = '0';
         literals[ordinal] = Literals.number(text, start, copied);
       } else {
-        shape[length++] = text.charAt(start); // A prefix or quote can change a type or a label.
         literals[ordinal] = Literals.string(text, start, copied, syntax);
+        // A prefix or quote can change a type or a label, and a moving time changes the plan.
+        boolean time = Literals.mayNameATime(literals[ordinal], syntax.family);
+        shape[length++] = time ? '@' : text.charAt(start);
       }
     }
     text.getChars(copied, shapeEnd, shape, length);

@@ -20,7 +20,8 @@ public final class Value {
     return keptByCast == null || value == null || keptByCast.test(value);
   }
 
-  boolean isCast() {
-    return keptByCast != null;
+  /** This value under one more cast; null if it has one already. */
+  @Nullable Value castTo(Predicate<Object> kept) {
+    return keptByCast == null ? new Value(index, kept) : null;
   }
 }

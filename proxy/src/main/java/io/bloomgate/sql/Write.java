@@ -43,6 +43,27 @@ public final class Write {
     this.by = by;
   }
 
+  static Write of(Name table, Kind kind, @Nullable List<Identifier> columns, List<Source> sources) {
+    boolean byOtherName = columns != null && columns.stream().anyMatch(Write::isRowId);
+    return new Write(table, kind, columns, sources, byOtherName, null);
+  }
+
+  /** MySQL's _rowid and H2's _ROWID_ are other names for an integer primary key. */
+  static boolean isRowId(Identifier column) {
+    return Chars.upper(column.text).startsWith("_ROWID");
+  }
+
+  static Write computed(Name table, Kind kind, List<Identifier> columns) {
+    return of(table, kind, columns, Collections.nCopies(columns.size(), Source.COMPUTED));
+  }
+
+  /** This INSERT applied to a row that exists. Values by position are left to the INSERT. */
+  Write asUpdate() {
+    return columns == null
+        ? of(table, Kind.UPDATE, Collections.emptyList(), Collections.emptyList())
+        : of(table, Kind.UPDATE, columns, sources);
+  }
+
   static Write delete(Name table, @Nullable Match by) {
     return new Write(
         table, Kind.DELETE, Collections.emptyList(), Collections.emptyList(), false, by);

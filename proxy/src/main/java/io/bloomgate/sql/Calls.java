@@ -1,0 +1,77 @@
+package io.bloomgate.sql;
+
+import io.bloomgate.sql.Syntax.Family;
+import java.util.Set;
+
+/**
+ * Tells {@code name(} that calls a routine from that which is syntax. A word that a user could give
+ * to a function is syntax only in its place.
+ */
+final class Calls {
+  private static final Set<String> SYNTAX =
+      Words.of(
+          "ALL AND ANY BETWEEN BY CASE CAST CHAR CHARACTER COALESCE CURRENT_TIME CURRENT_TIMESTAMP",
+          "DEC DECIMAL DEFAULT DISTINCT ELSE ESCAPE EXCEPT EXISTS EXTRACT FLOAT FOR FROM GREATEST",
+          "GROUP GROUPING HAVING IN INTERSECT INTERVAL LATERAL LEAST LIKE LIMIT LOCALTIME",
+          "LOCALTIMESTAMP NCHAR NOT NULLIF NUMERIC ON OR ROW SELECT SOME TABLE THEN TIME TIMESTAMP",
+          "TRIM UNION USING VALUES VARCHAR VARYING WHEN WHERE WITH JSON_TABLE");
+  private static final Set<String> POSTGRESQL_SYNTAX =
+      Words.of(
+          "ARRAY ASYMMETRIC BIT BOTH CUBE ILIKE JSON_ARRAY JSON_ARRAYAGG JSON_EXISTS JSON_OBJECTAGG",
+          "JSON_QUERY JSON_SCALAR JSON_SERIALIZE JSON_VALUE LEADING OFFSET OPERATOR OVERLAPS PLACING",
+          "RETURNING ROLLUP SYMMETRIC TO TRAILING TREAT VARIADIC XMLATTRIBUTES XMLCONCAT XMLELEMENT",
+          "XMLFOREST XMLNAMESPACES XMLPARSE XMLPI XMLROOT XMLSERIALIZE XMLTABLE");
+  private static final Set<String> MYSQL_SYNTAX =
+      Words.of(
+          "BIGINT BINARY BOTH CONVERT DISTINCTROW DIV DOUBLE INDEX INT INTEGER KEY LEADING MATCH",
+          "PARTITION REGEXP RLIKE SMALLINT STRAIGHT_JOIN TINYINT TO TRAILING VARBINARY XOR");
+  private static final Set<String> H2_SYNTAX =
+      Words.of(
+          "ARRAY ASYMMETRIC BOTH CONVERT ILIKE LEADING MINUS OFFSET QUALIFY REGEXP SET SYMMETRIC",
+          "SYSTEM_RANGE TABLE_DISTINCT TO TRAILING UNIQUE UNNEST");
+
+  /** Syntax after a closing bracket or a literal, where no operand can start. */
+  private static final Set<String> SUFFIXES = Words.of("OVER FILTER AGAINST REPEATABLE COLUMNS");
+
+  /** Syntax after a certain word. */
+  private static final Set<String> PAIRS =
+      Words.of(
+          "GROUPING/SETS TIME/ZONE FETCH/FIRST FETCH/NEXT MEMBER/OF NULLS/OVER FIRST/OVER LAST/OVER",
+          "USE/INDEX SELECT/TOP BY/ROLLUP BY/CUBE FOR/JOIN TABLESAMPLE/SYSTEM TABLESAMPLE/BERNOULLI",
+          "ASC/ROWS DESC/ROWS");
+
+  /** The JDBC escape functions that PostgreSQL's driver rewrites into built-in ones. */
+  private static final Set<String> ESCAPE_FUNCTIONS =
+      Words.of(
+          "CURDATE CURTIME DATABASE DAYNAME DAYOFMONTH DAYOFWEEK DAYOFYEAR HOUR IFNULL INSERT LCASE",
+          "LOCATE MINUTE MONTH MONTHNAME QUARTER SECOND SPACE TIMESTAMPADD TIMESTAMPDIFF TRUNCATE",
+          "UCASE USER WEEK YEAR");
+
+  private Calls() {}
+
+  /** Whether the word here, which a parenthesis follows, is no routine. */
+  static boolean isSyntax(Span sql) {
+    String word = sql.word();
+    String before = sql.word(-1);
+    return SYNTAX.contains(word)
+        || syntaxOf(sql.tokens.family).contains(word)
+        || PAIRS.contains(before + '/' + word)
+        || (SUFFIXES.contains(word) && (before.equals(")") || sql.isValue(-1)))
+        || (sql.isFamily(Family.POSTGRESQL)
+            && before.equals("FN")
+            && ESCAPE_FUNCTIONS.contains(word))
+        // MySQL's CONVERT(x, DATETIME(6)) and JSON_TABLE's columns name types.
+        || (sql.isFamily(Family.MYSQL) && word.equals("DATETIME") && sql.isValue(2));
+  }
+
+  private static Set<String> syntaxOf(Family family) {
+    switch (family) {
+      case POSTGRESQL:
+        return POSTGRESQL_SYNTAX;
+      case MYSQL:
+        return MYSQL_SYNTAX;
+      default:
+        return H2_SYNTAX;
+    }
+  }
+}

@@ -1,0 +1,182 @@
+package io.bloomgate.sql;
+
+import io.bloomgate.sql.Select.From;
+import io.bloomgate.sql.Select.Join;
+import io.bloomgate.sql.Term.Kind;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides when a SELECT's result is fixed.
+ *
+ * <p>A match empties the rows that FROM and WHERE give. The result is then empty too, or, under an
+ * aggregate, one row that must be computed from constants alone. A SELECT without a table is one
+ * such row, and may draw on a single subquery that is a lookup itself.
+ */
+final class Lookups {
+  private final Tokens tokens;
+
+  private Lookups(Tokens tokens) {
+    this.tokens = tokens;
+  }
+
+  static @Nullable Lookup read(Span sql) {
+    try {
+      Select select = Select.read(sql.unwrapped(), 0);
+      Lookups lookups = new Lookups(sql.tokens);
+      List<Match> matches = lookups.fixing(select);
+      if (matches.isEmpty()) {
+        return null;
+      }
+      Uses uses = new Uses(select, sql.tokens);
+      return new Lookup(matches, !lookups.hasNoRows(select), uses.inLabel(), uses.all());
+    } catch (NotUnderstood e) {
+      return null;
+    }
+  }
+
+  /** The one key that every row removed under this WHERE clause has, or null. */
+  static @Nullable Match deletedKey(TableReference table, Span where) {
+    Term condition = Terms.readAll(where);
+    if (condition == null) {
+      return null;
+    }
+    List<From> from = Collections.singletonList(new From(table.name, null, table.exposed, false));
+    for (Equality equality : Equality.impliedBy(condition, where.tokens)) {
+      if (equality.keys.size() == 1
+          && !equality.caseFolded
+          && !From.owning(equality.column, from, where.tokens).isEmpty()) {
+        return match(table.name, equality, equality.exact);
+      }
+    }
+    return null;
+  }
+
+  /** The matches of which each fixes the result. */
+  private List<Match> fixing(Select select) {
+    List<Term> result = new ArrayList<>(select.items);
+    if (select.having != null) {
+      result.add(select.having);
+    }
+    List<Match> emptying = emptying(select);
+    if (!isAggregate(select) && !emptying.isEmpty()) {
+      return emptying;
+    }
+    if (select.from.isEmpty() && emptying.isEmpty() && select.where != null) {
+      result.add(select.where);
+    }
+    List<Select> subqueries = new ArrayList<>();
+    for (Term term : result) {
+      if (!isSteady(term, !emptying.isEmpty(), subqueries)) {
+        return Collections.emptyList();
+      }
+    }
+    if (subqueries.isEmpty()) {
+      return emptying;
+    }
+    boolean wraps = select.from.isEmpty() && emptying.isEmpty() && subqueries.size() == 1;
+    return wraps ? fixing(subqueries.get(0)) : Collections.emptyList();
+  }
+
+  private boolean hasNoRows(Select select) {
+    return !isAggregate(select) && !emptying(select).isEmpty();
+  }
+
+  /** Whether the SELECT makes one group of all its rows, even of none. */
+  private static boolean isAggregate(Select select) {
+    return select.groupBy.isEmpty()
+        && (select.having != null || anyAggregates(select.items) || anyAggregates(select.orderBy));
+  }
+
+  private static boolean anyAggregates(List<Term> terms) {
+    return Term.of(Kind.PURE, terms).holds(Functions::isAggregate);
+  }
+
+  /** Whether the term has one value for ever, given the results of the subqueries it adds. */
+  private static boolean isSteady(Term term, boolean overNoRows, List<Select> subqueries) {
+    if (term.kind == Kind.VARYING
+        || Functions.varies(term)
+        || term.unsteady
+        || term.kind == Kind.COLUMN) {
+      return false;
+    }
+    if (Functions.isAggregate(term)) {
+      return overNoRows && !term.holds(part -> part.unsteady);
+    }
+    if (term.query != null) {
+      subqueries.add(term.query);
+    }
+    for (Term operand : term.operands) {
+      if (!isSteady(operand, overNoRows, subqueries)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** The matches of which each leaves no row after FROM and WHERE. */
+  private List<Match> emptying(Select select) {
+    List<Match> matches = new ArrayList<>();
+    boolean plain = select.having == null && !select.hasOffset;
+    if (select.where != null) {
+      // An equality is not true of the nulls that an outer join adds, so any table will do.
+      boolean bareNames = !select.mergesColumns;
+      addMatches(select.where, select.from, bareNames, plain && select.from.size() == 1, matches);
+      addSubqueries(select.where, plain && select.from.isEmpty(), matches);
+    }
+    if (select.allOptional) {
+      return matches;
+    }
+    for (Join join : select.joins) {
+      if (!join.optional) {
+        // Servers differ in which tables a bare name in ON can mean.
+        addMatches(
+            join.condition, select.from.subList(join.first, join.end), false, false, matches);
+      }
+    }
+    for (From entry : select.from) {
+      if (entry.derived != null && !entry.optional) {
+        addInner(entry.derived, plain && select.from.size() == 1 && select.where == null, matches);
+      }
+    }
+    return matches;
+  }
+
+  private void addMatches(
+      Term condition, List<From> from, boolean bareNames, boolean alone, List<Match> matches) {
+    for (Equality equality : Equality.impliedBy(condition, tokens)) {
+      if (bareNames || equality.column.path.size() > 1) {
+        for (From owner : From.owning(equality.column, from, tokens)) {
+          if (owner.table != null) {
+            matches.add(match(owner.table, equality, alone && equality.exact));
+          }
+        }
+      }
+    }
+  }
+
+  private void addSubqueries(Term condition, boolean alone, List<Match> matches) {
+    if (condition.kind == Kind.AND) {
+      for (Term conjunct : condition.operands) {
+        addSubqueries(conjunct, false, matches);
+      }
+    } else if (condition.kind == Kind.EXISTS && condition.query != null) {
+      addInner(condition.query, alone && condition.operands.isEmpty(), matches);
+    }
+  }
+
+  private void addInner(Select inner, boolean alone, List<Match> matches) {
+    if (!isAggregate(inner)) {
+      for (Match match : emptying(inner)) {
+        tokens.spend(1);
+        matches.add(alone ? match : match.amongOthers());
+      }
+    }
+  }
+
+  private static Match match(Name table, Equality equality, boolean sole) {
+    return new Match(table, equality.column.columnName(), equality.caseFolded, equality.keys, sole);
+  }
+}
