@@ -27,20 +27,19 @@ final class Entry {
     String name = withoutPrefix(writtenKey);
     Key found = Key.find(name);
     if (found == null) {
-      throw new SettingsException(
-          origin
-              + ": "
-              + (MAY_HOLD_CREDENTIALS.matcher(name).find() && !name.matches("[\\w.-]+")
-                  ? "this"
-                  : name)
-              + " is not a setting. The nearest is "
-              + Key.nearest(name.replaceAll("[=:@].*", ""))
-              + ".");
+      throw unknown(origin, name, Key.nearest(name.replaceAll("[=:@].*", "")));
     }
     this.origin = origin;
     this.key = found;
     this.guard = Key.guardIn(name);
     this.text = unquote(Spelling.trim(text), found.form);
+  }
+
+  static SettingsException unknown(String origin, String key, String nearest) {
+    // A pasted URL can end up where the key should be.
+    String shown = key.matches(".*[=:@].*") ? "this" : key;
+    return new SettingsException(
+        origin + ": " + shown + " is not a setting. The nearest is " + nearest + ".");
   }
 
   static boolean hasPrefix(String key) {

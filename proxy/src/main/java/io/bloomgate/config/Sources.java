@@ -66,9 +66,14 @@ final class Sources {
       throws SettingsException {
     List<Entry> entries = new ArrayList<>();
     for (Map.Entry<String, String> property : properties.entrySet()) {
-      if (!isConfig(property.getKey())) {
-        entries.add(new Entry(kind + property.getKey(), property.getKey(), property.getValue()));
+      String key = property.getKey();
+      if (isConfig(key)) {
+        continue;
       }
+      if (Spelling.isNear(Entry.withoutPrefix(key), CONFIG)) {
+        throw Entry.unknown(kind + key, Entry.withoutPrefix(key), CONFIG);
+      }
+      entries.add(new Entry(kind + key, key, property.getValue()));
     }
     return entries;
   }

@@ -1,5 +1,6 @@
 package io.bloomgate.config;
 
+import java.text.Normalizer;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
@@ -44,7 +45,7 @@ final class Spelling {
   }
 
   static String choice(String text, List<String> words) {
-    String word = lower(trim(text)).replace('_', '-');
+    String word = lower(Normalizer.normalize(trim(text), Normalizer.Form.NFKC)).replace('_', '-');
     if (words.contains(word)) {
       return word;
     }

@@ -15,6 +15,8 @@ final class SqlNames {
           "[\\h\\v]*+(?:\"((?:[^\"]++|\"\")++)\"|`((?:[^`]++|``)++)`|\\[([^\\]]++)]|'([^']++)'"
               + "|([^\\h\\v.,;=()\"'`\\[\\]\u2018-\u201e]++))(?:\\(\\))?[\\h\\v]*+");
 
+  private static final String QUOTE_IT = "Put a name that has a blank in `backticks`.";
+
   private SqlNames() {}
 
   /** Returns the two or three parts of [schema.]table.column. */
@@ -22,7 +24,10 @@ final class SqlNames {
     List<List<String>> names = list(text);
     if (names.size() != 1 || names.get(0).size() < 2 || names.get(0).size() > 3) {
       throw new IllegalArgumentException(
-          "'" + text + "' is not one column. Write table.column or schema.table.column.");
+          "'"
+              + text
+              + "' is not one column. Write table.column or schema.table.column. "
+              + QUOTE_IT);
     }
     return names.get(0);
   }
@@ -42,7 +47,7 @@ final class SqlNames {
     return Collections.unmodifiableSet(objects);
   }
 
-  /** Returns the names between commas, semicolons or blanks, and none if the text is malformed. */
+  /** Returns the names between commas or semicolons, and none if the text is malformed. */
   private static List<List<String>> list(String text) {
     List<List<String>> names = new ArrayList<>();
     List<String> parts = new ArrayList<>();
@@ -55,13 +60,14 @@ final class SqlNames {
       parts.add(unquoted(part));
       at = part.end();
       char next = at < text.length() ? text.charAt(at) : ',';
-      if (next != '.') {
+      if (next == ',' || next == ';') {
         names.add(parts);
         parts = new ArrayList<>();
+      } else if (next != '.') {
+        // Reading Order Items as two names would vouch for objects that the user never meant.
+        return Collections.emptyList();
       }
-      if (next == '.' || next == ',' || next == ';') {
-        at++;
-      }
+      at++;
     }
     return parts.isEmpty() ? names : Collections.emptyList();
   }
@@ -82,6 +88,9 @@ final class SqlNames {
 
   private static IllegalArgumentException notAList(String text) {
     return new IllegalArgumentException(
-        "'" + text + "' is not a list of names. Write name or schema.name, with commas between.");
+        "'"
+            + text
+            + "' is not a list of names. Write name or schema.name, with commas between. "
+            + QUOTE_IT);
   }
 }
