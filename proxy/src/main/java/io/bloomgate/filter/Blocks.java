@@ -2,16 +2,16 @@ package io.bloomgate.filter;
 
 /**
  * The bits of one Bloom filter. Any number of threads may read without a lock, beside one writer
- * for each block. Every method takes a well-mixed hash.
+ * for each block.
  */
 final class Blocks {
 
   /*
    * A textbook filter scatters a key's k bits over the whole array, so a lookup in a large one
    * waits for up to k cache misses. Here the top of the hash picks one block of 512 bits, a cache
-   * line, and all k bits lie in it (Putze, Sanders and Singler's blocked filter). Each bit's place
-   * is nine bits of a product of the hash; a product yields six places, and is then stirred for the
-   * next six. The bits are read and combined without a branch: half of them are set, so a branch
+   * line, and all k bits lie in it (Putze, Sanders and Singler's blocked filter). The hash is then
+   * multiplied k times over, and the top nine bits of each product place one bit.
+   * The bits are read and combined without a branch: half of them are set, so a branch
    * would often be mispredicted, and only after the line had arrived.
    *
    * The blocks lie in one long[], which bounds a filter at 16 GiB. Java does not tell an array's
@@ -34,9 +34,10 @@ final class Blocks {
 
   private static final int WORDS = BITS / Long.SIZE;
   private static final int PADDING = 6;
-  private static final int PLACE_BITS = 9;
-  private static final int PLACES_PER_DRAW = 6;
-  private static final long STIR = 0xD1342543DE82EF95L;
+  private static final int HASHES_AT_ONE_PERCENT = 6;
+
+  /** One of Steele and Vigna's multipliers, whose successive products fall evenly. */
+  private static final long STEP = 0xD1342543DE82EF95L;
 
   static final int MAX_BLOCKS = Integer.MAX_VALUE / WORDS - 2;
 
@@ -50,16 +51,26 @@ final class Blocks {
     words = new long[PADDING + blocks * WORDS];
   }
 
+  /** Returns the hash that the other methods take. Each seed errs on different keys. */
+  static long hash(long key, long seed) {
+    long seeded = key ^ seed;
+    return (seeded ^ seeded >>> 32) * STEP;
+  }
+
   boolean contains(long hash) {
+    // Given a constant the compiler unrolls the loop, which matters for the default rate.
+    return hashes == HASHES_AT_ONE_PERCENT
+        ? contains(hash, HASHES_AT_ONE_PERCENT)
+        : contains(hash, hashes);
+  }
+
+  private boolean contains(long hash, int count) {
     int start = start(hash);
-    long found = 1;
     long draw = hash;
-    for (int left = hashes; left > 0; left -= PLACES_PER_DRAW) {
-      draw = nextDraw(draw);
-      for (int i = 0; i < PLACES_PER_DRAW && i < left; i++) {
-        int place = place(draw, i);
-        found &= words[start + (place >>> 6)] >>> place;
-      }
+    long found = 1;
+    for (int i = 0; i < count; i++) {
+      draw *= STEP;
+      found &= words[start + word(draw)] >>> bit(draw);
     }
     return found != 0;
   }
@@ -67,42 +78,35 @@ final class Blocks {
   /** Sets the key's bits, and returns how many of them were clear. */
   int set(long hash) {
     int start = start(hash);
-    int changed = 0;
     long draw = hash;
-    for (int left = hashes; left > 0; left -= PLACES_PER_DRAW) {
-      draw = nextDraw(draw);
-      for (int i = 0; i < PLACES_PER_DRAW && i < left; i++) {
-        int place = place(draw, i);
-        long word = words[start + (place >>> 6)];
-        changed += (int) (~word >>> place) & 1;
-        words[start + (place >>> 6)] = word | 1L << place;
-      }
+    int flipped = 0;
+    for (int i = 0; i < hashes; i++) {
+      draw *= STEP;
+      int word = start + word(draw);
+      flipped += (int) (~words[word] >>> bit(draw)) & 1;
+      words[word] |= 1L << bit(draw);
     }
-    return changed;
+    return flipped;
   }
 
   /** Applies a change to each of the key's bits, and returns how many of them flipped. */
   int change(long hash, Change change) {
     int start = start(hash);
-    int flipped = 0;
     long draw = hash;
-    for (int left = hashes; left > 0; left -= PLACES_PER_DRAW) {
-      draw = nextDraw(draw);
-      for (int i = 0; i < PLACES_PER_DRAW && i < left; i++) {
-        int place = place(draw, i);
-        int word = start + (place >>> 6);
-        if (change.flips(word, place & 63, (words[word] >>> place & 1) != 0)) {
-          words[word] ^= 1L << place;
-          flipped++;
-        }
-      }
+    int flipped = 0;
+    for (int i = 0; i < hashes; i++) {
+      draw *= STEP;
+      int word = start + word(draw);
+      long mask = 1L << bit(draw);
+      long flip = change.flips(word, mask, words[word] & mask);
+      words[word] ^= flip;
+      flipped += Long.bitCount(flip);
     }
     return flipped;
   }
 
-  /** Reads a word of the key's block, to bring its line into the cache. */
-  long touch(long hash) {
-    return words[start(hash)];
+  long wordAt(int index) {
+    return words[index];
   }
 
   /** Scales the top 35 bits of the hash: the most whose product with a block count fits a long. */
@@ -114,20 +118,23 @@ final class Blocks {
     return words.length;
   }
 
-  private int start(long hash) {
+  /** Returns the index of the first word of the key's block. */
+  int start(long hash) {
     return PADDING + block(hash) * WORDS;
   }
 
-  private static long nextDraw(long draw) {
-    return (draw ^ draw >>> 32) * STIR;
+  private static int word(long draw) {
+    return (int) (draw >>> 61);
   }
 
-  private static int place(long draw, int index) {
-    return (int) (draw >>> (Long.SIZE - PLACE_BITS * (index + 1))) & (BITS - 1);
+  /** Only the lowest six bits of the result count, as in any shift of a long. */
+  private static int bit(long draw) {
+    return (int) (draw >>> 55);
   }
 
   /** Decides the fate of one bit. */
   interface Change {
-    boolean flips(int word, int bit, boolean isSet);
+    /** Returns the mask to flip the bit and 0 to keep it; {@code bit} is the masked word. */
+    long flips(int word, long mask, long bit);
   }
 }

@@ -13,12 +13,13 @@ import java.util.concurrent.ThreadLocalRandom;
 public final class BloomFilter {
   private static final int STRIPES = 32;
 
-  private final long seed = ThreadLocalRandom.current().nextLong();
+  private final long seed;
   private final Object[] writeLocks = new Object[STRIPES];
   private final Blocks blocks;
   private final long sizeInBytes;
 
-  private BloomFilter(Sizing sizing) {
+  BloomFilter(Sizing sizing, long seed) {
+    this.seed = seed;
     Arrays.setAll(writeLocks, stripe -> new Object());
     blocks = new Blocks(sizing);
     sizeInBytes = sizing.bytes();
@@ -43,7 +44,7 @@ public final class BloomFilter {
               + falsePositiveRate
               + " need more than the 16 GiB that a filter can have. Raise the rate or split the keys.");
     }
-    return new BloomFilter(sizing);
+    return new BloomFilter(sizing, ThreadLocalRandom.current().nextLong());
   }
 
   /**
@@ -78,6 +79,6 @@ public final class BloomFilter {
   }
 
   private long hash(String key) {
-    return KeyHash.mix(KeyHash.digest(key) + seed);
+    return Blocks.hash(KeyHash.digest(key, false), seed);
   }
 }

@@ -8,9 +8,6 @@ package io.bloomgate.filter;
 final class Counters {
   static final int BITS = 4;
 
-  /** The true count is lost from here on, so counting down could make a present key absent. */
-  private static final int SATURATED = 7;
-
   private final long[] ones;
   private final long[] twos;
   private final long[] fours;
@@ -21,38 +18,30 @@ final class Counters {
     fours = new long[words];
   }
 
-  /** Counts one key more, and returns whether the filter's bit must be set. */
-  boolean increment(int word, int bit, boolean isSet) {
-    if (!isSet) {
-      return true;
-    }
-    int further = get(word, bit);
-    if (further != SATURATED) {
-      toggle(word, bit, further ^ (further + 1));
-    }
-    return false;
+  /** Counts one key more, and returns the mask if the filter's bit must be set. */
+  long increment(int word, long mask, long bit) {
+    long carry = bit & ~saturated(word);
+    fours[word] ^= carry & ones[word] & twos[word];
+    twos[word] ^= carry & ones[word];
+    ones[word] ^= carry;
+    return mask & ~bit;
   }
 
-  /** Counts one key less, and returns whether the filter's bit must be cleared. */
-  boolean decrement(int word, int bit, boolean isSet) {
-    int further = get(word, bit);
-    if (further == 0) {
-      return isSet;
-    }
-    if (further != SATURATED) {
-      toggle(word, bit, further ^ (further - 1));
-    }
-    return false;
+  /** Counts one key less, and returns the mask if the filter's bit must be cleared. */
+  long decrement(int word, long mask, long bit) {
+    long shared = mask & (ones[word] | twos[word] | fours[word]);
+    long borrow = shared & ~saturated(word);
+    fours[word] ^= borrow & ~ones[word] & ~twos[word];
+    twos[word] ^= borrow & ~ones[word];
+    ones[word] ^= borrow;
+    return bit & ~shared;
   }
 
-  private int get(int word, int bit) {
-    return (int)
-        ((ones[word] >>> bit & 1) | (twos[word] >>> bit & 1) << 1 | (fours[word] >>> bit & 1) << 2);
-  }
-
-  private void toggle(int word, int bit, long digits) {
-    ones[word] ^= (digits & 1) << bit;
-    twos[word] ^= (digits >>> 1 & 1) << bit;
-    fours[word] ^= (digits >>> 2) << bit;
+  /**
+   * Returns the counters of a word that have reached eight keys. Their true count is lost, so
+   * counting them down could make a present key read as absent.
+   */
+  long saturated(int word) {
+    return ones[word] & twos[word] & fours[word];
   }
 }

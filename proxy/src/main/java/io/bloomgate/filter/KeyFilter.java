@@ -94,15 +94,10 @@ public final class KeyFilter {
       for (int i = 0; i < size; i++) {
         hashes[i] = hash(keys[from + i]);
       }
-      // In a loop this short the processor overlaps the cache misses.
-      long touched = 0;
-      for (Blocks blocks : published) {
-        for (int i = 0; i < size; i++) {
-          touched += blocks.touch(hashes[i]);
-        }
-      }
       synchronized (ledger) {
-        ledger.touched += touched;
+        for (Layer layer : ledger.layers) {
+          layer.prefetch(hashes, size);
+        }
         for (int i = 0; i < size; i++) {
           insert(hashes[i]);
         }
@@ -188,7 +183,7 @@ public final class KeyFilter {
   }
 
   private long hash(long key) {
-    return KeyHash.mix(key + seed);
+    return Blocks.hash(key, seed);
   }
 
   private boolean insert(long hash) {
@@ -230,10 +225,6 @@ public final class KeyFilter {
     volatile boolean starved;
     boolean released;
     long keys;
-
-    /** Keeps the compiler from dropping the reads that only warm the cache. */
-    @SuppressWarnings("UnusedVariable")
-    long touched;
 
     Ledger(Layer first, MemoryBudget budget, double rate, boolean starved) {
       this.layers.add(first);

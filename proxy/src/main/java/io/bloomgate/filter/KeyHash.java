@@ -22,7 +22,7 @@ public final class KeyHash {
 
   /** Returns the key of exactly these chars. */
   public static long of(String text) {
-    return finish(digest(text));
+    return finish(digest(text, false));
   }
 
   /** Returns the key of a number. */
@@ -37,47 +37,57 @@ public final class KeyHash {
 
   /** Returns the key of the text with A to Z in lower case. Every other char stays distinct. */
   public static long caseless(String text) {
-    int length = text.length();
-    long state = length * GOLDEN;
-    for (int i = 0; i < length; i += 8) {
-      int from = Math.min(i, length - 8);
-      long word = word(text, from);
-      state = absorb(state, word == WIDE ? wideWord(text, from, true) : toLowerCase(word));
-    }
-    return finish(state);
+    return finish(digest(text, true));
   }
 
   /**
    * Returns {@link #caseless} of a non-empty text of visible ASCII without a question mark, and 0
-   * for any other. Such text needs no further folding under any collation.
+   * for any other.
    */
   public static long caselessIfPlain(String text) {
     int length = text.length();
     long state = length * GOLDEN;
-    long plain = TOP_BITS;
-    for (int i = 0; i < length; i += 8) {
-      long word = word(text, Math.min(i, length - 8));
-      plain &= between(word, '!', '~') & atLeast(word ^ ('?' * EACH_BYTE), 1);
-      state = absorb(state, toLowerCase(word));
+    long flaws = 0;
+    int from = 0;
+    for (; from < length - 7; from += 8) {
+      long word = word(text, from);
+      flaws |= flaws(word);
+      state = absorb(state, word | capitals(word) >>> 2);
     }
-    return length > 0 && plain == TOP_BITS ? finish(state) : 0;
+    long rest = rest(text, from);
+    boolean plain = length > 0 && ((flaws | flaws(rest)) & TOP_BITS) == 0;
+    return plain ? finish(absorb(state, rest | capitals(rest) >>> 2)) : 0;
   }
 
-  /** Returns a hash that tells texts apart but must pass through {@link #mix} before use. */
-  static long digest(String text) {
+  /** Returns a hash that tells texts apart, but whose bits are not evenly mixed yet. */
+  static long digest(String text, boolean caseless) {
     int length = text.length();
     long state = length * GOLDEN;
-    for (int i = 0; i < length; i += 8) {
-      // The last word overlaps the one before it, which saves a loop over the remainder.
-      int from = Math.min(i, length - 8);
+    int from = 0;
+    for (; from < length - 7; from += 8) {
       long word = word(text, from);
-      state = absorb(state, word == WIDE ? wideWord(text, from, false) : word);
+      if (word == WIDE) {
+        return digestWide(state, text, from, caseless);
+      }
+      state = absorb(state, caseless ? toLowerCase(word) : word);
+    }
+    long rest = rest(text, from);
+    return rest == WIDE
+        ? digestWide(state, text, from, caseless)
+        : absorb(state, caseless ? toLowerCase(rest) : rest);
+  }
+
+  private static long digestWide(long start, String text, int from, boolean caseless) {
+    long state = start + MIX_2;
+    for (int i = from; i < text.length(); i++) {
+      int c = text.charAt(i);
+      state = absorb(state, caseless && c >= 'A' && c <= 'Z' ? c | 0x20 : c);
     }
     return state;
   }
 
   /** A bijection in which every bit of the result depends on every bit of the argument. */
-  static long mix(long value) {
+  private static long mix(long value) {
     long mixed = (value ^ (value >>> 30)) * MIX_1;
     mixed = (mixed ^ (mixed >>> 27)) * MIX_2;
     return mixed ^ (mixed >>> 31);
@@ -96,11 +106,8 @@ public final class KeyHash {
     return Long.rotateLeft(state + word * MIX_1, 32) * MIX_2;
   }
 
-  /** Packs the eight chars at {@code from}, which is negative for a text shorter than that. */
+  /** Packs eight chars. */
   private static long word(String text, int from) {
-    if (from < 0) {
-      return paddedWord(text);
-    }
     long even =
         text.charAt(from)
             | (long) text.charAt(from + 2) << 16
@@ -114,10 +121,11 @@ public final class KeyHash {
     return ((even | odd) & 0xFF00FF00FF00FF00L) == 0 ? even | odd << 8 : WIDE;
   }
 
-  private static long paddedWord(String text) {
+  /** Packs the last zero to seven chars. */
+  private static long rest(String text, int from) {
     long word = PADDING;
     int seen = 0;
-    for (int i = 0; i < text.length(); i++) {
+    for (int i = from; i < text.length(); i++) {
       char c = text.charAt(i);
       seen |= c;
       word = word << 8 | c;
@@ -125,26 +133,20 @@ public final class KeyHash {
     return seen <= 0xFF ? word : WIDE;
   }
 
-  private static long wideWord(String text, int from, boolean caseless) {
-    long word = GOLDEN;
-    for (int i = Math.max(from, 0); i < from + 8; i++) {
-      int c = text.charAt(i);
-      word = absorb(word, caseless && c >= 'A' && c <= 'Z' ? c | 0x20 : c);
-    }
-    return word;
-  }
-
   private static long toLowerCase(long word) {
-    return word | between(word, 'A', 'Z') >>> 2;
+    return word | (capitals(word & ~TOP_BITS) & ~word) >>> 2;
   }
 
-  /** Sets the top bit of each byte that lies in a range of ASCII, and no other bit. */
-  private static long between(long word, int first, int last) {
-    return atLeast(word, first) & ~atLeast(word, last + 1) & ~word & TOP_BITS;
+  /** Sets the top bit of each byte from A to Z, in a word of ASCII. Two bits lower is the case. */
+  private static long capitals(long word) {
+    return ((word + (0x80 - 'A') * EACH_BYTE) ^ (word + (0x7F - 'Z') * EACH_BYTE)) & TOP_BITS;
   }
 
-  /** Sets the top bit of each byte whose lower seven bits reach the bound; the rest is noise. */
-  private static long atLeast(long word, int bound) {
-    return (word | TOP_BITS) - bound * EACH_BYTE;
+  /** Sets the top bit of some byte if, and only if, there is one that is not plain. */
+  private static long flaws(long word) {
+    long belowVisible = word - '!' * EACH_BYTE;
+    long aboveVisible = word | (word + EACH_BYTE);
+    long questionMark = (word ^ ('?' * EACH_BYTE)) - EACH_BYTE;
+    return belowVisible | aboveVisible | questionMark;
   }
 }

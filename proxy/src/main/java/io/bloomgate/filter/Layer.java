@@ -13,6 +13,10 @@ final class Layer {
 
   private long bitsSetWhenFull;
 
+  /** Keeps the compiler from dropping the reads of {@link #prefetch}. */
+  @SuppressWarnings("UnusedVariable")
+  private long prefetched;
+
   private Layer(Sizing sizing, boolean counting) {
     this.sizing = sizing;
     this.blocks = new Blocks(sizing);
@@ -40,6 +44,16 @@ final class Layer {
 
   long bytes() {
     return bytes(sizing, counters != null);
+  }
+
+  /** Brings the keys' lines into the cache. In a loop this short their misses overlap. */
+  void prefetch(long[] hashes, int count) {
+    long sum = 0;
+    for (int i = 0; i < count; i++) {
+      int start = blocks.start(hashes[i]);
+      sum += blocks.wordAt(start) + (counters == null ? 0 : counters.saturated(start));
+    }
+    prefetched = sum;
   }
 
   /** Returns whether the layer changed. */

@@ -37,10 +37,15 @@ public final class Sizing {
     double target = AIM * Math.max(rate, atLeastOne * 0x1p-64);
     // Blocks favour fewer hashes than the textbook does, so search downward from there.
     int hashes = (int) Math.ceil(-Math.log(target) / LN_2);
-    while (hashes > 1 && heaviestLoad(target, hashes - 1) >= heaviestLoad(target, hashes)) {
-      hashes--;
+    double load = heaviestLoad(target, hashes);
+    for (; hashes > 1; hashes--) {
+      double withFewer = heaviestLoad(target, hashes - 1);
+      if (withFewer < load) {
+        break;
+      }
+      load = withFewer;
     }
-    return new Sizing(atLeastOne, rate, hashes, heaviestLoad(target, hashes));
+    return new Sizing(atLeastOne, rate, hashes, load);
   }
 
   /** Returns m = -n ln p / (ln 2)^2, the bits of a filter that spreads a key over all of them. */
