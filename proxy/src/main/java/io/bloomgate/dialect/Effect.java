@@ -1,6 +1,9 @@
 package io.bloomgate.dialect;
 
+import io.bloomgate.sql.Lexer;
 import io.bloomgate.sql.Name;
+import io.bloomgate.sql.Plan;
+import io.bloomgate.sql.Recogniser;
 import io.bloomgate.sql.Syntax;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -50,7 +53,16 @@ final class Effect {
 
   /** Notes what a query reads and calls. Text that is anything but a plain read is a hazard. */
   void runs(String query, Syntax syntax) {
-    mayWrite(", whose definition Bloomgate cannot read");
+    Plan plan = Recogniser.plan(Lexer.read(query, syntax));
+    if (query.isEmpty()
+        || plan.unknown != null
+        || !plan.writes.isEmpty()
+        || !plan.definitions.isEmpty()
+        || !plan.controls.isEmpty()) {
+      mayWrite(", whose definition Bloomgate cannot read");
+    }
+    reads.addAll(plan.reads);
+    calls.addAll(plan.calls);
   }
 
   /** Takes on a hazard, unless it has one already or the user vouches for it. */

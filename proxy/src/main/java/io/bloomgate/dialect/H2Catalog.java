@@ -103,9 +103,9 @@ final class H2Catalog {
       if (table != null) {
         // An UPDATE, DELETE or MERGE reads its table, and so fires the SELECT triggers too.
         List<Effect> firesOn =
-            row.is(3, "SELECT")
-                ? Arrays.asList(table.read, table.insert, table.update, table.delete)
-                : Collections.singletonList(table.on(Write.Kind.valueOf(row.text(3))));
+            row.text(3).matches("INSERT|UPDATE|DELETE")
+                ? Collections.singletonList(table.on(Write.Kind.valueOf(row.text(3))))
+                : Arrays.asList(table.read, table.insert, table.update, table.delete);
         inventory.addTrigger(table, row.text(2), false, firesOn).effect.mayWrite("");
       }
     }

@@ -202,7 +202,7 @@ final class H2Dialect implements Dialect {
 
   private static Connection prepare(Connection own) throws SQLException {
     own.setAutoCommit(true);
-    Sql.execute(own, "SET OLD_INFORMATION_SCHEMA FALSE");
+
     return own;
   }
 }

@@ -10,8 +10,8 @@ import java.util.stream.Stream;
 
 /** Reads and rewrites H2's connection settings, by their text alone. */
 public final class H2Url {
-  /** The settings with which a connection runs a script, or decides how long the database lives. */
-  private static final List<String> LIFE_CYCLE =
+  /** The settings that run a script, decide how long the database lives, or hide its catalog. */
+  private static final List<String> DROPPED =
       Arrays.asList(
           "INIT",
           "IFEXISTS",
@@ -19,7 +19,8 @@ public final class H2Url {
           "AUTO_RECONNECT",
           "EXCLUSIVE",
           "RECOVER",
-          "RECOVER_TEST");
+          "RECOVER_TEST",
+          "OLD_INFORMATION_SCHEMA");
 
   private static final Pattern H2 = Pattern.compile("^jdbc:(?:[\\w-]+:)*?h2:");
 
@@ -32,7 +33,7 @@ public final class H2Url {
     }
     StringBuilder own = new StringBuilder(withoutSettings(url));
     for (String setting : settings(url)) {
-      if (!LIFE_CYCLE.contains(key(setting))) {
+      if (!DROPPED.contains(key(setting))) {
         own.append(';').append(setting);
       }
     }
@@ -44,7 +45,7 @@ public final class H2Url {
     Properties own = new Properties();
     info.stringPropertyNames().forEach(name -> own.setProperty(name, info.getProperty(name)));
     info.forEach(own::put);
-    own.keySet().removeIf(name -> LIFE_CYCLE.contains(key(name.toString())));
+    own.keySet().removeIf(name -> DROPPED.contains(key(name.toString())));
     return own;
   }
 

@@ -26,11 +26,11 @@ final class MySqlColumns extends ColumnReader {
           "utf8_general_ci",
           "latin1_swedish_ci");
 
-  private static final List<String> EXACT =
+  static final List<String> EXACT =
       Arrays.asList("utf8mb4_bin", "utf8mb4_0900_bin", "utf8mb4_nopad_bin");
 
   /** Collations of narrow character sets that equate nothing else with ASCII. */
-  private static final List<String> NARROW =
+  static final List<String> NARROW =
       Arrays.asList("utf8mb3_bin", "utf8_bin", "latin1_bin", "ascii_bin", "ascii_general_ci");
 
   private static final List<String> INTEGERS =

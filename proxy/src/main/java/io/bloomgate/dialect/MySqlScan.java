@@ -46,10 +46,4 @@ final class MySqlScan extends StreamingScan {
             + MySqlDialect.NO_LIMIT;
     drain(statement.executeQuery(query), sink);
   }
-
-  /** Closing the socket also stops a result that is streaming, which cancel() may not. */
-  @Override
-  void interrupt(Statement statement) throws SQLException {
-    own.abort(Runnable::run);
-  }
 }

@@ -16,12 +16,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * Judges PostgreSQL's functions. A volatile one of the user's may write anything. The server keeps
  * a stable or immutable one from writing, but not from calling one that does, so it is as harmless
- * as all that its source mentions.
+ * as all that its source mentions, or harmless if it is compiled C.
  */
 final class PostgresRoutines {
   private static final String ROUTINES =
       ("SELECT p.oid, " + PostgresCatalog.SCHEMA + ", p.proname, e.extname,")
-          + " l.lanname = 'c' AND p.provolatile = 'i',"
+          + " l.lanname = 'c' AND p.provolatile <> 'v'"
+          + "  AND coalesce(e.extname, '') NOT IN ('tablefunc', 'xml2')," // These run the SQL they
+          // are given.
           + (" CASE WHEN p.oid >= " + PostgresCatalog.FIRST_USER_OID + " AND p.provolatile <> 'v'")
           + "  AND l.lanname IN ('sql', 'plpgsql') THEN pg_get_functiondef(p.oid) END,"
           + " p.prosrc IN ('range_constructor2', 'range_constructor3') OR p.prosrc LIKE 'multirange_constructor_'"

@@ -24,13 +24,4 @@ final class PostgresScan extends StreamingScan {
       rows = drain(statement.executeQuery("FETCH " + BATCH + " FROM bloomgate_scan"), sink);
     } while (rows == BATCH);
   }
-
-  @Override
-  void interrupt(Statement statement) throws SQLException {
-    try {
-      statement.cancel(); // A backend that waits for a lock does not notice a closed socket.
-    } finally {
-      own.abort(Runnable::run);
-    }
-  }
 }

@@ -26,8 +26,17 @@ abstract class StreamingScan implements Scan {
   /** Runs the query and hands each result to {@link #drain}. */
   abstract void stream(Statement statement, Batches sink) throws SQLException;
 
-  /** Stops the server's work from any thread, even if the statement has not been sent yet. */
-  abstract void interrupt(Statement statement) throws SQLException;
+  /**
+   * Stops the server's work, from any thread. It takes both steps: a server that waits for a lock
+   * does not notice a closed socket, and a cancel is lost between two fetches.
+   */
+  void interrupt(Statement statement) throws SQLException {
+    try {
+      statement.cancel();
+    } finally {
+      own.abort(Runnable::run);
+    }
+  }
 
   /** READ UNCOMMITTED would miss a row whose DELETE is later rolled back. */
   int isolation() {

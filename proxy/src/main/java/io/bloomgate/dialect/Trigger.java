@@ -2,6 +2,7 @@ package io.bloomgate.dialect;
 
 import io.bloomgate.sql.Identifier;
 import io.bloomgate.sql.Syntax;
+import io.bloomgate.sql.TriggerBody;
 import java.util.HashSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +20,14 @@ final class Trigger {
 
   /** Reads its source. A body that does more than assign to the new row is a hazard. */
   void runs(String source, @Nullable Syntax syntax) {
-    effect.mayWrite("");
+    TriggerBody body = source.isEmpty() || syntax == null ? null : TriggerBody.read(source, syntax);
+    if (body == null) {
+      effect.mayWrite("");
+    } else {
+      assigned.addAll(body.assigned);
+      effect.reads.addAll(body.reads);
+      effect.calls.addAll(body.calls);
+    }
   }
 
   /** A trigger that rewrites the column stores a key other than the one we saw bound. */
