@@ -161,6 +161,7 @@ class LockRosterTest {
       relay.refuse();
       relay.cut();
       Eventually.until("the loss is noticed", () -> seat.doubt().contains("SQLState"));
+      roster.join(column, () -> {}); // Waits for the roster to finish recording it.
       long start = System.nanoTime();
       for (int write = 0; write < 100; write++) {
         roster.admitWrite();
@@ -203,6 +204,15 @@ class LockRosterTest {
     relay.freeze();
     Eventually.until("the silent connection is replaced", () -> reconnects.get() == 1);
     assertThat(awaitTerm(seat)).isNotEqualTo(term);
+  }
+
+  @Test
+  void closingOnASilentNetworkLeavesNoThread() {
+    Peers roster = roster(this::connectThroughRelay, LEASE);
+    awaitTerm(roster.join(column, () -> {}));
+    relay.freeze();
+    roster.close();
+    assertThat(threads()).isEmpty();
   }
 
   @Test
