@@ -12,8 +12,8 @@ import java.util.Map;
 final class BeforeAndAfter {
   private static final Duration UNLIMITED = Duration.ofDays(365);
 
-  /** What the first run may spend on warming up, and again on its workloads. */
-  private static final Duration TIME_BOX = Duration.ofSeconds(5);
+  private static final Duration TIME_TO_WARM_UP = Duration.ofSeconds(4);
+  private static final Duration TIME_TO_MEASURE = Duration.ofSeconds(7);
 
   private static final int WARM_UP_REQUESTS_PER_MEASURED = 3;
   private static final int MOST_WARM_UP_REQUESTS = 30_000;
@@ -49,8 +49,8 @@ final class BeforeAndAfter {
     List<Measurement> before;
     try (var service = cleanup.add(new ServiceProcess(agent.directory, List.of(), environment))) {
       Client client = service.connect();
-      warmUp = warmUp.first(client.send(warmUp, TIME_BOX).size());
-      Duration limit = timeBoxed ? TIME_BOX.dividedBy(workloads.size()) : UNLIMITED;
+      warmUp = warmUp.first(client.send(warmUp, TIME_TO_WARM_UP).size());
+      Duration limit = timeBoxed ? TIME_TO_MEASURE.dividedBy(workloads.size()) : UNLIMITED;
       before = measure(client, counter, workloads, limit);
     }
     table.deleteSignups();

@@ -22,6 +22,8 @@ final class QueryCounter implements AutoCloseable {
         throw DemoException.wrongCall(
             "H2 lets only an administrator count queries. Name one with --user.");
       }
+      // The first such query makes H2 recompile its hot code, which must not slow a measured run.
+      countOnH2();
     }
   }
 
@@ -37,15 +39,12 @@ final class QueryCounter implements AutoCloseable {
   /** The count so far. The service must be idle. */
   long read(Client service) throws IOException, InterruptedException, SQLException {
     return switch (product) {
-      case "H2" ->
-          number(
-              "SELECT SUM(EXECUTION_COUNT) FROM INFORMATION_SCHEMA.QUERY_STATISTICS WHERE"
-                  + " SQL_STATEMENT LIKE 'SELECT password_hash FROM %s WHERE email%%'"
-                      .formatted(table));
+      case "H2" -> countOnH2();
       case "PostgreSQL" -> {
         // A backend publishes its counts when a statement ends, and at most once a second.
         Thread.sleep(1_050);
         service.checkHealth();
+        database.execute("SELECT 1");
         if (database.connection().getMetaData().getDatabaseMajorVersion() < 15) {
           Thread.sleep(600); // They then pass through a collector process.
         }
@@ -54,6 +53,12 @@ final class QueryCounter implements AutoCloseable {
       }
       default -> number("SHOW GLOBAL STATUS LIKE 'Handler_read_key'");
     };
+  }
+
+  private long countOnH2() throws SQLException {
+    return number(
+        "SELECT SUM(EXECUTION_COUNT) FROM INFORMATION_SCHEMA.QUERY_STATISTICS WHERE"
+            + " SQL_STATEMENT LIKE 'SELECT password_hash FROM %s WHERE email%%'".formatted(table));
   }
 
   private long number(String query) throws SQLException {

@@ -25,6 +25,8 @@ final class ServiceProcess implements AutoCloseable {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.add("-Djava.rmi.server.hostname=127.0.0.1");
+    // In a run this short the optimising compiler is never done, and would be most of the tail.
+    command.add("-XX:TieredStopAtLevel=1");
     command.addAll(jvmOptions);
     command.addAll(List.of("-cp", absoluteClassPath(), SignupService.class.getName()));
     ProcessBuilder builder = new ProcessBuilder(command).directory(directory.toFile());
