@@ -10,9 +10,9 @@ final class Blocks {
    * A textbook filter scatters a key's k bits over the whole array, so a lookup in a large one
    * waits for up to k cache misses. Here the top of the hash picks one block of 512 bits, a cache
    * line, and all k bits lie in it (Putze, Sanders and Singler's blocked filter). The hash is then
-   * multiplied k times over, and the top nine bits of each product place one bit.
-   * The bits are read and combined without a branch: half of them are set, so a branch
-   * would often be mispredicted, and only after the line had arrived.
+   * multiplied k times over, and the top nine bits of each product place one bit. Half of all bits
+   * are set, so a branch on each would be a coin toss for the processor. A lookup instead tests
+   * three at once, which turns away nine in ten absent keys, and then all the others at once.
    *
    * The blocks lie in one long[], which bounds a filter at 16 GiB. Java does not tell an array's
    * address, but G1, ZGC and Shenandoah start a large array at a region boundary, and its header
@@ -34,7 +34,6 @@ final class Blocks {
 
   private static final int WORDS = BITS / Long.SIZE;
   private static final int PADDING = 6;
-  private static final int HASHES_AT_ONE_PERCENT = 6;
 
   /** One of Steele and Vigna's multipliers, whose successive products fall evenly. */
   private static final long STEP = 0xD1342543DE82EF95L;
@@ -58,19 +57,22 @@ final class Blocks {
   }
 
   boolean contains(long hash) {
-    // Given a constant the compiler unrolls the loop, which matters for the default rate.
-    return hashes == HASHES_AT_ONE_PERCENT
-        ? contains(hash, HASHES_AT_ONE_PERCENT)
-        : contains(hash, hashes);
-  }
-
-  private boolean contains(long hash, int count) {
     int start = start(hash);
     long draw = hash;
+    int left = hashes;
+    if (left >= 3) {
+      long first = draw * STEP;
+      long second = first * STEP;
+      draw = second * STEP;
+      if ((probe(start, first) & probe(start, second) & probe(start, draw) & 1) == 0) {
+        return false;
+      }
+      left -= 3;
+    }
     long found = 1;
-    for (int i = 0; i < count; i++) {
+    for (; left > 0; left--) {
       draw *= STEP;
-      found &= words[start + word(draw)] >>> bit(draw);
+      found &= probe(start, draw);
     }
     return found != 0;
   }
@@ -121,6 +123,11 @@ final class Blocks {
   /** Returns the index of the first word of the key's block. */
   int start(long hash) {
     return PADDING + block(hash) * WORDS;
+  }
+
+  /** Returns a word whose lowest bit is the one drawn. */
+  private long probe(int start, long draw) {
+    return words[start + word(draw)] >>> bit(draw);
   }
 
   private static int word(long draw) {

@@ -48,13 +48,12 @@ public final class KeyHash {
     int length = text.length();
     long state = length * GOLDEN;
     long flaws = 0;
-    int from = 0;
-    for (; from < length - 7; from += 8) {
+    for (int from = 0; from < length - 7; from += 8) {
       long word = word(text, from);
       flaws |= flaws(word);
       state = absorb(state, word | capitals(word) >>> 2);
     }
-    long rest = rest(text, from);
+    long rest = rest(text);
     boolean plain = length > 0 && ((flaws | flaws(rest)) & TOP_BITS) == 0;
     return plain ? finish(absorb(state, rest | capitals(rest) >>> 2)) : 0;
   }
@@ -63,23 +62,33 @@ public final class KeyHash {
   static long digest(String text, boolean caseless) {
     int length = text.length();
     long state = length * GOLDEN;
-    int from = 0;
-    for (; from < length - 7; from += 8) {
-      long word = word(text, from);
-      if (word == WIDE) {
-        return digestWide(state, text, from, caseless);
-      }
-      state = absorb(state, caseless ? toLowerCase(word) : word);
+    // Constant offsets save so many instructions that the misses of two lookups can overlap.
+    if (length >= 8) {
+      state = absorb(state, folded(word(text, 0), text, 0, caseless));
     }
-    long rest = rest(text, from);
-    return rest == WIDE
-        ? digestWide(state, text, from, caseless)
-        : absorb(state, caseless ? toLowerCase(rest) : rest);
+    if (length >= 16) {
+      state = absorb(state, folded(word(text, 8), text, 8, caseless));
+    }
+    if (length >= 24) {
+      state = absorb(state, folded(word(text, 16), text, 16, caseless));
+    }
+    for (int from = 24; from < length - 7; from += 8) {
+      state = absorb(state, folded(word(text, from), text, from, caseless));
+    }
+    return absorb(state, folded(rest(text), text, length & -8, caseless));
   }
 
-  private static long digestWide(long start, String text, int from, boolean caseless) {
-    long state = start + MIX_2;
-    for (int i = from; i < text.length(); i++) {
+  /** Returns a word ready to be absorbed; for a wide one, that is a hash of its chars. */
+  private static long folded(long word, String text, int from, boolean caseless) {
+    if (word != WIDE) {
+      return caseless ? word | (capitals(word & ~TOP_BITS) & ~word) >>> 2 : word;
+    }
+    return hashChars(text, from, from + Math.min(8, text.length() - from), caseless);
+  }
+
+  private static long hashChars(String text, int from, int to, boolean caseless) {
+    long state = GOLDEN;
+    for (int i = from; i < to; i++) {
       int c = text.charAt(i);
       state = absorb(state, caseless && c >= 'A' && c <= 'Z' ? c | 0x20 : c);
     }
@@ -108,33 +117,29 @@ public final class KeyHash {
 
   /** Packs eight chars. */
   private static long word(String text, int from) {
-    long even =
-        text.charAt(from)
-            | (long) text.charAt(from + 2) << 16
-            | (long) text.charAt(from + 4) << 32
-            | (long) text.charAt(from + 6) << 48;
     long odd =
-        text.charAt(from + 1)
-            | (long) text.charAt(from + 3) << 16
+        (long) text.charAt(from + 7) << 48
             | (long) text.charAt(from + 5) << 32
-            | (long) text.charAt(from + 7) << 48;
+            | (long) text.charAt(from + 3) << 16
+            | text.charAt(from + 1);
+    long even =
+        (long) text.charAt(from + 6) << 48
+            | (long) text.charAt(from + 4) << 32
+            | (long) text.charAt(from + 2) << 16
+            | text.charAt(from);
     return ((even | odd) & 0xFF00FF00FF00FF00L) == 0 ? even | odd << 8 : WIDE;
   }
 
   /** Packs the last zero to seven chars. */
-  private static long rest(String text, int from) {
+  private static long rest(String text) {
     long word = PADDING;
     int seen = 0;
-    for (int i = from; i < text.length(); i++) {
+    for (int i = text.length() & -8; i < text.length(); i++) {
       char c = text.charAt(i);
       seen |= c;
       word = word << 8 | c;
     }
     return seen <= 0xFF ? word : WIDE;
-  }
-
-  private static long toLowerCase(long word) {
-    return word | (capitals(word & ~TOP_BITS) & ~word) >>> 2;
   }
 
   /** Sets the top bit of each byte from A to Z, in a word of ASCII. Two bits lower is the case. */
