@@ -25,6 +25,12 @@ final class H2Dialect implements Dialect {
   private static final DriverGetter SESSION_ID = embedded("getId");
   private static final DriverGetter HAS_CHANGES = embedded("hasPendingTransaction");
 
+  private static final DriverGetter IS_ADMIN =
+      new DriverGetter(
+          "org.h2.jdbc.JdbcConnection#getSession",
+          "org.h2.engine.SessionLocal#getUser",
+          "org.h2.engine.User#isAdmin");
+
   private final boolean supported;
 
   H2Dialect(DatabaseMetaData about) throws SQLException {
@@ -123,7 +129,8 @@ final class H2Dialect implements Dialect {
   @Override
   public Catalog inspect(Connection own, Set<String> harmless, boolean assumeNoTriggers)
       throws SQLException {
-    return new H2Catalog(prepare(own), harmless).read();
+    own.setAutoCommit(true);
+    return new H2Catalog(own, harmless).read();
   }
 
   @Override
@@ -135,13 +142,15 @@ final class H2Dialect implements Dialect {
       String table,
       String column)
       throws SQLException, Refusal {
-    return new H2Columns(prepare(own)).read(catalog, path, schema, table, column);
+    own.setAutoCommit(true);
+    return new H2Columns(own).read(catalog, path, schema, table, column);
   }
 
   @Override
   public long estimateRows(Connection own, Column column) throws SQLException {
     // H2 keeps the count, and need not read the rows.
-    return Sql.row(prepare(own), "SELECT COUNT(*) FROM " + column.quotedTable('"')).number(0);
+    own.setAutoCommit(true);
+    return Sql.row(own, "SELECT COUNT(*) FROM " + column.quotedTable('"')).number(0);
   }
 
   @Override
@@ -151,7 +160,8 @@ final class H2Dialect implements Dialect {
 
   @Override
   public Set<String> preparedTransactions(Connection own) throws SQLException {
-    return Sql.texts(prepare(own), "SELECT TRANSACTION_NAME FROM INFORMATION_SCHEMA.IN_DOUBT");
+    own.setAutoCommit(true);
+    return Sql.texts(own, "SELECT TRANSACTION_NAME FROM INFORMATION_SCHEMA.IN_DOUBT");
   }
 
   @Override
@@ -169,40 +179,29 @@ final class H2Dialect implements Dialect {
         : TransactionStatus.UNKNOWN;
   }
 
+  /** Only an admin can list other sessions, and over TCP the driver does not know its number. */
   @Override
   public long backendId(Connection raw) {
-    return SESSION_ID.number(raw);
+    return Boolean.TRUE.equals(IS_ADMIN.get(raw)) ? SESSION_ID.number(raw) : -1;
   }
 
-  /**
-   * Over TCP a session's number is unknown, so any session that is as old and still has work under
-   * way might be the one. Only an admin sees the sessions of others.
-   */
+  /** A database that was reopened gives the same numbers to younger sessions. */
   @Override
   public boolean isAlive(Connection own, long backendId, Duration sinceConnect)
       throws SQLException {
-    String candidate =
-        backendId >= 0
-            ? "SESSION_ID = " + backendId
-            : "(CONTAINS_UNCOMMITTED OR EXECUTING_STATEMENT IS NOT NULL)";
+    if (backendId < 0 || backendId(own) < 0) {
+      return true;
+    }
     String query =
-        "SELECT NOT EXISTS (SELECT 1 FROM INFORMATION_SCHEMA.USERS WHERE IS_ADMIN)"
-            + " OR EXISTS (SELECT 1 FROM INFORMATION_SCHEMA.SESSIONS"
-            + (" WHERE SESSION_ID <> SESSION_ID() AND " + candidate)
-            + (" AND DATEDIFF(SECOND, SESSION_START, CURRENT_TIMESTAMP) + 2 >= "
-                + sinceConnect.toMillis() / 1000)
-            + ")";
-    return Sql.row(prepare(own), query).flag(0);
+        "SELECT DATEDIFF(MILLISECOND, SESSION_START, CURRENT_TIMESTAMP) FROM INFORMATION_SCHEMA.SESSIONS"
+            + (" WHERE SESSION_ID <> SESSION_ID() AND SESSION_ID = " + backendId);
+    own.setAutoCommit(true);
+    return Sql.rows(own, query).stream()
+        .anyMatch(age -> age.number(0) + 1000 >= sinceConnect.toMillis());
   }
 
   @Override
   public @Nullable Object incarnation(Connection raw) {
     return DATABASE.get(raw);
-  }
-
-  private static Connection prepare(Connection own) throws SQLException {
-    own.setAutoCommit(true);
-
-    return own;
   }
 }

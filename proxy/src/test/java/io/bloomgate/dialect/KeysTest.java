@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.bloomgate.testing.Server;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.sql.Connection;
+import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -13,6 +15,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.UUID;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -200,6 +203,19 @@ class KeysTest {
         assertThat(keys.ofLookup(spelling, false)).isZero();
         assertThat(keys.ofWrite(spelling, key -> {})).isFalse();
       }
+    }
+  }
+
+  @Test
+  void connectorJReadsMariaDbsUuids() throws Exception {
+    try (Inspected db =
+            new Inspected(
+                Server.MARIADB, "CREATE TABLE t (k UUID)", "INSERT INTO t VALUES ('" + ID + "')");
+        Connection c =
+            DriverManager.getConnection(
+                db.database.url().replace(":mariadb:", ":mysql:"), db.database.credentials())) {
+      Column column = db.column("t", "k");
+      assertThat(db.scan(c, column)).containsExactly(column.keys.ofLookup(ID, false));
     }
   }
 

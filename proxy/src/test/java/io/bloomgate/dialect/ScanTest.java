@@ -136,6 +136,17 @@ class ScanTest {
   }
 
   @Test
+  void aPostgresqlScanThatIsKilledMidwayThrows() throws Exception {
+    try (Inspected db = filled(Server.POSTGRESQL)) {
+      Connection c = db.connect("");
+      String kill = "SELECT pg_terminate_backend(" + db.dialect.backendId(c) + ", 10000)";
+      Scan scan = db.dialect.scan(c, db.column("t", "k"));
+      assertThatThrownBy(() -> scan.run((keys, count) -> db.execute(kill)))
+          .isInstanceOf(SQLException.class);
+    }
+  }
+
+  @Test
   void rowSecurityThatCameLaterFailsTheScan() throws Exception {
     try (Inspected db = filled(Server.POSTGRESQL)) {
       Column column = db.column("t", "k");

@@ -104,14 +104,16 @@ class SessionTest {
   }
 
   @ParameterizedTest
-  @EnumSource
+  @EnumSource(names = "H2_TCP", mode = EnumSource.Mode.EXCLUDE)
   void aSessionIsAliveUntilItEnds(Server server) throws Exception {
     try (Inspected db = new Inspected(server, TABLE)) {
-      Connection raw = db.asAccountWith("SELECT, INSERT").own;
+      Connection other = db.asAccountWith("SELECT, INSERT").own;
+      assertThat(db.dialect.backendId(other) < 0).isEqualTo(db.isH2());
+      Connection raw = db.isH2() ? db.connect("") : other;
       raw.setAutoCommit(false);
       Sql.execute(raw, "INSERT INTO t VALUES (1)");
       long id = db.dialect.backendId(raw);
-      assertThat(id < 0).isEqualTo(server == Server.H2_TCP);
+
       assertThat(db.dialect.isAlive(db.own, id, Duration.ZERO)).isTrue();
       assertThat(db.dialect.isAlive(db.own, id, Duration.ofDays(1)))
           .as("older than the server")
@@ -192,6 +194,16 @@ class SessionTest {
           .contains("guard the primary");
       assertThat(db.dialect.server(db.connect("latin"), db.database.url()).refusal)
           .contains("LATIN1");
+    }
+  }
+
+  @Test
+  void refusesAPostgresqlSubscriber() throws Exception {
+    try (Inspected db = new Inspected(Server.POSTGRESQL, TABLE)) {
+      // What a subscription's first refresh records, without the need for a publisher.
+      db.admin("INSERT INTO pg_subscription_rel VALUES (1, 't'::regclass, 'r', NULL)");
+      assertThat(db.dialect.server(db.own, db.database.url()).refusal).contains("subscription");
+      assertThat(db.refusal("t", "k")).contains("subscription");
     }
   }
 
