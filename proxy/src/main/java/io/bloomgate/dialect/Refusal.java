@@ -4,7 +4,7 @@ package io.bloomgate.dialect;
 public final class Refusal extends Exception {
   private static final long serialVersionUID = 1;
 
-  Refusal(String message) {
+  public Refusal(String message) {
     super(message);
   }
 

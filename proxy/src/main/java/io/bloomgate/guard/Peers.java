@@ -1,5 +1,8 @@
 package io.bloomgate.guard;
 
+import io.bloomgate.sql.Syntax;
+import java.time.Duration;
+
 /** The other copies of Bloomgate that may write to one database. */
 public interface Peers extends AutoCloseable {
   /**
@@ -19,6 +22,18 @@ public interface Peers extends AutoCloseable {
 
   @Override
   void close();
+
+  /** Makes the roster for a database. */
+  @FunctionalInterface
+  interface Source {
+    Peers on(
+        Syntax.Family family,
+        String identity,
+        String label,
+        Connector connector,
+        Duration lease,
+        Runnable onReconnect);
+  }
 
   /** This process's standing for one column. */
   interface Seat {

@@ -1,0 +1,172 @@
+package io.bloomgate;
+
+import io.bloomgate.dialect.H2Url;
+import io.bloomgate.guard.Connector;
+import java.sql.Connection;
+import java.sql.Driver;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Properties;
+import java.util.function.Predicate;
+import javax.sql.CommonDataSource;
+import javax.sql.ConnectionPoolDataSource;
+import javax.sql.DataSource;
+import javax.sql.XADataSource;
+import org.jspecify.annotations.Nullable;
+
+/** Where a connection came from, and so how Bloomgate can open one like it for itself. */
+final class Origin implements Connector {
+  private static final ThreadLocal<Boolean> OWN_CONNECT = new ThreadLocal<>();
+
+  /** Equal for connections that may share their settings and what is known of their database. */
+  final List<Object> key;
+
+  final String url;
+  final Properties overrides;
+  final @Nullable ClassLoader loader;
+
+  /** Whether connecting runs a script, as H2's {@code INIT} does. */
+  final boolean runsScript;
+
+  private final Connector connector;
+
+  private Origin(
+      Object source, String url, Properties info, Properties overrides, Connector connector) {
+    this.url = url;
+    this.overrides = overrides;
+    this.connector = connector;
+    loader = source.getClass().getClassLoader();
+    runsScript = H2Url.runsScript(url, info);
+    // Tokens rotate with every connect, and must not make each a new login.
+    Properties lasting = copy(info, name -> !name.toLowerCase(Locale.ROOT).contains("password"));
+    key =
+        Arrays.asList(
+            source instanceof Driver ? source.getClass() : source, url, lasting, overrides);
+  }
+
+  static Origin of(Driver driver, String url, Properties info) {
+    Properties forDriver = copy(info, name -> !isSetting(name));
+    return new Origin(
+        driver, url, forDriver, copy(info, Origin::isSetting), via(driver, url, forDriver));
+  }
+
+  private static Connector via(Driver driver, String url, Properties info) {
+    return () -> {
+      Connection own =
+          driver.connect(H2Url.forOwnUse(url), H2Url.forOwnUse(copy(info, name -> true)));
+      if (own == null) {
+        throw new SQLException("The driver no longer accepts its URL", "08001");
+      }
+      return own;
+    };
+  }
+
+  /**
+   * @param raw a connection of the source, asked for its URL only if the source does not tell
+   */
+  static Origin of(
+      CommonDataSource source,
+      @Nullable Connection raw,
+      @Nullable String user,
+      @Nullable String password,
+      Properties overrides)
+      throws SQLException {
+    String declared = property(source, "getURL", "getUrl");
+    String url = declared != null || raw == null ? declared : raw.getMetaData().getURL();
+    Properties info = new Properties();
+    putIfKnown(info, "user", user != null ? user : property(source, "getUser", "getUsername"));
+    Connector connector = () -> connect(source, user, password);
+    if (declared != null && declared.startsWith("jdbc:h2:")) {
+      // Only a URL can say that the database must exist already, and that INIT is not to run.
+      putIfKnown(info, "password", user != null ? password : property(source, "getPassword"));
+      connector = via(h2Driver(source, declared), declared, info);
+    }
+    return new Origin(source, url == null ? "" : url, info, overrides, connector);
+  }
+
+  private static Driver h2Driver(CommonDataSource source, String url) throws SQLException {
+    try {
+      return Class.forName("org.h2.Driver", true, source.getClass().getClassLoader())
+          .asSubclass(Driver.class)
+          .getConstructor()
+          .newInstance();
+    } catch (ReflectiveOperationException e) {
+      return InnerDrivers.find(url);
+    }
+  }
+
+  private static Connection connect(
+      CommonDataSource source, @Nullable String user, @Nullable String password)
+      throws SQLException {
+    if (source instanceof DataSource) {
+      DataSource plain = (DataSource) source;
+      return user == null ? plain.getConnection() : plain.getConnection(user, password);
+    }
+    if (source instanceof XADataSource) {
+      XADataSource xa = (XADataSource) source;
+      return SingleUse.of(user == null ? xa.getXAConnection() : xa.getXAConnection(user, password));
+    }
+    ConnectionPoolDataSource pooled = (ConnectionPoolDataSource) source;
+    return SingleUse.of(
+        user == null ? pooled.getPooledConnection() : pooled.getPooledConnection(user, password));
+  }
+
+  @Override
+  public Connection open() throws SQLException {
+    Thread thread = Thread.currentThread();
+    ClassLoader before = thread.getContextClassLoader();
+    OWN_CONNECT.set(true);
+    // Drivers look there for socket factories and authentication plugins.
+    thread.setContextClassLoader(loader);
+    try {
+      return connector.open();
+    } finally {
+      thread.setContextClassLoader(before);
+      OWN_CONNECT.remove();
+    }
+  }
+
+  /** Whether this thread is opening a connection for Bloomgate, which must not be wrapped. */
+  static boolean isOwnConnect() {
+    boolean own = OWN_CONNECT.get() != null;
+    if (!own) {
+      OWN_CONNECT.remove();
+    }
+    return own;
+  }
+
+  static boolean isSetting(String name) {
+    return name.regionMatches(true, 0, "bloomgate.", 0, "bloomgate.".length());
+  }
+
+  /** Copies defaults and values that are not strings too, as drivers read both. */
+  static Properties copy(Properties all, Predicate<String> wanted) {
+    Properties copy = new Properties();
+    all.stringPropertyNames().forEach(name -> copy.setProperty(name, all.getProperty(name)));
+    copy.putAll(all);
+    copy.keySet().removeIf(name -> !wanted.test(String.valueOf(name)));
+    return copy;
+  }
+
+  private static void putIfKnown(Properties info, String name, @Nullable String value) {
+    if (value != null) {
+      info.setProperty(name, value);
+    }
+  }
+
+  private static @Nullable String property(Object source, String... getters) {
+    for (String getter : getters) {
+      try {
+        Object value = source.getClass().getMethod(getter).invoke(source);
+        if (value instanceof String) {
+          return (String) value;
+        }
+      } catch (ReflectiveOperationException | RuntimeException e) {
+        // It goes by another name, or has none.
+      }
+    }
+    return null;
+  }
+}

@@ -1,0 +1,92 @@
+package io.bloomgate.guard;
+
+import static java.util.concurrent.TimeUnit.MINUTES;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import io.bloomgate.metrics.Log;
+import java.util.Locale;
+
+/** Logs a guard's changes of state, a few a minute at most, and always the latest in the end. */
+final class Announcer {
+  private static final int LINES_A_MINUTE = 10;
+
+  private final Guard guard;
+  private String recorded = "";
+  private String logged = "";
+  private String build = "";
+  private long minuteStart = System.nanoTime();
+  private int lines;
+  private int skipped;
+
+  Announcer(Guard guard) {
+    this.guard = guard;
+  }
+
+  synchronized void built(Generation generation, long nanos) {
+    build =
+        String.format(
+            Locale.ROOT,
+            " (%,d keys, %s, built in %,d ms)",
+            generation.keys.keys(),
+            memory(generation.keys.sizeInBytes()),
+            NANOSECONDS.toMillis(nanos));
+  }
+
+  void announce() {
+    Status status;
+    String line;
+    synchronized (this) {
+      status = guard.status();
+      String text = status.toString();
+      if (!text.equals(recorded)) {
+        recorded = text;
+        skipped++;
+        guard.engine.measurements.stateChanged(guard, status);
+      }
+      // The line for the finished build says all there is to say about an ordinary start.
+      boolean ordinary = status.state == Status.State.BUILDING && !status.lasting;
+      if (ordinary || text.equals(logged) || guard.builder.isStopped() || !mayLog()) {
+        skipped = ordinary ? 0 : skipped;
+        return;
+      }
+      line = name() + " is " + text + (guard.current() == null ? "" : build);
+      line += skipped > 1 ? " [" + (skipped - 1) + " changes of state were not logged]" : "";
+      logged = text;
+      skipped = 0;
+    }
+    if (status.state == Status.State.SUSPENDED || status.state == Status.State.REFUSED) {
+      Log.warn(line);
+    } else {
+      Log.info(line);
+    }
+  }
+
+  private boolean mayLog() {
+    if (System.nanoTime() - minuteStart > MINUTES.toNanos(1)) {
+      minuteStart = System.nanoTime();
+      lines = 0;
+    }
+    return ++lines <= LINES_A_MINUTE;
+  }
+
+  void progress(long rows, double share) {
+    Log.info(
+        String.format(
+            Locale.ROOT, "%s has read %,d keys, about %.0f%%", name(), rows, share * 100));
+  }
+
+  void mismatch() {
+    Log.error(name() + " would have given a wrong answer, and stays in shadow", null);
+    announce();
+  }
+
+  private String name() {
+    return "guard " + guard.settings.name() + " on " + guard.engine.label(guard);
+  }
+
+  static String memory(long bytes) {
+    return bytes < 1 << 20
+        ? String.format(Locale.ROOT, "%.1f KiB", bytes / 1024.0)
+        : String.format(Locale.ROOT, "%.1f MiB", bytes / 1048576.0);
+  }
+}

@@ -1,0 +1,21 @@
+package io.bloomgate.guard;
+
+import com.codahale.metrics.Counter;
+import java.util.concurrent.atomic.LongAdder;
+
+/** A guard's counters. Each is striped, so threads that answer do not share a cache line. */
+final class Counts {
+  final Counter answered = new Counter();
+  final Counter passed = new Counter();
+  final Counter falsePositives = new Counter();
+  final Counter audits = new Counter();
+  final Counter mismatches = new Counter();
+  final Counter rebuilds = new Counter();
+
+  /** "Absent" verdicts that the database was asked about anyway. */
+  final LongAdder confirmedAbsent = new LongAdder();
+
+  long negatives() {
+    return answered.getCount() + confirmedAbsent.sum();
+  }
+}

@@ -1,0 +1,297 @@
+package io.bloomgate.guard;
+
+import io.bloomgate.config.GuardSettings;
+import io.bloomgate.config.Mode;
+import io.bloomgate.config.Settings;
+import io.bloomgate.config.Writers;
+import io.bloomgate.filter.MemoryBudget;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The filter for one column of one database, and whether it may be believed.
+ *
+ * <p>The invariant: while a generation is {@code current} and its roster term lasts, it holds the
+ * key of every row that any statement could find. Writers add a key before they send it. Whatever
+ * could break the invariant calls {@link #invalidate} first, which drops the filter and moves
+ * {@code version}, so that a build that overlapped it is never published.
+ */
+final class Guard {
+  /** The filter in use and the one being built, as one value so that no write falls between. */
+  private static final class Filters {
+    final @Nullable Generation current;
+    final @Nullable Generation next;
+
+    Filters(@Nullable Generation current, @Nullable Generation next) {
+      this.current = current;
+      this.next = next;
+    }
+  }
+
+  final Engine engine;
+  final GuardSettings settings;
+  final Subject subject;
+  final MemoryBudget budget;
+  final double auditRate;
+  final Counts counts = new Counts();
+  final Builder builder = new Builder(this);
+  final Announcer announcer = new Announcer(this);
+
+  /** The database that a bare name means on MySQL, where one engine serves the whole server. */
+  final String namespace;
+
+  /** Without a word on who else writes, the filter is only compared with the database. */
+  private final boolean writersUnknown;
+
+  private final @Nullable String unsupported;
+
+  private volatile Filters filters = new Filters(null, null);
+  private volatile Mode mode;
+  private volatile Peers.@Nullable Seat seat;
+  private final AtomicLong version = new AtomicLong();
+  private int openOpaque;
+  private boolean mismatched;
+  private Status withoutFilter = new Status(Status.State.BUILDING, "the first build has not ended");
+
+  Guard(Engine engine, GuardSettings settings, Subject subject, String namespace, Login login) {
+    Settings all = login.settings;
+    this.engine = engine;
+    this.settings = settings;
+    this.subject = subject;
+    this.namespace = namespace;
+    budget = engine.engines.budget(all.maxMemory());
+    auditRate = all.auditRate();
+    mode = all.mode();
+    writersUnknown = all.writers() == null && !login.facts().isInProcess();
+    if (login.facts().dialect == null) {
+      unsupported = "only H2, PostgreSQL, MySQL and MariaDB can be guarded; lookups are measured";
+    } else if (all.writers() != null && all.writers() != Writers.THIS_JVM) {
+      unsupported = "this release supports only writers = this-jvm; use it if that is true";
+    } else {
+      unsupported = subject.refusal;
+    }
+  }
+
+  boolean isSupported() {
+    return unsupported == null;
+  }
+
+  Mode mode() {
+    Mode chosen = mode;
+    return writersUnknown && chosen != Mode.OFF ? Mode.SHADOW : chosen;
+  }
+
+  void setMode(Mode chosen) {
+    synchronized (this) {
+      if (mismatched && chosen != Mode.SHADOW) {
+        mismatched = false;
+        drop(Status.suspended("the filter missed a key and is being rebuilt"));
+      }
+      mode = chosen;
+    }
+    changed();
+  }
+
+  @Nullable Generation current() {
+    return filters.current;
+  }
+
+  boolean trusts(Generation generation) {
+    return generation.term == term() && generation == filters.current;
+  }
+
+  /** Zero while another process may be writing. */
+  long term() {
+    Peers.Seat held = seat;
+    return writersUnknown ? 1 : held == null ? 0 : held.term();
+  }
+
+  void sit(Peers.Seat newSeat) {
+    seat = newSeat;
+    synchronized (this) {
+      drop(withoutFilter);
+    }
+    changed();
+  }
+
+  void add(long key) {
+    Filters both = filters;
+    if (both.current != null) {
+      both.current.keys.add(key);
+    }
+    if (both.next != null) {
+      both.next.keys.add(key);
+    }
+  }
+
+  /** An opaque write is about to be sent. No filter is built until {@link #resume}. */
+  void suspend(String reason) {
+    synchronized (this) {
+      openOpaque++;
+      drop(keepingCause(reason));
+    }
+    changed();
+  }
+
+  /** The transaction of an opaque write has ended. */
+  void resume() {
+    synchronized (this) {
+      openOpaque--;
+    }
+    changed();
+  }
+
+  void invalidate(String reason) {
+    synchronized (this) {
+      drop(keepingCause(reason));
+    }
+    changed();
+  }
+
+  /** Drops the filter, if any, for a cause that only a later build or inspection can lift. */
+  void fail(Status status) {
+    synchronized (this) {
+      drop(status);
+    }
+    announcer.announce();
+  }
+
+  /** A missing table or a refusal remains the better explanation until the next inspection. */
+  private Status keepingCause(String reason) {
+    return withoutFilter.lasting ? withoutFilter : Status.suspended(reason);
+  }
+
+  /** An inspection found the column fit to guard. */
+  synchronized void accepted() {
+    if (withoutFilter.lasting) {
+      withoutFilter = new Status(Status.State.BUILDING, "the build has not ended");
+    }
+  }
+
+  /** Tells an operator who finds no filter what its build is waiting for. */
+  synchronized void waitingFor(String what) {
+    if (!withoutFilter.lasting && !withoutFilter.reason.endsWith(what)) {
+      withoutFilter = new Status(withoutFilter.state, "the build is waiting for " + what);
+    }
+  }
+
+  private void drop(Status status) {
+    version.incrementAndGet();
+    withoutFilter = status;
+    replace(null, null);
+  }
+
+  private void replace(@Nullable Generation current, @Nullable Generation next) {
+    Filters before = filters;
+    filters = new Filters(current, next);
+    for (Generation old : new Generation[] {before.current, before.next}) {
+      if (old != null && old != current && old != next) {
+        old.keys.release();
+      }
+    }
+  }
+
+  void changed() {
+    announcer.announce();
+    builder.wake();
+  }
+
+  long version() {
+    return version.get();
+  }
+
+  synchronized boolean canBuild() {
+    return unsupported == null && openOpaque == 0 && mode != Mode.OFF && term() != 0;
+  }
+
+  /** From here on every write goes to the new filter too. */
+  synchronized boolean begin(Generation next, long startVersion) {
+    if (version() != startVersion || openOpaque > 0) {
+      return false;
+    }
+    replace(filters.current, next);
+    return true;
+  }
+
+  synchronized boolean publish(Generation built) {
+    if (filters.next != built || built.term != term()) {
+      return false;
+    }
+    built.published(engine.tick(), settings.falsePositiveRate(), counts.negatives(), current());
+    replace(built, null);
+    withoutFilter = Status.suspended("another process may have written; rebuilding");
+    return true;
+  }
+
+  synchronized void abandon(Generation unfinished) {
+    if (filters.current != unfinished) {
+      unfinished.keys.release();
+      replace(filters.current, null);
+    }
+  }
+
+  void falsePositive(Generation generation) {
+    counts.falsePositives.inc();
+    if (generation.isWornAfterFalsePositive(counts) && generation == current()) {
+      builder.renew();
+    }
+  }
+
+  /** The database found a row for a key that the filter lacks. */
+  void mismatch() {
+    boolean first;
+    synchronized (this) {
+      first = !mismatched;
+      mismatched = true;
+      mode = mode == Mode.OFF ? mode : Mode.SHADOW;
+    }
+    counts.mismatches.inc();
+    if (first) {
+      engine.discardAnswers();
+      announcer.mismatch();
+    }
+  }
+
+  synchronized Status status() {
+    Generation generation = filters.current;
+    Peers.Seat held = seat;
+    if (unsupported != null) {
+      return Status.refused(unsupported);
+    }
+    if (mode == Mode.OFF) {
+      return Status.suspended("mode is off, so lookups are only measured; set it to on to answer");
+    }
+    if (generation == null && withoutFilter.lasting) {
+      return withoutFilter;
+    }
+    long term = term();
+    if (term == 0 && held != null && !held.isJoining()) {
+      return Status.suspended(held.doubt());
+    }
+    if (generation == null || generation.term != term) {
+      return withoutFilter;
+    }
+    if (mode() == Mode.SHADOW) {
+      return new Status(Status.State.SHADOW, whyShadow());
+    }
+    return new Status(
+        Status.State.ARMED,
+        generation.keys.isStarved()
+            ? "the filter is at max-memory and passes more lookups than it should; raise max-memory"
+            : "");
+  }
+
+  private String whyShadow() {
+    if (mismatched) {
+      return "the database had a row that the filter lacked, so something writes "
+          + subject
+          + " unseen; stop that writer, then call setMode(\"on\")";
+    }
+    return writersUnknown
+        ? "writers is not set, so every lookup still goes to the database; if only this process"
+            + " writes "
+            + subject
+            + ", set writers = this-jvm"
+        : "mode is shadow, so every lookup still goes to the database; set it to on to answer";
+  }
+}

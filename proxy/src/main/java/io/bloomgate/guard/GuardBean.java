@@ -1,0 +1,174 @@
+package io.bloomgate.guard;
+
+import com.codahale.metrics.Gauge;
+import com.codahale.metrics.Metric;
+import com.codahale.metrics.MetricRegistry;
+import io.bloomgate.config.Mode;
+import io.bloomgate.metrics.Log;
+import io.bloomgate.metrics.Metrics;
+import java.lang.management.ManagementFactory;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+import javax.management.InstanceAlreadyExistsException;
+import javax.management.JMException;
+import javax.management.MBeanServer;
+import javax.management.ObjectName;
+import org.jspecify.annotations.Nullable;
+
+/** Shows a guard to operators, through JMX and Dropwizard Metrics. */
+final class GuardBean implements GuardMBean {
+  private final Guard guard;
+  private final List<String> metrics = new ArrayList<>();
+  private @Nullable ObjectName name;
+
+  private GuardBean(Guard guard) {
+    this.guard = guard;
+  }
+
+  static GuardBean register(Guard guard) {
+    GuardBean bean = new GuardBean(guard);
+    String database = guard.engine.label(guard);
+    try {
+      // Another copy of Bloomgate in this JVM may have the name already.
+      for (int copy = 2; !bean.registerAs(database); copy++) {
+        database = guard.engine.label(guard) + " #" + copy;
+      }
+    } catch (JMException | RuntimeException | LinkageError e) {
+      Log.error("the MBean of guard " + guard.settings.name() + " could not be registered", e);
+    }
+    bean.addMetrics(MetricRegistry.name("bloomgate", guard.settings.name(), database));
+    return bean;
+  }
+
+  private boolean registerAs(String database) throws JMException {
+    String guardName = guard.settings.name();
+    ObjectName wanted =
+        new ObjectName(
+            "io.bloomgate:type=Guard,name="
+                + (guardName.matches("[^,=:\"*?\n]+") ? guardName : ObjectName.quote(guardName))
+                + ",database="
+                + ObjectName.quote(database));
+    try {
+      server().registerMBean(new Exposed(this), wanted);
+      name = wanted;
+      return true;
+    } catch (InstanceAlreadyExistsException e) {
+      return false;
+    }
+  }
+
+  private static MBeanServer server() {
+    return ManagementFactory.getPlatformMBeanServer();
+  }
+
+  private void addMetrics(String prefix) {
+    Counts counts = guard.counts;
+    add(prefix, "answered", counts.answered);
+    add(prefix, "passed", counts.passed);
+    add(prefix, "false-positives", counts.falsePositives);
+    add(prefix, "audits", counts.audits);
+    add(prefix, "mismatches", counts.mismatches);
+    add(prefix, "rebuilds", counts.rebuilds);
+    add(prefix, "state", gauge(this::getState));
+    add(prefix, "keys", gauge(this::getKeys));
+    add(prefix, "size-in-bytes", gauge(this::getSizeInBytes));
+    add(prefix, "estimated-false-positive-rate", gauge(this::getEstimatedFalsePositiveRate));
+    add(prefix, "build-progress", gauge(this::getBuildProgress));
+  }
+
+  private static <T> Gauge<T> gauge(Supplier<T> value) {
+    return value::get;
+  }
+
+  private void add(String prefix, String suffix, Metric metric) {
+    String metricName = MetricRegistry.name(prefix, suffix);
+    Metrics.registry().remove(metricName);
+    Metrics.registry().register(metricName, metric);
+    metrics.add(metricName);
+  }
+
+  void unregister() {
+    metrics.forEach(Metrics.registry()::remove);
+    try {
+      if (name != null && server().isRegistered(name)) {
+        server().unregisterMBean(name);
+      }
+    } catch (JMException e) {
+      Log.error("an MBean could not be unregistered", e);
+    }
+  }
+
+  @Override
+  public String getState() {
+    return guard.status().state.name();
+  }
+
+  @Override
+  public String getReason() {
+    return guard.status().reason;
+  }
+
+  @Override
+  public long getAnswered() {
+    return guard.counts.answered.getCount();
+  }
+
+  @Override
+  public long getPassed() {
+    return guard.counts.passed.getCount();
+  }
+
+  @Override
+  public long getFalsePositives() {
+    return guard.counts.falsePositives.getCount();
+  }
+
+  @Override
+  public long getAudits() {
+    return guard.counts.audits.getCount();
+  }
+
+  @Override
+  public long getMismatches() {
+    return guard.counts.mismatches.getCount();
+  }
+
+  @Override
+  public long getRebuilds() {
+    return guard.counts.rebuilds.getCount();
+  }
+
+  @Override
+  public long getKeys() {
+    Generation current = guard.current();
+    return current == null ? 0 : current.keys.keys();
+  }
+
+  @Override
+  public long getSizeInBytes() {
+    Generation current = guard.current();
+    return current == null ? 0 : current.keys.sizeInBytes();
+  }
+
+  @Override
+  public double getEstimatedFalsePositiveRate() {
+    Generation current = guard.current();
+    return current == null ? 0 : current.keys.estimatedFalsePositiveRate();
+  }
+
+  @Override
+  public double getBuildProgress() {
+    return guard.builder.progress();
+  }
+
+  @Override
+  public void rebuild() {
+    guard.builder.order();
+  }
+
+  @Override
+  public void setMode(String mode) {
+    guard.setMode(Mode.parse(mode));
+  }
+}

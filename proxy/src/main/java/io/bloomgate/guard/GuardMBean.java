@@ -1,0 +1,43 @@
+package io.bloomgate.guard;
+
+/** One guard on one database, as {@code io.bloomgate:type=Guard,name=NAME,database=...}. */
+public interface GuardMBean {
+  /** {@code BUILDING}, {@code ARMED}, {@code SUSPENDED}, {@code SHADOW} or {@code REFUSED}. */
+  String getState();
+
+  /** Why the guard is not armed, and what to do about it. */
+  String getReason();
+
+  /** Lookups for which the database was not asked. */
+  long getAnswered();
+
+  /** Lookups on the guarded column that went to the database, for whatever reason. */
+  long getPassed();
+
+  /** Lookups by key alone that the filter let through and that found nothing. */
+  long getFalsePositives();
+
+  /** "Absent" verdicts that were checked against the database. */
+  long getAudits();
+
+  /** "Absent" verdicts that the database contradicted. */
+  long getMismatches();
+
+  /** Builds completed after the first. */
+  long getRebuilds();
+
+  long getKeys();
+
+  long getSizeInBytes();
+
+  double getEstimatedFalsePositiveRate();
+
+  /** From 0 to 1. */
+  double getBuildProgress();
+
+  /** Starts a rebuild and returns at once. An armed guard keeps answering meanwhile. */
+  void rebuild();
+
+  /** Switches to {@code on}, {@code shadow}, {@code compare} or {@code off}. */
+  void setMode(String mode);
+}

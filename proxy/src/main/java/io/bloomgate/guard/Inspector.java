@@ -1,0 +1,196 @@
+package io.bloomgate.guard;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.bloomgate.dialect.Catalog;
+import io.bloomgate.dialect.Column;
+import io.bloomgate.dialect.Dialect;
+import io.bloomgate.dialect.Refusal;
+import io.bloomgate.dialect.SessionState;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a database's catalog into the engine's {@link Schema}. */
+final class Inspector {
+  private static final int FIRST_WAIT_SECONDS = 2;
+
+  private final Engine engine;
+  private final ReentrantLock inspecting = new ReentrantLock();
+  private final AtomicBoolean requested = new AtomicBoolean();
+  private volatile CountDownLatch first = new CountDownLatch(0);
+
+  Inspector(Engine engine) {
+    this.engine = engine;
+  }
+
+  /** A new login may see other tables, and bring other guards. */
+  void loginAdded() {
+    if (first.getCount() == 0) {
+      first = new CountDownLatch(1);
+    }
+    engine.engines.background.later(0, this::inspectQuietly);
+  }
+
+  /** Lets an early write be read for its keys, so that a build need not wait for its commit. */
+  void awaitFirst() {
+    CountDownLatch latch = first;
+    try {
+      if (!latch.await(FIRST_WAIT_SECONDS, SECONDS)) {
+        latch.countDown();
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  /** Has the schema completed, even while no guard is free to build. */
+  void complete() {
+    if (isNeeded() && requested.compareAndSet(false, true)) {
+      // Migrations come as bursts of DDL, of which only the last is worth an inspection.
+      engine.engines.background.later(
+          SECONDS.toNanos(1) / 10,
+          () -> {
+            requested.set(false);
+            if (!inspecting.isLocked() && isNeeded()) {
+              inspectQuietly();
+            }
+          });
+    }
+  }
+
+  private boolean isNeeded() {
+    Schema schema = engine.schema();
+    return !schema.isComplete() && schema.guards.stream().anyMatch(Guard::isSupported);
+  }
+
+  private void inspectQuietly() {
+    CountDownLatch latch = first;
+    try {
+      inspect();
+    } catch (SQLException e) {
+      // A build meets the same failure, and reports it.
+    } finally {
+      latch.countDown();
+    }
+  }
+
+  /** Returns the new schema, or null if DDL got in the way. */
+  @Nullable Schema inspect() throws SQLException {
+    inspecting.lock();
+    try {
+      long redefinitions = engine.redefinitions();
+      if (engine.isBeingRedefined() || !engine.mayConnect()) {
+        return null;
+      }
+      Findings findings = new Findings(engine.schema().guards, engine.roll.logins());
+      findings.gather();
+      return findings.apply(redefinitions);
+    } finally {
+      inspecting.unlock();
+    }
+  }
+
+  private final class Findings {
+    final List<Guard> guards;
+    final List<Login> logins;
+    final Set<String> harmless = new HashSet<>();
+    final List<Catalog> catalogs = new ArrayList<>();
+    final Map<Guard, @Nullable Column> columns = new HashMap<>();
+    final Map<Guard, Status> obstacles = new HashMap<>();
+
+    Findings(List<Guard> guards, List<Login> logins) {
+      this.guards = guards;
+      this.logins = logins;
+      logins.forEach(login -> harmless.addAll(login.settings.harmless()));
+    }
+
+    /** One login that works is enough: the others may have lost their passwords. */
+    void gather() throws SQLException {
+      SQLException failure = null;
+      for (Login login : logins) {
+        try {
+          catalogs.add(engine.withConnection(login, (own, dialect) -> read(login, own, dialect)));
+        } catch (SQLException e) {
+          failure = e;
+        }
+      }
+      if (failure != null && !columns.keySet().containsAll(guards)) {
+        throw failure;
+      }
+    }
+
+    private Catalog read(Login login, Connection own, Dialect dialect) throws SQLException {
+      Catalog catalog = dialect.inspect(own, harmless, login.settings.assumeNoTriggers());
+      for (Guard guard : guards) {
+        if (login.uses(guard) && columns.get(guard) == null) {
+          try {
+            columns.put(guard, locate(guard.subject, login.facts(), own, dialect, catalog));
+          } catch (Refusal refusal) {
+            columns.put(guard, null);
+            obstacles.put(guard, Status.refused(String.valueOf(refusal.getMessage())));
+          }
+        }
+      }
+      return catalog;
+    }
+
+    @Nullable Schema apply(long redefinitions) {
+      for (Guard guard : guards) {
+        // The instance is kept, so that a rebuild leaves the filter in use fit for new routes.
+        Column column = columns.get(guard);
+        Generation current = guard.current();
+        Column before = current != null ? current.column : engine.schema().columns.get(guard);
+        if (before != null && before.equals(column)) {
+          columns.put(guard, before);
+        } else if (before != null) {
+          guard.invalidate("the definition of " + guard.subject + " has changed");
+        }
+      }
+      Schema schema = engine.inspected(redefinitions, columns, catalogs, harmless);
+      if (schema != null) {
+        columns.forEach(this::report);
+      }
+      return schema;
+    }
+
+    private void report(Guard guard, @Nullable Column column) {
+      if (column == null) {
+        guard.fail(obstacles.getOrDefault(guard, Status.missing(guard.subject)));
+      } else {
+        engine.roll.seat(guard, column.schema);
+        guard.accepted();
+      }
+    }
+  }
+
+  /** Returns null while the column is missing. */
+  static @Nullable Column locate(
+      Subject subject, Facts facts, Connection own, Dialect dialect, Catalog catalog)
+      throws SQLException, Refusal {
+    String refusal = subject.refusal != null ? subject.refusal : facts.refusal();
+    SessionState state = facts.state;
+    if (refusal != null || state == null) {
+      throw new Refusal(String.valueOf(refusal));
+    }
+    Column column =
+        dialect.column(own, catalog, state.path, subject.schema, subject.table, subject.column);
+    if (column != null || subject.schema != null) {
+      return column;
+    }
+    // A pool may set the schema only after it has connected.
+    String schema = subject.schemaIn(own, facts);
+    return state.path.contains(schema)
+        ? null
+        : dialect.column(own, catalog, state.path, schema, subject.table, subject.column);
+  }
+}

@@ -1,0 +1,95 @@
+package io.bloomgate.guard;
+
+import io.bloomgate.dialect.Column;
+import io.bloomgate.sql.Identifier;
+import io.bloomgate.sql.Source;
+import io.bloomgate.sql.Value;
+import io.bloomgate.sql.Write;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** The values that a statement shape may store in one guarded column. */
+final class KeyWrite {
+  final Guard guard;
+  final Column column;
+
+  /** Why the keys cannot be read from the statement, or null if they can. */
+  @Nullable String opaque;
+
+  private final List<Value> values = new ArrayList<>();
+
+  private KeyWrite(Guard guard, Column column) {
+    this.guard = guard;
+    this.column = column;
+  }
+
+  /**
+   * Returns null if the writes give the column no key. A bare table name counts in any schema: a
+   * key too many costs one query, and a key too few is a wrong answer.
+   */
+  static @Nullable KeyWrite of(List<Write> writes, Guard guard, Column column, Schema schema) {
+    KeyWrite result = new KeyWrite(guard, column);
+    for (Write write : writes) {
+      if (write.kind != Write.Kind.DELETE && schema.mayName(write.table, column)) {
+        result.include(write, schema);
+      }
+    }
+    return result.opaque == null && result.values.isEmpty() ? null : result;
+  }
+
+  private void include(Write write, Schema schema) {
+    List<Identifier> named = write.columns;
+    if (write.unreadable || (named == null && column.position < 0)) {
+      opaque = because("its columns are not named; list them");
+      return;
+    }
+    boolean assigned = false;
+    for (int i = 0; i < write.sources.size(); i++) {
+      if (named == null
+          ? i == column.position
+          : schema.names().sameColumn(named.get(i), column.name)) {
+        assigned = true;
+        include(write.sources.get(i));
+      }
+    }
+    if (!assigned && write.kind == Write.Kind.INSERT && column.hasDefault) {
+      opaque = because("it stores the column's default; bind the key");
+    }
+  }
+
+  private void include(Source source) {
+    if (source.computed) {
+      opaque = because("the database computes it; bind the key itself");
+    } else if ((source.usesDefault && column.hasDefault)
+        || (source.maybeNull && column.defaultOnNull)) {
+      opaque = because("it stores the column's default; bind the key");
+    }
+    values.addAll(source.values);
+  }
+
+  /** Emits the keys of one execution. Returns why that was not possible, or null. */
+  @Nullable String emit(Sql sql, Parameters parameters, LongConsumer keys) {
+    if (opaque != null) {
+      return opaque;
+    }
+    for (Value source : values) {
+      Object value = sql.value(source.index, parameters);
+      boolean known =
+          value == null
+              ? !column.defaultOnNull
+              : value != Parameters.UNKNOWN
+                  && source.survives(value)
+                  && column.keys.ofWrite(value, keys);
+      if (!known) {
+        return because("the database may convert the value; bind it with the column's own type");
+      }
+    }
+    return null;
+  }
+
+  private String because(String cause) {
+    return "a write to " + guard.subject + " has a key that cannot be read: " + cause;
+  }
+}

@@ -1,0 +1,266 @@
+package io.bloomgate.guard;
+
+import io.bloomgate.config.Mode;
+import io.bloomgate.metrics.Lane;
+import io.bloomgate.metrics.Outcome;
+import io.bloomgate.metrics.Series;
+import io.bloomgate.sql.Lookup;
+import io.bloomgate.sql.Value;
+import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One execution of a lookup. Either {@link #answer} has the reply, or the database is asked and the
+ * caller reports what it said.
+ */
+public final class Question {
+  private enum Verdict {
+    /** The filter has no say. */
+    PASS,
+    MAYBE,
+    /** Absent, but the reply has yet to be learned. */
+    LEARN,
+    /** Absent, and the database is asked to see whether that is so. */
+    AUDIT,
+    SHADOW,
+    ANSWER
+  }
+
+  private static final long[] NO_KEYS = {};
+
+  private final Shape shape;
+  private final Lookup lookup;
+  private final @Nullable Series series;
+  private long nanos;
+  private Lane lane = Lane.BYPASSED;
+  private Verdict verdict = Verdict.PASS;
+
+  private @Nullable GuardedLookup guarded;
+  private @Nullable Generation generation;
+  private long completeSince;
+  private long firstKey;
+  private long[] otherKeys = NO_KEYS;
+  private @Nullable Answer answer;
+  private @Nullable Object shownKey;
+
+  Question(Shape shape, Lookup lookup, @Nullable Series series) {
+    this.shape = shape;
+    this.lookup = lookup;
+    this.series = series;
+    this.nanos = series == null ? 0 : System.nanoTime();
+  }
+
+  void decide(Session session, Route route, Sql sql, Parameters bound, int resultType) {
+    Guard counted = null;
+    for (GuardedLookup candidate : route.lookups) {
+      if (session.login.uses(candidate.guard)) {
+        Verdict said = consult(session, candidate, sql, bound, resultType);
+        verdict = said;
+        counted = candidate.guard;
+        if (said != Verdict.PASS && said != Verdict.MAYBE) {
+          break;
+        }
+      }
+    }
+    if (counted != null) {
+      (verdict == Verdict.ANSWER ? counted.counts.answered : counted.counts.passed).inc();
+    }
+    if (verdict == Verdict.ANSWER && series != null) {
+      series.record(lane, Outcome.ANSWERED, System.nanoTime() - nanos);
+    }
+  }
+
+  private Verdict consult(
+      Session session, GuardedLookup candidate, Sql sql, Parameters bound, int resultType) {
+    Guard guard = candidate.guard;
+    Mode mode = guard.mode();
+    boolean bypass =
+        mode == Mode.OFF || (mode == Mode.COMPARE && ThreadLocalRandom.current().nextBoolean());
+    lane = bypass || mode == Mode.SHADOW ? Lane.BYPASSED : Lane.GUARDED;
+    guarded = candidate;
+    answer = null;
+    Generation filter = guard.current();
+    generation = filter;
+    if (bypass
+        || resultType == 0
+        || filter == null
+        || !filter.isFor(candidate.column)
+        || !readKeys(candidate, sql, bound)) {
+      return Verdict.PASS;
+    }
+    completeSince = filter.completeSince();
+    boolean absent = isAbsentFrom(filter);
+
+    // The session is asked for its names only if that could save the query.
+    Scope scope = session.scopeForAnswer(sql, filter, absent);
+    if (scope == null || !candidate.namesGuardedTableIn(scope)) {
+      return Verdict.PASS;
+    }
+    if (!absent) {
+      answer = lookup.oneRow ? candidate.answerFor(filter, scope, resultType, sql, bound) : null;
+      return Verdict.MAYBE;
+    }
+    // After the filter was read: a pause in between must not outlast the lease unnoticed.
+    if (!guard.trusts(filter)) {
+      return Verdict.PASS;
+    }
+    Verdict recalled = recall(candidate, filter, scope, sql, bound, resultType, mode);
+    lane = recalled == Verdict.SHADOW ? Lane.SHADOW_ABSENT : lane;
+    return recalled;
+  }
+
+  private Verdict recall(
+      GuardedLookup candidate,
+      Generation filter,
+      Scope scope,
+      Sql sql,
+      Parameters bound,
+      int resultType,
+      Mode mode) {
+    if (Answer.showsValues(lookup, sql)) {
+      if (candidate.keys.length > 1) {
+        return Verdict.PASS;
+      }
+      shownKey = sql.value(candidate.keys[0].index, bound);
+    }
+    Answer known = candidate.answerFor(filter, scope, resultType, sql, bound);
+    Reply reply = known == null ? null : known.reply;
+    if (reply == null) {
+      Answer fresh = new Answer(candidate, lookup, filter, scope, resultType, sql, bound);
+      answer = fresh;
+      return fresh.fits(sql, bound) ? Verdict.LEARN : Verdict.PASS;
+    }
+    answer = known;
+    if (shownKey != null && (candidate.match.caseFolded || !reply.canShow(shownKey))) {
+      return Verdict.PASS;
+    }
+    if (mode == Mode.SHADOW) {
+      return Verdict.SHADOW;
+    }
+    if (ThreadLocalRandom.current().nextDouble() < candidate.guard.auditRate) {
+      candidate.guard.counts.audits.inc();
+      return Verdict.AUDIT;
+    }
+    return Verdict.ANSWER;
+  }
+
+  private boolean readKeys(GuardedLookup candidate, Sql sql, Parameters bound) {
+    Value[] sources = candidate.keys;
+    firstKey = candidate.key(sources[0], sql, bound);
+    otherKeys = sources.length == 1 ? NO_KEYS : new long[sources.length - 1];
+    for (int i = 1; i < sources.length; i++) {
+      otherKeys[i - 1] = candidate.key(sources[i], sql, bound);
+      if (otherKeys[i - 1] == 0) {
+        return false;
+      }
+    }
+    return firstKey != 0;
+  }
+
+  private boolean isAbsentFrom(Generation filter) {
+    for (long key : otherKeys) {
+      if (filter.keys.mightContain(key)) {
+        return false;
+      }
+    }
+    return !filter.keys.mightContain(firstKey);
+  }
+
+  /** The reply to replay, or null if the database must be asked. */
+  public @Nullable Reply answer() {
+    return verdict == Verdict.ANSWER ? expected() : null;
+  }
+
+  /** The key, if the database may print it in a column label. */
+  public @Nullable Object shownKey() {
+    return shownKey;
+  }
+
+  /** What the database replies when it finds nothing, if that is known. */
+  public @Nullable Reply expected() {
+    return answer == null ? null : answer.reply;
+  }
+
+  /** Whether the database replies with a row even when it finds nothing. */
+  public boolean isOneRow() {
+    return lookup.oneRow;
+  }
+
+  /** Whether that row can only be a count of zero, or false. */
+  public boolean isZeroWhenAbsent() {
+    return shape.zeroWhenAbsent;
+  }
+
+  /**
+   * Whether the filter said "absent", so that the reply should be read even if nobody else does.
+   */
+  public boolean isChecked() {
+    return wantsReply() || verdict == Verdict.SHADOW;
+  }
+
+  /** An audit learns the reply again, which is how another process's DDL is noticed. */
+  public boolean wantsReply() {
+    return verdict == Verdict.LEARN || verdict == Verdict.AUDIT;
+  }
+
+  /** Whether anything depends on what the database says. */
+  public boolean isWatched() {
+    return series != null || verdict != Verdict.PASS;
+  }
+
+  /** The database has returned a result. */
+  public void returned() {
+    if (series != null) {
+      nanos = System.nanoTime() - nanos;
+    }
+  }
+
+  /** The application never looked at the result. */
+  public void unread() {
+    record(Outcome.PASSED);
+  }
+
+  public void found() {
+    record(Outcome.FOUND);
+    if (isChecked() && guarded != null && wasAbsentThroughout()) {
+      guarded.guard.mismatch();
+    }
+  }
+
+  /** The database found nothing, and said so with {@code reply} if that was wanted and readable. */
+  public void foundNothing(@Nullable Reply reply) {
+    if (guarded == null || generation == null) {
+      record(Outcome.EMPTY);
+      return;
+    }
+    boolean falsePositive = verdict == Verdict.MAYBE && guarded.match.sole;
+    record(falsePositive ? Outcome.FALSE_POSITIVE : Outcome.EMPTY);
+    if (falsePositive) {
+      guarded.guard.falsePositive(generation);
+    } else if (isChecked()) {
+      guarded.guard.counts.confirmedAbsent.increment();
+    }
+    // A racing insert's count of 1 must not be replayed for ever.
+    if (reply != null && answer != null && (!lookup.oneRow || wasAbsentThroughout())) {
+      answer.reply = reply;
+      guarded.keep(answer);
+    }
+  }
+
+  /**
+   * Keys are added before they are sent, so a row that came meanwhile has its key in the filter.
+   */
+  private boolean wasAbsentThroughout() {
+    return guarded != null
+        && generation != null
+        && isAbsentFrom(generation)
+        && generation.completeSince() == completeSince
+        && guarded.guard.trusts(generation);
+  }
+
+  private void record(Outcome outcome) {
+    if (series != null) {
+      series.record(lane, outcome, nanos);
+    }
+  }
+}

@@ -1,0 +1,153 @@
+package io.bloomgate.guard;
+
+import io.bloomgate.dialect.Column;
+import io.bloomgate.dialect.Hazard;
+import io.bloomgate.metrics.Series;
+import io.bloomgate.sql.Control;
+import io.bloomgate.sql.Definition;
+import io.bloomgate.sql.Lookup;
+import io.bloomgate.sql.Match;
+import io.bloomgate.sql.Plan;
+import io.bloomgate.sql.Write;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What a statement shape means for the guards, given one schema. */
+final class Route {
+  final Schema schema;
+  private final Shape shape;
+
+  /** Why the statement may write to any guarded column, or null. */
+  final @Nullable String opaque;
+
+  /** Whether it may also change the catalog in any way. */
+  final boolean redefines;
+
+  /** Whether it may change the session's names, or begin or end a transaction, unseen. */
+  final boolean runsUnseenCode;
+
+  /** Whether some guard, present or still to come, could not be considered. */
+  final boolean unjudged;
+
+  /** A plain read: nothing to do before it is sent, or after. */
+  final boolean quiet;
+
+  final List<KeyWrite> keyWrites = new ArrayList<>();
+  final GuardedLookup[] lookups;
+
+  /** The key that a delete removes, if a counting filter could forget it. */
+  final @Nullable GuardedLookup removal;
+
+  volatile @Nullable Series series;
+
+  Route(Shape shape, Schema schema, @Nullable Route before) {
+    Plan plan = shape.plan;
+    this.shape = shape;
+    this.schema = schema;
+    unjudged = !schema.isComplete();
+    redefines = plan.unknown != null || definesGuardedTable(plan, schema);
+    opaque = redefines ? describeRedefinition(plan) : describe(schema.hazardOf(plan));
+    runsUnseenCode =
+        opaque != null
+            || plan.callsProcedure
+            || schema.callsVouchedRoutine(plan)
+            || (!schema.isInspected() && plan.lookup == null && !plan.calls.isEmpty());
+
+    List<GuardedLookup> found = new ArrayList<>();
+    GuardedLookup deleted = null;
+    for (Guard guard : schema.guards) {
+      Column column = schema.columns.get(guard);
+      if (column != null && opaque == null) {
+        KeyWrite write = KeyWrite.of(plan.writes, guard, column, schema);
+        if (write != null) {
+          keyWrites.add(write);
+        }
+      }
+      Lookup lookup = plan.lookup;
+      if (lookup != null && opaque == null && guard.subject.accepts(shape)) {
+        for (Match match : lookup.matches) {
+          if (concerns(match, guard, column)) {
+            found.add(new GuardedLookup(guard, column, match, schema));
+          }
+        }
+      }
+      for (Write write : plan.writes) {
+        Match by = write.by;
+        if (by != null && by.sole && guard.settings.counting() && concerns(by, guard, column)) {
+          deleted = new GuardedLookup(guard, column, by, schema);
+        }
+      }
+    }
+    lookups = found.toArray(new GuardedLookup[0]);
+    if (before != null && before.schema.definitions == schema.definitions) {
+      found.forEach(lookup -> lookup.inherit(before.lookups));
+    }
+    removal = deleted;
+    quiet =
+        !unjudged
+            && !runsUnseenCode
+            && plan.writes.isEmpty()
+            && plan.definitions.isEmpty()
+            && plan.controls.isEmpty();
+  }
+
+  /**
+   * Whether a statement that took this route held every key that it would hold by a later schema.
+   */
+  boolean heldAllKeys(Guard guard, Schema later) {
+    Route now = later == schema ? this : shape.routeIn(later);
+    KeyWrite needed = now.keyWriteFor(guard);
+    KeyWrite done = keyWriteFor(guard);
+    return now.opaque == null
+        && (needed == null
+            || (needed.opaque == null && done != null && done.column.equals(needed.column)));
+  }
+
+  private @Nullable KeyWrite keyWriteFor(Guard guard) {
+    return keyWrites.stream().filter(write -> write.guard == guard).findAny().orElse(null);
+  }
+
+  /** Without a column the match can only be counted as passed, for which the spelling will do. */
+  private boolean concerns(Match match, Guard guard, @Nullable Column column) {
+    if (column == null) {
+      return match.table.simple.text.equalsIgnoreCase(guard.subject.table)
+          && match.column.text.equalsIgnoreCase(guard.subject.column);
+    }
+    return schema.mayName(match.table, column)
+        && schema.names().sameColumn(match.column, column.name);
+  }
+
+  static boolean changesSession(Plan plan) {
+    return plan.controls.stream().anyMatch(control -> control.kind == Control.Kind.SESSION);
+  }
+
+  private static boolean definesGuardedTable(Plan plan, Schema schema) {
+    for (Definition definition : plan.definitions) {
+      if ((definition.kind == Definition.Kind.CREATE_TABLE
+              || definition.kind == Definition.Kind.DROP_TABLE)
+          && (definition.table == null || schema.mayBeGuarded(definition.table))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private static String describeRedefinition(Plan plan) {
+    return plan.unknown == null
+        ? "a guarded table was created or dropped"
+        : "a statement may have written keys or changed the schema (" + plan.unknown + ")";
+  }
+
+  private static @Nullable String describe(@Nullable Hazard hazard) {
+    if (hazard == null) {
+      return null;
+    }
+    return "a statement may have written keys through "
+        + hazard.reason
+        + (hazard.vouch == null
+            ? ""
+            : "; if that never writes a guarded column, add the setting: harmless = "
+                + hazard.vouch);
+  }
+}

@@ -1,0 +1,281 @@
+package io.bloomgate.guard;
+
+import io.bloomgate.metrics.Log;
+import io.bloomgate.metrics.Outcome;
+import io.bloomgate.metrics.Series;
+import io.bloomgate.sql.Control;
+import io.bloomgate.sql.Definition;
+import io.bloomgate.sql.Name;
+import io.bloomgate.sql.Plan;
+import io.bloomgate.sql.Syntax;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.IntToLongFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One trip to the database: a statement or a batch. The caller {@link #include}s each statement,
+ * sends them, and then calls {@link #succeeded} or {@link #failed}. None of these throws.
+ */
+public final class Sending {
+  /** A delete whose key a counting filter may forget, if it removed a row and commits. */
+  private static final class Removal {
+    final int position;
+    final Generation generation;
+    final long key;
+
+    Removal(int position, Generation generation, long key) {
+      this.position = position;
+      this.generation = generation;
+      this.key = key;
+    }
+  }
+
+  private final Session session;
+  private final Engine engine;
+  private final Transaction transaction;
+
+  private @Nullable Writes writes;
+  private @Nullable Shape last;
+  private int count;
+  private boolean changesSession;
+  private boolean unseenCode;
+
+  /** Made only when needed, which keeps the common trip to one small object. */
+  private List<Plan> controlling = Collections.emptyList();
+
+  private List<Guard> paused = Collections.emptyList();
+  private List<Removal> removals = Collections.emptyList();
+
+  private @Nullable Series series;
+  private long start;
+  private long added;
+
+  Sending(Session session) {
+    this.session = session;
+    this.engine = session.engine;
+    this.transaction = session.transaction;
+  }
+
+  public void include(Sql sql, Parameters parameters) {
+    last = sql.shape;
+    count++;
+    Route route = sql.shape.routeIn(engine.schema());
+    if (route.quiet && !sql.modal && session.isReadable()) {
+      transaction.touch();
+      return;
+    }
+    if (series == null && !sql.shape.plan.writes.isEmpty()) {
+      series = engine.measurements.seriesOf(sql.shape, route);
+      start = series == null ? 0 : System.nanoTime();
+    }
+    try {
+      if (session.dialect != null) {
+        prepare(sql, parameters, route);
+      }
+    } catch (RuntimeException | LinkageError | OutOfMemoryError e) {
+      Log.error("a statement could not be followed, so it counts as an opaque write", e);
+      includeOpaque("a statement could not be followed (" + Log.describe(e) + ")");
+    }
+    transaction.touch();
+    if (series != null) {
+      added = System.nanoTime() - start;
+    }
+  }
+
+  /** Includes a change that comes with no SQL to read. */
+  public void includeOpaque(String reason) {
+    Writes open = writes();
+    admit(open);
+    open.suspendAll(reason);
+    transaction.touch();
+  }
+
+  private Writes writes() {
+    if (writes == null) {
+      writes = transaction.sending();
+    }
+    return writes;
+  }
+
+  private void admit(Writes open) {
+    open.touchGuards();
+    engine.admitWrite();
+  }
+
+  private void prepare(Sql sql, Parameters parameters, Route first) {
+    Plan plan = sql.shape.plan;
+    if (first.unjudged && plan.writes.stream().anyMatch(w -> first.schema.mayBeGuarded(w.table))) {
+      engine.inspector.awaitFirst();
+    }
+    Writes open = writes();
+    // A build that began between routing and recording would not know of this statement.
+    Route route;
+    boolean readOnly;
+    do {
+      route = sql.shape.routeIn(engine.schema());
+      readOnly = route.runsUnseenCode && isEnforcedReadOnly(route, plan);
+      if (!readOnly) {
+        open.record(route);
+      }
+    } while (route.schema != engine.schema());
+
+    if (!plan.controls.isEmpty() || !plan.definitions.isEmpty() || route.runsUnseenCode) {
+      expectChanges(plan, route, open);
+    }
+    if (mayBeMisread(sql, route)) {
+      includeOpaque("a statement came in an SQL mode or character set that cannot be read");
+    } else if (route.opaque != null && !readOnly) {
+      includeOpaque(route.opaque);
+    } else if (!route.keyWrites.isEmpty() || (route.unjudged && sql.shape.mayWrite())) {
+      admit(open);
+      for (KeyWrite write : route.keyWrites) {
+        String opaque = write.emit(sql, parameters, key -> open.add(write, key));
+        if (opaque != null) {
+          open.suspend(write.guard, opaque);
+        }
+      }
+    }
+    if (route.redefines) {
+      open.redefine();
+    }
+    if (route.removal != null) {
+      expectRemoval(route.removal, sql, parameters, open);
+    }
+    changesSession |= !plan.controls.isEmpty() && Route.changesSession(plan);
+  }
+
+  /** A MySQL procedure can end the read-only transaction and begin another. */
+  private boolean isEnforcedReadOnly(Route route, Plan plan) {
+    return !route.redefines
+        && plan.controls.isEmpty()
+        && controlling.isEmpty()
+        && !(plan.callsProcedure && session.family() == Syntax.Family.MYSQL)
+        && transaction.isReadOnly();
+  }
+
+  /** Whether the server may split or decode the text otherwise than we did. */
+  private boolean mayBeMisread(Sql sql, Route route) {
+    boolean sensitive =
+        sql.modal || (session.family() == Syntax.Family.MYSQL && !route.keyWrites.isEmpty());
+    if (sensitive && (changesSession || (sql.compound && Route.changesSession(sql.shape.plan)))) {
+      return true;
+    }
+    return (sensitive || !session.isReadable()) && !session.reads(sql);
+  }
+
+  private void expectChanges(Plan plan, Route route, Writes open) {
+    if (controlling.isEmpty()) {
+      controlling = new ArrayList<>();
+    }
+    controlling.add(plan);
+    if (plan.controls.stream().anyMatch(control -> control.kind == Control.Kind.COMMIT)) {
+      open.admitCommit();
+    }
+    transaction.expectUnseenControl();
+    unseenCode |= route.runsUnseenCode;
+    if (paused.isEmpty() && (route.redefines || needsLocks(plan, route.schema))) {
+      paused = route.schema.guards;
+      paused.forEach(guard -> guard.builder.pause());
+    }
+    for (Definition definition : plan.definitions) {
+      if (definition.kind == Definition.Kind.CREATE_TABLE
+          || definition.kind == Definition.Kind.DROP_TABLE) {
+        open.define();
+      }
+    }
+  }
+
+  /** A foreign key makes the creation or removal of any table lock the one it refers to. */
+  private static boolean needsLocks(Plan plan, Schema schema) {
+    for (Definition definition : plan.definitions) {
+      Name table = definition.table;
+      if (definition.kind == Definition.Kind.MAINTAIN
+          ? table == null || schema.mayBeGuarded(table) || !plan.writes.isEmpty()
+          : definition.kind != Definition.Kind.CREATE_TEMPORARY_TABLE) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private void expectRemoval(GuardedLookup by, Sql sql, Parameters parameters, Writes open) {
+    Generation generation = by.guard.current();
+    Scope scope = session.knownScope();
+    long key = by.key(by.keys[0], sql, parameters);
+    if (generation != null
+        && generation.isFor(by.column)
+        && scope != null
+        && by.namesGuardedTableIn(scope)
+        && by.keys.length == 1
+        && key != 0) {
+      if (removals.isEmpty()) {
+        removals = new ArrayList<>();
+      }
+      removals.add(new Removal(count - 1, generation, key));
+      open.touchGuards();
+    }
+  }
+
+  /** Whether the statements may have written, so that their end matters. */
+  public boolean isWriting() {
+    return writes != null;
+  }
+
+  /**
+   * The database has finished without an error.
+   *
+   * @param updateCounts the rows changed by the n-th statement, or less than one if not known
+   */
+  public void succeeded(IntToLongFunction updateCounts) {
+    Writes open = writes;
+    if (series != null) {
+      series.record(engine.measurements.laneOfWrites(), Outcome.WRITE, System.nanoTime() - start);
+      series.recordAdded(added);
+    }
+    if (open == null) {
+      if (last != null) {
+        transaction.readReturned(last);
+      }
+      return;
+    }
+    for (Removal removal : removals) {
+      if (controlling.isEmpty() && updateCounts.applyAsLong(removal.position) > 0) {
+        open.removeOnCommit(() -> removal.generation.remove(removal.key, engine.tick()));
+      }
+    }
+    boolean ends = !controlling.isEmpty() && applyChanges(true);
+    if (last != null && last.takesSnapshot) {
+      transaction.snapshotTaken();
+    }
+    transaction.returned(ends);
+  }
+
+  public void failed(Throwable failure) {
+    if (!controlling.isEmpty()) {
+      applyChanges(false);
+    }
+    transaction.failed(failure, writes != null);
+  }
+
+  /** Returns whether the trip ended the transaction and left nothing written after that. */
+  private boolean applyChanges(boolean succeeded) {
+    paused.forEach(guard -> guard.builder.unpause());
+    boolean ends = false;
+    boolean namesChanged = changesSession || unseenCode;
+    for (Plan plan : controlling) {
+      for (Control control : plan.controls) {
+        ends = transaction.apply(control, succeeded);
+      }
+      for (Definition definition : plan.definitions) {
+        namesChanged |= session.defined(definition, succeeded);
+      }
+    }
+    if (namesChanged) {
+      session.namesChanged();
+    }
+    Plan only = controlling.get(0);
+    return ends && count == 1 && only.writes.isEmpty() && only.calls.isEmpty() && !unseenCode;
+  }
+}

@@ -1,0 +1,334 @@
+package io.bloomgate.guard;
+
+import io.bloomgate.dialect.Dialect;
+import io.bloomgate.dialect.SessionState;
+import io.bloomgate.metrics.Series;
+import io.bloomgate.sql.Definition;
+import io.bloomgate.sql.Lookup;
+import io.bloomgate.sql.Syntax;
+import java.sql.Connection;
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One connection of the application, as the guards see it. A lookup starts at {@link #ask}, and
+ * whatever goes to the database goes through {@link #sending}.
+ *
+ * <p>A session starts out with the names and modes of its login. Once a statement may have changed
+ * those they are stale, and are read again the next time that they matter.
+ */
+public final class Session {
+  private static final int H2_SNAPSHOT = 6;
+
+  public final Transaction transaction;
+
+  final Engine engine;
+  final Login login;
+  final Facts facts;
+  final @Nullable Dialect dialect;
+  final long backendId;
+  final long openedAt = System.nanoTime();
+  volatile Connection raw;
+
+  private final boolean needsSnapshot;
+  private volatile @Nullable Scope scope;
+  private volatile Statements statements;
+  private volatile boolean stale;
+  private volatile boolean lost;
+  private volatile int isolation;
+  private String checkedIdentity;
+  private boolean sameDatabase = true;
+  private boolean hasTemporaryTables;
+  private @Nullable Writes escape;
+  private @Nullable Runnable onClose;
+  private boolean closed;
+
+  Session(Engine engine, Login login, Facts facts, Connection raw) {
+    this.engine = engine;
+    this.login = login;
+    this.facts = facts;
+    this.raw = raw;
+    dialect = facts.dialect;
+    backendId = dialect == null ? -1 : dialect.backendId(raw);
+    needsSnapshot = login.settings.passBeforeSnapshot();
+    checkedIdentity = facts.identity;
+    statements = engine.statementsIn(facts.syntax());
+    if (facts.state != null) {
+      scope = login.scopeOf(facts.state);
+      isolation = facts.state.isolation;
+    }
+    transaction = new Transaction(this, facts.autoCommit);
+  }
+
+  public Syntax.Family family() {
+    return statements.syntax.family;
+  }
+
+  /** Reads the text of a prepared statement. */
+  public Sql prepare(String text) {
+    return statementsFor(text).prepare(text);
+  }
+
+  /** Reads the text of a plain statement. */
+  public Sql read(String text) {
+    return statementsFor(text).read(text);
+  }
+
+  private Statements statementsFor(String text) {
+    if (stale && statements.syntax.matters(text)) {
+      refresh();
+    }
+    return statements;
+  }
+
+  /** A reply learned for this statement, which proves that the database accepts its text. */
+  public @Nullable Reply knownReply(Sql sql, int resultType) {
+    Scope known = knownScope();
+    if (known != null && sql.isLookup()) {
+      for (GuardedLookup lookup : sql.shape.routeIn(engine.schema()).lookups) {
+        Reply reply = lookup.anyReplyIn(known, resultType);
+        if (reply != null) {
+          return reply;
+        }
+      }
+    }
+    return null;
+  }
+
+  /**
+   * Puts a statement to the guards. Returns null if it is no concern of theirs.
+   *
+   * @param resultType the type of result set wanted, or zero if the statement cannot be answered
+   */
+  public @Nullable Question ask(Sql sql, Parameters parameters, int resultType) {
+    Lookup lookup = sql.shape.plan.lookup;
+    if (lookup == null) {
+      return null;
+    }
+    try {
+      Route route = sql.shape.routeIn(engine.schema());
+      Series series = engine.measurements.seriesOf(sql.shape, route);
+      if (route.lookups.length == 0 && series == null) {
+        return null;
+      }
+      Question question = new Question(sql.shape, lookup, series);
+      question.decide(this, route, sql, parameters, resultType);
+      return question;
+    } catch (RuntimeException e) {
+      engine.fault("a lookup could not be judged, so it went to the database", e);
+      return null;
+    }
+  }
+
+  /** The session's scope, or null if the filter's verdict does not hold for this lookup here. */
+  @SuppressWarnings("ReferenceEquality") // an engine replaces its identity only when that changes
+  @Nullable Scope scopeForAnswer(Sql sql, Generation filter, boolean mayQuery) {
+    if (lost || facts.refusal() != null) {
+      return null;
+    }
+    if (engine.identity() != checkedIdentity) {
+      checkIdentity();
+    }
+    if (stale && !(mayQuery && transaction.allowsAnswer(filter, 0, needsSnapshot) && refresh())) {
+      return null;
+    }
+    Scope known = scope;
+    return known != null
+            && known.state.answerable
+            && known.state.syntax != null
+            && sameDatabase
+            && (!sql.modal || sql.syntax.equals(known.state.syntax))
+            // A temporary table may stand in for a joined one, with other columns.
+            && !(hasTemporaryTables && sql.shape.plan.reads.size() > 1)
+            && transaction.allowsAnswer(filter, isolation, needsSnapshot)
+        ? known
+        : null;
+  }
+
+  private void checkIdentity() {
+    checkedIdentity = engine.identity();
+    Scope known = scope;
+    stale |= known != null && !known.state.identity.equals(checkedIdentity);
+  }
+
+  @Nullable Scope knownScope() {
+    return stale || lost ? null : scope;
+  }
+
+  /** Whether, when last seen, the session was in a mode whose statements can be read. */
+  boolean isReadable() {
+    Scope known = scope;
+    return known == null || known.state.syntax != null;
+  }
+
+  /** Whether the server will read this text as it was read here. */
+  boolean reads(Sql sql) {
+    if (stale && !refresh()) {
+      return false;
+    }
+    return isReadable() && (!sql.modal || sql.syntax.equals(statements.syntax));
+  }
+
+  /** Runs the one query that is ever added to the application's connection. */
+  private boolean refresh() {
+    if (dialect == null || lost || !transaction.acceptsQueries()) {
+      return false;
+    }
+    try {
+      stale = false;
+      transaction.touch();
+      SessionState state = dialect.session(raw, engine.columns());
+      scope = login.scopeOf(state);
+      isolation = state.isolation;
+      sameDatabase = state.identity.equals(engine.identity());
+      if (state.syntax != null) {
+        statements = engine.statementsIn(state.syntax);
+      }
+      return true;
+    } catch (SQLException | RuntimeException e) {
+      stale = true;
+      transaction.failed(e, false);
+      return false;
+    }
+  }
+
+  public Sending sending() {
+    return new Sending(this);
+  }
+
+  /** The schema, role or mode may have changed, perhaps only until the transaction ends. */
+  public void namesChanged() {
+    transaction.namesChanged();
+    forgetNames();
+  }
+
+  void forgetNames() {
+    stale = true;
+  }
+
+  /** Notes DDL that was understood. Returns whether it may have changed this session's names. */
+  boolean defined(Definition definition, boolean succeeded) {
+    boolean temporary = definition.kind == Definition.Kind.CREATE_TEMPORARY_TABLE;
+    if (definition.kind == Definition.Kind.MAINTAIN) {
+      return false;
+    }
+    boolean isNew =
+        succeeded
+            && definition.kind != Definition.Kind.DROP_TABLE
+            && definition.table != null
+            && engine.schema().addPlainTable(definition.table);
+    if (isNew || !temporary) {
+      engine.discardAnswers();
+    }
+    hasTemporaryTables |= temporary;
+    return hasTemporaryTables;
+  }
+
+  public void isolationSet(int level) {
+    transaction.isolationChanging();
+    isolation = level == H2_SNAPSHOT ? Connection.TRANSACTION_REPEATABLE_READ : level;
+  }
+
+  int isolation() {
+    return isolation;
+  }
+
+  boolean enforcesReadOnly() {
+    return facts.enforcesReadOnly;
+  }
+
+  /** Whether a failure leaves it open what the server did, or will yet do. */
+  boolean lostBy(Throwable failure) {
+    if (facts.isInProcess()) {
+      lost |= isRawClosed();
+      return false;
+    }
+    String state = failure instanceof SQLException ? ((SQLException) failure).getSQLState() : null;
+    boolean broken = failure instanceof Error || (state != null && state.startsWith("08"));
+    if (broken) {
+      // Some drivers reconnect by themselves, into a session that remembers nothing.
+      stale = true;
+    }
+    lost |= isRawClosed();
+    return broken || lost;
+  }
+
+  private boolean isRawClosed() {
+    try {
+      return raw.isClosed();
+    } catch (SQLException e) {
+      return true;
+    }
+  }
+
+  /** The application now holds a way to write that cannot be watched, until it closes. */
+  public void escape(String call) {
+    Writes open;
+    synchronized (this) {
+      if (escape != null || closed || dialect == null) {
+        return;
+      }
+      open = new Writes(engine);
+      escape = open;
+    }
+    engine.openWrites.add(open);
+    engine.admitWrite();
+    open.suspendAll(
+        "the application called "
+            + call
+            + ", which lets it write unseen until that connection closes; use a connection outside"
+            + " the pool for it");
+    lost = true;
+  }
+
+  /** A vendor's pool has handed out a new handle on the same physical connection. */
+  public void handedOut(Connection handle, boolean reused) throws SQLException {
+    raw = handle;
+    lost = escape != null;
+    transaction.handedOut(handle.getAutoCommit());
+    stale |= reused;
+  }
+
+  /** Whether that rolls the transaction back is the vendor's choice, so its writes stay held. */
+  public void handedBack() {
+    transaction.expectUnseenControl();
+  }
+
+  /** Opening the connection ran a script, which may have done anything. */
+  public void ranScript() {
+    Writes script = new Writes(engine);
+    script.suspendAll("a connection ran an INIT script; run it once, from the application");
+    script.redefine();
+    script.end(false);
+    forgetNames();
+  }
+
+  void onClose(Runnable action) {
+    onClose = action;
+  }
+
+  /** Call before the driver's connection is closed, and {@link #closed} after. */
+  public void closing() {
+    engine.sessionClosing(this);
+  }
+
+  public void closed() {
+    synchronized (this) {
+      if (closed) {
+        return;
+      }
+      closed = true;
+    }
+    lost = true;
+    transaction.closed();
+    if (escape != null) {
+      // Anything may have been sent through it, DDL included.
+      escape.redefine();
+      escape.end(false);
+    }
+    engine.sessionClosed(this);
+    if (onClose != null) {
+      onClose.run();
+    }
+  }
+}

@@ -1,0 +1,53 @@
+package io.bloomgate.guard;
+
+import io.bloomgate.sql.Plan;
+import io.bloomgate.sql.Syntax;
+import org.jspecify.annotations.Nullable;
+
+/** One statement text, read: its shape and the literals that were lifted out of it. */
+public final class Sql {
+  final Shape shape;
+  final Syntax syntax;
+
+  /** Whether a session in another lexical mode would read the text differently. */
+  final boolean modal;
+
+  final boolean compound;
+  private final @Nullable Object[] literals;
+
+  Sql(String text, Syntax syntax, Shape shape, @Nullable Object[] literals) {
+    this.shape = shape;
+    this.syntax = syntax;
+    this.modal = syntax.matters(text);
+    this.compound = text.indexOf(';') >= 0;
+    this.literals = literals;
+  }
+
+  /** How many markers' values are worth keeping: none unless one of them could be a key. */
+  public int parametersToKeep() {
+    return isLookup() || !shape.plan.writes.isEmpty() ? shape.plan.parameters : 0;
+  }
+
+  /** Whether running it could change what the names in other statements mean. */
+  public boolean mayChangeNames() {
+    Plan plan = shape.plan;
+    return plan.unknown != null || !plan.controls.isEmpty() || !plan.definitions.isEmpty();
+  }
+
+  boolean isLookup() {
+    return shape.plan.lookup != null;
+  }
+
+  @Nullable Object value(int index, Parameters parameters) {
+    int markers = shape.plan.parameters;
+    return index < markers ? parameters.value(index) : literals[index - markers];
+  }
+
+  int type(int index, Parameters parameters) {
+    int markers = shape.plan.parameters;
+    if (index < markers) {
+      return parameters.type(index);
+    }
+    return literals[index - markers] instanceof String ? -1 : -2;
+  }
+}

@@ -1,0 +1,400 @@
+package io.bloomgate.guard;
+
+import io.bloomgate.dialect.Dialect;
+import io.bloomgate.dialect.TransactionStatus;
+import io.bloomgate.sql.Control;
+import io.bloomgate.sql.Syntax;
+import java.sql.Connection;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Follows the transactions of one connection, to know when their writes may be released and whether
+ * a lookup in them may be answered.
+ *
+ * <p>Releasing too early lets a rebuild miss a row that commits later. So an end counts only once
+ * the server has confirmed it, and after SQL that could have opened a transaction unseen, the
+ * driver's own record of the server's state has the last word. Some applications share a connection
+ * between threads, so an end also releases nothing if a write overlapped it.
+ */
+public final class Transaction {
+  private static final long NOT_BEGUN = Long.MAX_VALUE;
+
+  private final Session session;
+  private final Engine engine;
+
+  private volatile boolean autoCommit;
+  private volatile boolean explicit;
+  private volatile boolean branch;
+  private volatile boolean murky;
+
+  /** Whether anything but the plainest case is under way, so that most lookups test one field. */
+  private volatile boolean unusual;
+
+  private volatile long begunAt = NOT_BEGUN;
+  private volatile boolean snapshot;
+  private long idleSince;
+  private int isolation;
+  private boolean characteristicsSet;
+  private boolean failed;
+  private boolean tablesLocked;
+  private boolean namesChanged;
+  private boolean readOnlyByDriver;
+  private boolean readOnlyBySql;
+
+  private @Nullable Writes writes;
+  private long sent;
+  private long returned;
+
+  Transaction(Session session, boolean autoCommit) {
+    this.session = session;
+    this.engine = session.engine;
+    this.autoCommit = autoCommit;
+    this.idleSince = engine.clock();
+  }
+
+  private boolean isOpen() {
+    return !autoCommit || explicit || branch;
+  }
+
+  /** Whether a lookup here would do no more than read rows that the filter holds. */
+  boolean allowsAnswer(Generation filter, int sessionIsolation, boolean needsSnapshot) {
+    int level = sessionIsolation;
+    if (unusual) {
+      synchronized (this) {
+        level = Math.max(level, isolation);
+        if (failed
+            || tablesLocked
+            || (characteristicsSet && !isOpen())
+            || (writes != null && writes.hasDefinitions())) {
+          return false;
+        }
+      }
+    }
+    if (level >= Connection.TRANSACTION_SERIALIZABLE) {
+      return false;
+    }
+    if (!isOpen()) {
+      return true;
+    }
+    long since = begunAt;
+    if (session.family() == Syntax.Family.POSTGRESQL) {
+      // Cursors, large objects and the driver's own queries begin and abort transactions too.
+      TransactionStatus status = status(false);
+      if (status == TransactionStatus.FAILED) {
+        return false;
+      }
+      since = since == NOT_BEGUN && status == TransactionStatus.OPEN ? idleSince : since;
+    }
+    return level < Connection.TRANSACTION_REPEATABLE_READ
+        || (filter.completeSince() <= since && (snapshot || !needsSnapshot));
+  }
+
+  boolean acceptsQueries() {
+    return status(false) != TransactionStatus.FAILED;
+  }
+
+  /** Whether the server itself will refuse every write. */
+  synchronized boolean isReadOnly() {
+    return !characteristicsSet
+        && (readOnlyBySql
+            || (readOnlyByDriver && !autoCommit && !explicit && session.enforcesReadOnly()));
+  }
+
+  /** Something is about to reach the server, and may take the snapshot. */
+  public void touch() {
+    if (begunAt == NOT_BEGUN && (isOpen() || murky)) {
+      begunAt = engine.clock();
+    }
+  }
+
+  /** A statement that is no plain read is about to be sent; {@link #returned} must follow. */
+  synchronized Writes sending() {
+    sent++;
+    if (writes == null) {
+      writes = new Writes(engine);
+      engine.openWrites.add(writes);
+    }
+    return writes;
+  }
+
+  /** Called before the statement is sent, since it may take effect even if it then fails. */
+  synchronized void expectUnseenControl() {
+    murky = true;
+    unusual = true;
+    if (writes != null) {
+      writes.keepDeletedKeys();
+    }
+  }
+
+  synchronized void namesChanged() {
+    namesChanged = true;
+    // Whatever changed may be the default, and this transaction keeps the level it began with.
+    if (isOpen()) {
+      isolation = Math.max(isolation, session.isolation());
+      unusual = true;
+    }
+  }
+
+  /** Applies a statement's control. Returns whether it ended the transaction. */
+  synchronized boolean apply(Control control, boolean succeeded) {
+    unusual = true;
+    switch (control.kind) {
+      case BEGIN:
+        readOnlyBySql = control.readOnly && succeeded && !isOpen();
+        explicit = true;
+        isolation = Math.max(isolation, control.isolation);
+        tablesLocked &= !succeeded;
+        return false;
+      case SET_TRANSACTION:
+        isolation = Math.max(isolation, control.isolation);
+        characteristicsSet = true;
+        return false;
+      case SESSION:
+        readOnlyByDriver &= session.family() != Syntax.Family.MYSQL;
+        characteristicsSet |= isOpen();
+        return false;
+      case AUTOCOMMIT_OFF:
+        autoCommit = false;
+        return false;
+      case AUTOCOMMIT_ON:
+        boolean commits = succeeded && !autoCommit;
+        autoCommit |= succeeded;
+        explicit &= !commits;
+        return commits;
+      case LOCK_TABLES:
+      case UNLOCK_TABLES:
+        tablesLocked = control.kind == Control.Kind.LOCK_TABLES || (tablesLocked && !succeeded);
+        return false;
+      case ROLLBACK_TO_SAVEPOINT:
+        if (succeeded) {
+          rolledBackToSavepoint();
+        }
+        return false;
+      case COMMIT:
+      case ROLLBACK:
+        explicit &= !succeeded;
+        return succeeded;
+    }
+    return false;
+  }
+
+  void snapshotTaken() {
+    if (!snapshot && isOpen()) {
+      snapshot = true;
+    }
+  }
+
+  void readReturned(Shape shape) {
+    if (shape.takesSnapshot) {
+      snapshotTaken();
+    }
+    if (murky) {
+      settle(false, false, shape.plan.lookup != null);
+    }
+  }
+
+  /**
+   * @param ends whether the statement was itself the end of the transaction
+   */
+  void returned(boolean ends) {
+    boolean alone;
+    synchronized (this) {
+      alone = ++returned == sent;
+    }
+    if (ends && alone) {
+      end();
+    } else {
+      settle(false, true, false);
+    }
+  }
+
+  /**
+   * Some call on the connection threw.
+   *
+   * @param wasSending whether {@link #sending} was called for the statement
+   */
+  public void failed(Throwable failure, boolean wasSending) {
+    boolean unconfirmed = session.lostBy(failure);
+    Writes orphan = null;
+    synchronized (this) {
+      returned += wasSending ? 1 : 0;
+      if (writes != null) {
+        writes.keepDeletedKeys();
+      }
+      if (isOpen() && session.family() == Syntax.Family.POSTGRESQL) {
+        failed = true;
+        unusual = true;
+      }
+      if (unconfirmed && returned == sent) {
+        orphan = writes;
+        writes = null;
+      }
+    }
+    if (orphan != null) {
+      engine.doubts.add(orphan, session);
+    } else if (!unconfirmed) {
+      settle(true, false, false);
+    }
+  }
+
+  /** Ends the transaction if the last statement did, as under auto-commit. */
+  private void settle(boolean afterFailure, boolean committed, boolean readTable) {
+    long mark = mark();
+    TransactionStatus status = murky ? status(afterFailure) : TransactionStatus.UNKNOWN;
+    synchronized (this) {
+      if (status == TransactionStatus.IDLE) {
+        explicit = false;
+      } else if (status != TransactionStatus.UNKNOWN) {
+        explicit |= autoCommit;
+      }
+      if (mark != sent || branch || (isOpen() && status != TransactionStatus.IDLE)) {
+        return;
+      }
+      committed &= autoCommit;
+    }
+    // MySQL keeps what SET TRANSACTION said until a statement really opens one.
+    end(mark, committed, readTable || session.family() != Syntax.Family.MYSQL);
+  }
+
+  private TransactionStatus status(boolean afterFailure) {
+    Dialect dialect = session.dialect;
+    return dialect == null ? TransactionStatus.UNKNOWN : dialect.status(session.raw, afterFailure);
+  }
+
+  /** Identifies the writes so far, or is negative while one is under way. */
+  private synchronized long mark() {
+    return sent == returned ? sent : -1;
+  }
+
+  /** A commit or rollback is about to be sent. Pass the result to {@link #ended}. */
+  public long ending() {
+    Writes open;
+    synchronized (this) {
+      open = writes;
+    }
+    if (open != null && open.admitCommit()) {
+      // PostgreSQL turns the commit of an aborted transaction into a silent rollback.
+      if (session.family() == Syntax.Family.POSTGRESQL && status(false) != TransactionStatus.OPEN) {
+        open.keepDeletedKeys();
+      }
+    }
+    return mark();
+  }
+
+  public void ended(long mark, boolean committed) {
+    explicit = false;
+    if (murky && status(false) == TransactionStatus.OPEN) {
+      explicit = autoCommit;
+    } else {
+      end(mark, committed, true);
+    }
+  }
+
+  /** A commit or rollback threw, which may or may not have ended the transaction. */
+  public void endFailed(Throwable failure) {
+    expectUnseenControl();
+    failed(failure, false);
+  }
+
+  private void end() {
+    end(mark(), false, true);
+  }
+
+  private void end(long mark, boolean committed, boolean wholly) {
+    Writes released;
+    boolean stale;
+    synchronized (this) {
+      if (mark != sent) {
+        return;
+      }
+      released = writes;
+      writes = null;
+      stale = namesChanged;
+      if (begunAt != NOT_BEGUN || unusual || !autoCommit) {
+        begunAt = NOT_BEGUN;
+        snapshot = false;
+        idleSince = engine.clock();
+        failed = false;
+        namesChanged = false;
+        readOnlyBySql = false;
+        isolation = wholly ? 0 : isolation;
+        characteristicsSet &= !wholly;
+        unusual = tablesLocked || characteristicsSet;
+      }
+    }
+    if (stale) {
+      // SET LOCAL, a rollback and ON COMMIT DROP all change the names back.
+      session.forgetNames();
+    }
+    if (released != null) {
+      released.end(committed);
+    }
+  }
+
+  public synchronized void rolledBackToSavepoint() {
+    failed = false;
+    if (writes != null) {
+      writes.keepDeletedKeys();
+    }
+    if (namesChanged) {
+      session.forgetNames();
+    }
+  }
+
+  public void autoCommitSet(long mark, boolean on) {
+    boolean commits = on && !autoCommit;
+    autoCommit = on;
+    if (commits) {
+      ended(mark, true);
+    } else if (!on && begunAt == NOT_BEGUN) {
+      idleSince = engine.clock();
+    }
+  }
+
+  public synchronized void readOnlySet(boolean on) {
+    // MySQL applies it to the next transaction, not to one that is already open.
+    readOnlyByDriver = on && begunAt == NOT_BEGUN;
+  }
+
+  /** An open transaction keeps the level it began with. */
+  synchronized void isolationChanging() {
+    if (begunAt != NOT_BEGUN) {
+      isolation = Math.max(isolation, session.isolation());
+      unusual = true;
+    }
+  }
+
+  /**
+   * A pool has handed out the physical connection again, after a reset of the vendor's choosing.
+   */
+  synchronized void handedOut(boolean autoCommitNow) {
+    autoCommit = autoCommitNow;
+    readOnlyByDriver = false;
+    expectUnseenControl();
+  }
+
+  /** The connection now works for an XA branch, which only its manager can end. */
+  public void branchStarted() {
+    expectUnseenControl();
+    branch = true;
+    touch();
+  }
+
+  /** The connection has left the branch, whose writes stay held under its name. */
+  public void branchLeft(String xid) {
+    Writes left;
+    synchronized (this) {
+      branch = false;
+      explicit = false;
+      left = writes;
+      writes = null;
+    }
+    engine.engines.branches.hold(xid, left);
+    end();
+  }
+
+  /** The server rolls back what a closed connection leaves open, unless a write is under way. */
+  void closed() {
+    end();
+  }
+}

@@ -1,0 +1,190 @@
+package io.bloomgate.guard;
+
+import io.bloomgate.dialect.Column;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one transaction has written, from its first write until the server confirms its end. No scan
+ * can see those rows yet, so a {@link Build} looks here.
+ *
+ * <p>The routes are kept besides the keys so that a build can judge each statement again by its own
+ * schema: it may have run before its table was inspected, or before its guard existed.
+ */
+final class Writes {
+  /** Past these bounds a build waits for the transaction instead. */
+  static final int MAX_KEYS = 1 << 16;
+
+  private static final int MAX_ROUTES = 256;
+
+  /** Keys for one guard, under the fold of one version of its column. */
+  private static final class Keys {
+    final Guard guard;
+    final Column column;
+    long[] keys = new long[2];
+    int count;
+
+    Keys(Guard guard, Column column) {
+      this.guard = guard;
+      this.column = column;
+    }
+
+    boolean add(long key) {
+      if (count == MAX_KEYS) {
+        return false;
+      }
+      if (count == keys.length) {
+        keys = Arrays.copyOf(keys, count * 2);
+      }
+      keys[count++] = key;
+      return true;
+    }
+  }
+
+  private final Engine engine;
+  private final List<Route> routes = new ArrayList<>(2);
+  private final List<Keys> held = new ArrayList<>(1);
+  private final List<Guard> suspended = new ArrayList<>(0);
+  private final List<Runnable> removals = new ArrayList<>(0);
+  private boolean incomplete;
+  private boolean redefines;
+  private boolean defines;
+  private boolean touchesGuards;
+  private boolean ended;
+
+  Writes(Engine engine) {
+    this.engine = engine;
+  }
+
+  synchronized void record(Route route) {
+    if (!incomplete && !routes.contains(route)) {
+      routes.add(route);
+      incomplete = routes.size() == MAX_ROUTES;
+    }
+  }
+
+  /** Holds the key, then adds it: {@link Build} relies on that order. */
+  void add(KeyWrite write, long key) {
+    synchronized (this) {
+      incomplete |= !keysFor(write).add(key);
+    }
+    write.guard.add(key);
+  }
+
+  @SuppressWarnings("ReferenceEquality") // see Generation.isFor
+  private Keys keysFor(KeyWrite write) {
+    for (Keys keys : held) {
+      if (keys.guard == write.guard && keys.column == write.column) {
+        return keys;
+      }
+    }
+    Keys keys = new Keys(write.guard, write.column);
+    held.add(keys);
+    return keys;
+  }
+
+  void suspend(Guard guard, String reason) {
+    boolean first;
+    synchronized (this) {
+      first = !suspended.contains(guard);
+      if (first) {
+        suspended.add(guard);
+      }
+    }
+    if (first) {
+      guard.suspend(reason);
+    }
+  }
+
+  /** Anything may have been written, also to a column whose guard is yet to come. */
+  void suspendAll(String reason) {
+    synchronized (this) {
+      incomplete = true;
+    }
+    engine.schema().guards.forEach(guard -> suspend(guard, reason));
+  }
+
+  /** The catalog may have changed in any way; it is not read again until this has ended. */
+  void redefine() {
+    boolean first;
+    synchronized (this) {
+      first = !redefines;
+      redefines = true;
+    }
+    if (first) {
+      engine.redefinitionBegins();
+    }
+  }
+
+  /** Some table was created or dropped, which only this transaction may see yet. */
+  synchronized void define() {
+    defines = true;
+  }
+
+  synchronized boolean hasDefinitions() {
+    return defines || redefines;
+  }
+
+  synchronized void touchGuards() {
+    touchesGuards = true;
+  }
+
+  /** The lease that admitted the writes may have lapsed since. Returns whether there are any. */
+  boolean admitCommit() {
+    synchronized (this) {
+      if (!touchesGuards) {
+        return false;
+      }
+    }
+    engine.admitWrite();
+    return true;
+  }
+
+  synchronized void removeOnCommit(Runnable removal) {
+    if (removals.size() < MAX_KEYS) {
+      removals.add(removal);
+    }
+  }
+
+  /** The deletes so far may have been undone. */
+  synchronized void keepDeletedKeys() {
+    removals.clear();
+  }
+
+  /** Adds the held keys to a filter, if given. Returns false if they may not be all. */
+  synchronized boolean carry(Guard guard, Schema schema, @Nullable Generation into) {
+    if (ended) {
+      return true;
+    }
+    if (incomplete || !routes.stream().allMatch(route -> route.heldAllKeys(guard, schema))) {
+      return false;
+    }
+    for (Keys keys : held) {
+      if (keys.guard == guard && into != null) {
+        into.keys.addAll(keys.keys, keys.count);
+      }
+    }
+    return true;
+  }
+
+  void end(boolean committed) {
+    synchronized (this) {
+      if (ended) {
+        return;
+      }
+      ended = true;
+    }
+    engine.openWrites.remove(this);
+    if (committed) {
+      removals.forEach(Runnable::run);
+    }
+    if (redefines) {
+      engine.redefinitionEnds();
+    } else if (defines) {
+      engine.discardAnswers();
+    }
+    suspended.forEach(Guard::resume);
+  }
+}

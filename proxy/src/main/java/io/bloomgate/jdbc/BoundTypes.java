@@ -1,0 +1,120 @@
+package io.bloomgate.jdbc;
+
+import io.bloomgate.sql.Syntax;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.sql.Date;
+import java.sql.Timestamp;
+import java.sql.Types;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.OffsetDateTime;
+import java.time.temporal.Temporal;
+import java.util.Arrays;
+import java.util.List;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** Which bindings reach the database with their value unchanged, and a number for each kind. */
+final class BoundTypes {
+  /** The ways to bind a value of one class, which a driver may send as different types. */
+  enum Way {
+    SETTER,
+    VARIANT,
+    OBJECT,
+    TYPED_OBJECT
+  }
+
+  /** Longer ones are no keys, and not worth copying. */
+  private static final int MAX_BYTES = 256;
+
+  private static final List<Class<?>> KNOWN =
+      Arrays.asList(
+          Void.class,
+          String.class,
+          Long.class,
+          Integer.class,
+          Short.class,
+          Byte.class,
+          Boolean.class,
+          Double.class,
+          Float.class,
+          BigDecimal.class,
+          BigInteger.class,
+          UUID.class,
+          byte[].class,
+          Timestamp.class,
+          Date.class,
+          Instant.class,
+          LocalDate.class,
+          LocalDateTime.class,
+          OffsetDateTime.class);
+
+  private BoundTypes() {}
+
+  /** Returns zero for a value that cannot be followed. */
+  @SuppressWarnings("EnumOrdinal") // the number never leaves this JVM
+  static int of(@Nullable Object value, Way way, int sqlType) {
+    int known = KNOWN.indexOf(value == null ? Void.class : value.getClass());
+    if (known < 0 || (value instanceof byte[] && ((byte[]) value).length > MAX_BYTES)) {
+      return 0;
+    }
+    return (sqlType << 10) | (way.ordinal() << 8) | (known + 4);
+  }
+
+  /** The application may change these after it has bound them. */
+  @SuppressWarnings("JavaUtilDate")
+  static @Nullable Object frozen(@Nullable Object value) {
+    if (value instanceof byte[] && ((byte[]) value).length <= MAX_BYTES) {
+      return ((byte[]) value).clone();
+    }
+    return value instanceof java.util.Date ? ((java.util.Date) value).clone() : value;
+  }
+
+  /** Whether {@code setObject} with this target type sends the value as it is. */
+  static boolean isUnconverted(@Nullable Object value, int sqlType, Syntax.Family family) {
+    switch (sqlType) {
+      case Types.CHAR:
+      case Types.VARCHAR:
+      case Types.LONGVARCHAR:
+        return value == null || value instanceof String;
+      case Types.NCHAR:
+      case Types.NVARCHAR:
+      case Types.LONGNVARCHAR:
+        return value == null || (value instanceof String && isNational((String) value, family));
+      case Types.OTHER:
+        return value == null
+            || (value instanceof UUID && family != Syntax.Family.MYSQL)
+            || (value instanceof String && family == Syntax.Family.POSTGRESQL);
+      case Types.BIGINT:
+        return value == null || value instanceof Long || value instanceof Integer;
+      case Types.INTEGER:
+        return value == null || value instanceof Integer || value instanceof Short;
+      case Types.SMALLINT:
+        return value == null || value instanceof Short;
+      case Types.NUMERIC:
+      case Types.DECIMAL:
+        return value == null || value instanceof Long || value instanceof Integer;
+      case Types.BOOLEAN:
+      case Types.BIT:
+        return value == null || value instanceof Boolean;
+      case Types.BINARY:
+      case Types.VARBINARY:
+        return value == null || value instanceof byte[];
+      case Types.DATE:
+      case Types.TIMESTAMP:
+      case Types.TIMESTAMP_WITH_TIMEZONE:
+        return value == null || value instanceof java.util.Date || value instanceof Temporal;
+      default:
+        return value == null;
+    }
+  }
+
+  /** MySQL's national character set turns what it lacks into question marks. */
+  static boolean isNational(@Nullable String text, Syntax.Family family) {
+    return text == null
+        || family != Syntax.Family.MYSQL
+        || text.chars().noneMatch(c -> Character.isSurrogate((char) c));
+  }
+}

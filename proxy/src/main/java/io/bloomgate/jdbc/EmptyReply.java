@@ -1,0 +1,125 @@
+package io.bloomgate.jdbc;
+
+import io.bloomgate.guard.Reply;
+import io.bloomgate.sql.Syntax;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Arrays;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** What the database replied when it found nothing: its columns, and no row or one. */
+public final class EmptyReply implements Reply {
+  /** In place of a conversion that was not learned. */
+  static final Object UNREAD = new Object();
+
+  final ColumnFacts[] columns;
+
+  /** What {@code findColumn} says for each label, which matters when two are alike. */
+  final int[] foundAs;
+
+  final int type;
+  final int requestedType;
+
+  /** Old applications test for a row with {@code first()}, which H2 allows on any cursor. */
+  final boolean firstMovesForward;
+
+  final @Nullable ShownKey shownKey;
+  final Forwarding.@Nullable Factory statementFactory;
+  final Forwarding.Factory metaDataFactory;
+  private final Forwarding.Factory resultFactory;
+
+  /** By column and {@link Getter}; null if there is no row. */
+  private final @Nullable Object @Nullable [][] row;
+
+  /**
+   * @param hasRow whether the cursor is on the result's one row
+   * @throws IllegalArgumentException if this reply cannot be replayed faithfully
+   */
+  EmptyReply(GuardedStatement statement, ResultSet result, boolean hasRow, @Nullable Object key)
+      throws SQLException {
+    ResultSetMetaData metaData = result.getMetaData();
+    columns = new ColumnFacts[metaData.getColumnCount()];
+    foundAs = new int[columns.length];
+    for (int i = 0; i < columns.length; i++) {
+      columns[i] = new ColumnFacts(metaData, i + 1);
+      foundAs[i] = result.findColumn(columns[i].label);
+    }
+    shownKey = key == null ? null : ShownKey.find(columns, key);
+    row = hasRow ? readRow(result, columns.length) : null;
+    type = result.getType();
+    requestedType = statement.resultType;
+    firstMovesForward = statement.session.family() == Syntax.Family.H2;
+    Statement raw = statement.delegate();
+    statementFactory =
+        statement instanceof GuardedPreparedStatement
+            ? GuardedPreparedStatement.PREPARED.to(raw.getClass())
+            : null;
+    resultFactory = ReplayedResult.FORWARDING.to(result.getClass());
+    metaDataFactory = ReplayedMetaData.FORWARDING.to(metaData.getClass());
+  }
+
+  @SuppressWarnings("EnumOrdinal") // see cell
+  private static @Nullable Object[][] readRow(ResultSet result, int columns) throws SQLException {
+    @Nullable Object[][] cells = new Object[columns][Getter.values().length];
+    for (int column = 1; column <= columns; column++) {
+      Object value = result.getObject(column);
+      if (!isImmutable(value)) {
+        throw new IllegalArgumentException("a value could be changed by its reader");
+      }
+      Arrays.fill(cells[column - 1], UNREAD);
+      for (Getter getter : Getter.values()) {
+        try {
+          if (getter.suits(value)) {
+            cells[column - 1][getter.ordinal()] = getter.read(result, column);
+          }
+        } catch (SQLException | RuntimeException e) {
+          // The driver refuses this conversion, and will get to say so itself.
+        }
+      }
+    }
+    return cells;
+  }
+
+  private static boolean isImmutable(@Nullable Object value) {
+    return value == null
+        || value instanceof String
+        || value instanceof Boolean
+        || value instanceof BigDecimal
+        || value instanceof BigInteger
+        || (value instanceof Number && value.getClass().getName().startsWith("java.lang."));
+  }
+
+  boolean hasRow() {
+    return row != null;
+  }
+
+  @SuppressWarnings("EnumOrdinal") // an index into a table that lives as long as this JVM
+  @Nullable Object cell(int column, Getter getter) {
+    return row == null || column < 1 || column > row.length
+        ? UNREAD
+        : row[column - 1][getter.ordinal()];
+  }
+
+  /** Whether a result, with its cursor on the first row, is this very reply. */
+  boolean isSameAs(ResultSet result) throws SQLException {
+    boolean same = row != null;
+    for (int column = 1; same && column <= columns.length; column++) {
+      same = Objects.equals(result.getString(column), cell(column, Getter.STRING));
+    }
+    return same;
+  }
+
+  @Override
+  public boolean canShow(Object key) {
+    return shownKey == null || shownKey.hasRoomFor(key);
+  }
+
+  ReplayedResult replay(GuardedStatement statement, Rerun rerun) {
+    return (ReplayedResult) resultFactory.create(this, statement, rerun);
+  }
+}

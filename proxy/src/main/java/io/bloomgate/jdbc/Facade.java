@@ -1,0 +1,45 @@
+package io.bloomgate.jdbc;
+
+import java.sql.Connection;
+import java.sql.DatabaseMetaData;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.sql.Wrapper;
+import org.jspecify.annotations.Nullable;
+
+/** Stands in for one object of the driver. The generated methods call the protected ones here. */
+public abstract class Facade implements Wrapper {
+  Facade() {}
+
+  /** The driver's object, made now if that had been put off. */
+  protected abstract Wrapper delegate() throws SQLException;
+
+  /** The application is about to get a way to write that cannot be watched. */
+  protected abstract void escape(String call);
+
+  /** Wraps what the driver returned, if it could lead back to the raw connection. */
+  protected @Nullable Object adopt(@Nullable Object returned) throws SQLException {
+    return returned;
+  }
+
+  @Override
+  public final <T> T unwrap(Class<T> type) throws SQLException {
+    if (type != null && type.isInstance(this)) {
+      return type.cast(this);
+    }
+    T inner = delegate().unwrap(type);
+    if (inner instanceof Connection
+        || inner instanceof Statement
+        || inner instanceof ResultSet
+        || inner instanceof DatabaseMetaData) {
+      escape("unwrap(" + type.getName() + ")");
+    }
+    return inner;
+  }
+
+  @Override
+  public final boolean isWrapperFor(Class<?> type) throws SQLException {
+    return (type != null && type.isInstance(this)) || delegate().isWrapperFor(type);
+  }
+}

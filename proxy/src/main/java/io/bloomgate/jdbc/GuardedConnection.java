@@ -1,0 +1,279 @@
+package io.bloomgate.jdbc;
+
+import io.bloomgate.guard.Session;
+import io.bloomgate.guard.Sql;
+import io.bloomgate.guard.Transaction;
+import java.sql.CallableStatement;
+import java.sql.Connection;
+import java.sql.DatabaseMetaData;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Savepoint;
+import java.sql.Statement;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+
+/** A connection that reports its statements and the ends of its transactions to a session. */
+public abstract class GuardedConnection extends Facade implements Connection {
+  private static final Forwarding FORWARDING = new Forwarding(GuardedConnection.class);
+
+  private interface Call {
+    void run() throws SQLException;
+  }
+
+  final Connection raw;
+  final Session session;
+  final Unprepared unprepared;
+  private final Transaction transaction;
+
+  /** A vendor's pool closes its handles and keeps the physical connection, and so the session. */
+  private final boolean handle;
+
+  private volatile boolean closed;
+
+  protected GuardedConnection(Connection raw, Session session, Boolean handle) {
+    this.raw = raw;
+    this.session = session;
+    this.transaction = session.transaction;
+    this.handle = handle;
+    this.unprepared = new Unprepared(raw);
+  }
+
+  public static GuardedConnection wrap(Connection raw, Session session) {
+    return (GuardedConnection) FORWARDING.to(raw.getClass()).create(raw, session, false);
+  }
+
+  static GuardedConnection wrapHandle(Connection raw, Session session) {
+    return (GuardedConnection) FORWARDING.to(raw.getClass()).create(raw, session, true);
+  }
+
+  @Override
+  protected final Connection delegate() {
+    return raw;
+  }
+
+  @Override
+  protected final void escape(String call) {
+    session.escape(call);
+  }
+
+  @Override
+  public final Statement createStatement() throws SQLException {
+    return GuardedStatement.wrap(this, raw.createStatement())
+        .answering(ResultSet.TYPE_FORWARD_ONLY);
+  }
+
+  @Override
+  public final Statement createStatement(int type, int concurrency) throws SQLException {
+    return GuardedStatement.wrap(this, raw.createStatement(type, concurrency))
+        .answering(answerable(type, concurrency));
+  }
+
+  @Override
+  public final Statement createStatement(int type, int concurrency, int holdability)
+      throws SQLException {
+    return GuardedStatement.wrap(this, raw.createStatement(type, concurrency, holdability))
+        .answering(answerable(type, concurrency));
+  }
+
+  /** An updatable result can be inserted into, so it has to be the driver's. */
+  private static int answerable(int type, int concurrency) {
+    return concurrency == ResultSet.CONCUR_READ_ONLY ? type : 0;
+  }
+
+  @Override
+  public final PreparedStatement prepareStatement(String sql) throws SQLException {
+    return prepare(sql, ResultSet.TYPE_FORWARD_ONLY, Connection::prepareStatement);
+  }
+
+  @Override
+  public final PreparedStatement prepareStatement(String sql, int type, int concurrency)
+      throws SQLException {
+    return prepare(
+        sql,
+        answerable(type, concurrency),
+        (on, text) -> on.prepareStatement(text, type, concurrency));
+  }
+
+  @Override
+  public final PreparedStatement prepareStatement(
+      String sql, int type, int concurrency, int holdability) throws SQLException {
+    return prepare(
+        sql,
+        answerable(type, concurrency),
+        (on, text) -> on.prepareStatement(text, type, concurrency, holdability));
+  }
+
+  @Override
+  public final PreparedStatement prepareStatement(String sql, int generatedKeys)
+      throws SQLException {
+    return prepare(
+        sql,
+        generatedKeys == Statement.NO_GENERATED_KEYS ? ResultSet.TYPE_FORWARD_ONLY : 0,
+        (on, text) -> on.prepareStatement(text, generatedKeys));
+  }
+
+  @Override
+  public final PreparedStatement prepareStatement(String sql, int[] columns) throws SQLException {
+    return prepare(sql, 0, (on, text) -> on.prepareStatement(text, columns));
+  }
+
+  @Override
+  public final PreparedStatement prepareStatement(String sql, String[] columns)
+      throws SQLException {
+    return prepare(sql, 0, (on, text) -> on.prepareStatement(text, columns));
+  }
+
+  private PreparedStatement prepare(@Nullable String text, int resultType, Preparation preparation)
+      throws SQLException {
+    Sql sql = session.prepare(text == null ? "" : text);
+    return GuardedPreparedStatement.prepare(this, sql, resultType, preparation, text);
+  }
+
+  @Override
+  public final CallableStatement prepareCall(String sql) throws SQLException {
+    return call(sql, raw.prepareCall(sql));
+  }
+
+  @Override
+  public final CallableStatement prepareCall(String sql, int type, int concurrency)
+      throws SQLException {
+    return call(sql, raw.prepareCall(sql, type, concurrency));
+  }
+
+  @Override
+  public final CallableStatement prepareCall(String sql, int type, int concurrency, int holdability)
+      throws SQLException {
+    return call(sql, raw.prepareCall(sql, type, concurrency, holdability));
+  }
+
+  private CallableStatement call(@Nullable String text, CallableStatement statement) {
+    Sql sql = session.prepare(text == null ? "" : text);
+    return (CallableStatement) GuardedPreparedStatement.call(this, sql, statement);
+  }
+
+  @Override
+  public final DatabaseMetaData getMetaData() throws SQLException {
+    return GuardedMetaData.wrap(this, raw.getMetaData());
+  }
+
+  @Override
+  public final void commit() throws SQLException {
+    transaction.ended(end(raw::commit), true);
+  }
+
+  @Override
+  public final void rollback() throws SQLException {
+    transaction.ended(end(raw::rollback), false);
+  }
+
+  @Override
+  public final void setAutoCommit(boolean on) throws SQLException {
+    transaction.autoCommitSet(end(() -> raw.setAutoCommit(on)), on);
+  }
+
+  private long end(Call call) throws SQLException {
+    long mark = transaction.ending();
+    try {
+      call.run();
+      return mark;
+    } catch (SQLException | RuntimeException | Error e) {
+      transaction.endFailed(e);
+      throw e;
+    }
+  }
+
+  @Override
+  public final void rollback(Savepoint savepoint) throws SQLException {
+    watch(() -> raw.rollback(savepoint));
+    transaction.rolledBackToSavepoint();
+  }
+
+  @Override
+  public final void setTransactionIsolation(int level) throws SQLException {
+    watch(() -> raw.setTransactionIsolation(level));
+    session.isolationSet(level);
+  }
+
+  @Override
+  public final void setReadOnly(boolean on) throws SQLException {
+    watch(() -> raw.setReadOnly(on));
+    transaction.readOnlySet(on);
+  }
+
+  @Override
+  public final void setSchema(String schema) throws SQLException {
+    rename(() -> raw.setSchema(schema));
+  }
+
+  @Override
+  public final void setCatalog(String catalog) throws SQLException {
+    rename(() -> raw.setCatalog(catalog));
+  }
+
+  private void rename(Call call) throws SQLException {
+    unprepared.prepareAll();
+    try {
+      watch(call);
+    } finally {
+      session.namesChanged();
+    }
+  }
+
+  private void watch(Call call) throws SQLException {
+    try {
+      call.run();
+    } catch (SQLException | RuntimeException | Error e) {
+      transaction.failed(e, false);
+      throw e;
+    }
+  }
+
+  @Override
+  public final void close() throws SQLException {
+    close(raw::close);
+  }
+
+  @Override
+  public final void abort(Executor executor) throws SQLException {
+    // H2 ignores it, and the others may close later; until then the connection still works.
+    raw.abort(executor);
+    if (raw.isClosed()) {
+      close(() -> {});
+    }
+  }
+
+  private void close(Call call) throws SQLException {
+    boolean first = !closed;
+    closed = true;
+    if (!first) {
+      call.run();
+    } else if (handle) {
+      session.handedBack();
+      call.run();
+    } else {
+      session.closing();
+      try {
+        call.run();
+      } finally {
+        session.closed();
+      }
+    }
+  }
+
+  /** A vendor's pool has taken the handle back. */
+  final void revoked() {
+    closed = true;
+  }
+
+  /** Whether the application has closed it. Asks the driver nothing. */
+  final boolean wasClosed() {
+    return closed;
+  }
+
+  @Override
+  public final String toString() {
+    return raw.toString();
+  }
+}

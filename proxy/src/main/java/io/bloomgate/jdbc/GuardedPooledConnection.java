@@ -1,0 +1,160 @@
+package io.bloomgate.jdbc;
+
+import io.bloomgate.guard.Branches;
+import io.bloomgate.guard.Session;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import javax.sql.ConnectionEvent;
+import javax.sql.ConnectionEventListener;
+import javax.sql.PooledConnection;
+import javax.sql.StatementEventListener;
+import javax.sql.XAConnection;
+import javax.transaction.xa.XAResource;
+import org.jspecify.annotations.Nullable;
+
+/** A physical connection for a pool. All the handles that it gives out share one session. */
+public class GuardedPooledConnection implements PooledConnection {
+  private final PooledConnection raw;
+  private final Function<Connection, Session> opener;
+  private final Map<ConnectionEventListener, ConnectionEventListener> relays =
+      new ConcurrentHashMap<>();
+  private volatile @Nullable Session session;
+  private @Nullable GuardedConnection handle;
+  private volatile boolean inBranch;
+
+  private GuardedPooledConnection(PooledConnection raw, Function<Connection, Session> opener) {
+    this.raw = raw;
+    this.opener = opener;
+  }
+
+  /**
+   * Wraps a pooled or XA connection.
+   *
+   * @param opener starts the session, given the first handle
+   */
+  public static PooledConnection wrap(
+      PooledConnection raw, Function<Connection, Session> opener, Branches branches) {
+    return raw instanceof XAConnection
+        ? new Xa((XAConnection) raw, opener, branches)
+        : new GuardedPooledConnection(raw, opener);
+  }
+
+  @Override
+  public final Connection getConnection() throws SQLException {
+    Connection fresh = raw.getConnection();
+    if (handle != null && handle.raw != fresh) {
+      handle.revoked();
+    }
+    Session known = session;
+    if (known == null) {
+      known = opener.apply(fresh);
+      session = known;
+      if (inBranch) {
+        known.transaction.branchStarted();
+      }
+    }
+    known.handedOut(fresh, handle != null);
+    handle = GuardedConnection.wrapHandle(fresh, known);
+    return handle;
+  }
+
+  final void branchStarted() {
+    inBranch = true;
+    Session known = session;
+    if (known != null) {
+      known.transaction.branchStarted();
+    }
+  }
+
+  final void branchLeft(String xid) {
+    inBranch = false;
+    Session known = session;
+    if (known != null) {
+      known.transaction.branchLeft(xid);
+    }
+  }
+
+  @Override
+  public final void close() throws SQLException {
+    Session known = session;
+    if (handle != null) {
+      handle.revoked();
+    }
+    if (known != null) {
+      known.closing();
+    }
+    try {
+      raw.close();
+    } finally {
+      if (known != null) {
+        known.closed();
+      }
+    }
+  }
+
+  /** Pools find their entry by the event's source, which therefore has to be this object. */
+  @Override
+  public final void addConnectionEventListener(ConnectionEventListener listener) {
+    ConnectionEventListener relay =
+        new ConnectionEventListener() {
+          @Override
+          public void connectionClosed(ConnectionEvent event) {
+            listener.connectionClosed(ours(event));
+          }
+
+          @Override
+          public void connectionErrorOccurred(ConnectionEvent event) {
+            listener.connectionErrorOccurred(ours(event));
+          }
+        };
+    if (relays.putIfAbsent(listener, relay) == null) {
+      raw.addConnectionEventListener(relay);
+    }
+  }
+
+  private ConnectionEvent ours(ConnectionEvent event) {
+    return new ConnectionEvent(this, event.getSQLException());
+  }
+
+  @Override
+  public final void removeConnectionEventListener(ConnectionEventListener listener) {
+    ConnectionEventListener relay = relays.remove(listener);
+    if (relay != null) {
+      raw.removeConnectionEventListener(relay);
+    }
+  }
+
+  @Override
+  public final void addStatementEventListener(StatementEventListener listener) {
+    raw.addStatementEventListener(listener);
+  }
+
+  @Override
+  public final void removeStatementEventListener(StatementEventListener listener) {
+    raw.removeStatementEventListener(listener);
+  }
+
+  private static final class Xa extends GuardedPooledConnection implements XAConnection {
+    private final XAConnection raw;
+    private final Branches branches;
+    private @Nullable GuardedXaResource resource;
+
+    Xa(XAConnection raw, Function<Connection, Session> opener, Branches branches) {
+      super(raw, opener);
+      this.raw = raw;
+      this.branches = branches;
+    }
+
+    @Override
+    public XAResource getXAResource() throws SQLException {
+      XAResource fresh = raw.getXAResource();
+      if (resource == null || resource.raw != fresh) {
+        resource = new GuardedXaResource(fresh, this, branches);
+      }
+      return resource;
+    }
+  }
+}

@@ -1,0 +1,415 @@
+package io.bloomgate.jdbc;
+
+import io.bloomgate.guard.Sql;
+import io.bloomgate.jdbc.Bindings.Setter;
+import io.bloomgate.jdbc.BoundTypes.Way;
+import io.bloomgate.sql.Syntax;
+import java.math.BigDecimal;
+import java.sql.CallableStatement;
+import java.sql.Date;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.sql.Timestamp;
+import java.util.Calendar;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A prepared statement that remembers what is bound to it. When its lookup has been answered
+ * before, the driver is not asked to prepare it until something needs the driver, as preparing can
+ * be a round trip of its own.
+ */
+public abstract class GuardedPreparedStatement extends GuardedStatement
+    implements PreparedStatement {
+  static final Forwarding PREPARED = new Forwarding(GuardedPreparedStatement.class);
+
+  private static final int UNSET = -1;
+
+  private final Sql sql;
+  private Bindings bound = Bindings.NONE;
+  private Preparation preparation = (on, text) -> on.prepareStatement(text);
+  private @Nullable String text;
+  private @Nullable PreparedStatement prepared;
+
+  // While it is unprepared.
+  private int slot = UNSET;
+  private int maxRows = UNSET;
+  private int queryTimeout = UNSET;
+  private int fetchSize = UNSET;
+
+  protected GuardedPreparedStatement(
+      GuardedConnection connection, @Nullable PreparedStatement raw, Sql sql) {
+    super(connection, raw);
+    this.prepared = raw;
+    this.sql = sql;
+  }
+
+  static PreparedStatement prepare(
+      GuardedConnection connection,
+      Sql sql,
+      int resultType,
+      Preparation preparation,
+      @Nullable String text)
+      throws SQLException {
+    EmptyReply reply = (EmptyReply) connection.session.knownReply(sql, resultType);
+    Forwarding.Factory deferred = reply == null ? null : reply.statementFactory;
+    int slot =
+        deferred == null || connection.wasClosed() ? UNSET : connection.unprepared.freeSlot();
+    GuardedPreparedStatement statement;
+    if (deferred != null && slot >= 0) {
+      statement = (GuardedPreparedStatement) deferred.create(connection, null, sql);
+      statement.slot = slot;
+      connection.unprepared.put(slot, statement);
+    } else {
+      statement = wrap(connection, sql, preparation.on(connection.raw, text));
+    }
+    int kept = sql.parametersToKeep();
+    statement.bound = kept == 0 ? Bindings.NONE : new Bindings(kept);
+    statement.resultType = resultType;
+    statement.preparation = preparation;
+    statement.text = text;
+    return statement;
+  }
+
+  /** Parameters can be set by name, so none is followed and nothing is answered. */
+  static PreparedStatement call(GuardedConnection connection, Sql sql, CallableStatement raw) {
+    return wrap(connection, sql, raw);
+  }
+
+  private static GuardedPreparedStatement wrap(
+      GuardedConnection connection, Sql sql, PreparedStatement raw) {
+    return (GuardedPreparedStatement) PREPARED.to(raw.getClass()).create(connection, raw, sql);
+  }
+
+  @Override
+  protected final PreparedStatement delegate() throws SQLException {
+    return prepared != null ? prepared : prepareNow();
+  }
+
+  private PreparedStatement prepareNow() throws SQLException {
+    PreparedStatement statement;
+    try {
+      statement = preparation.on(connection.raw, text);
+    } catch (SQLException e) {
+      session.transaction.failed(e, false);
+      throw e;
+    }
+    prepared = statement;
+    raw = statement;
+    leaveSlot();
+    if (closed) {
+      statement.close();
+      return statement;
+    }
+    applySettings(statement);
+    bound.applyTo(statement);
+    return statement;
+  }
+
+  private void applySettings(Statement statement) throws SQLException {
+    if (fetchSize != UNSET) {
+      statement.setFetchSize(fetchSize);
+    }
+    if (maxRows != UNSET) {
+      statement.setMaxRows(maxRows);
+    }
+    if (queryTimeout != UNSET) {
+      statement.setQueryTimeout(queryTimeout);
+    }
+  }
+
+  private void leaveSlot() {
+    if (slot != UNSET) {
+      connection.unprepared.put(slot, null);
+      slot = UNSET;
+    }
+  }
+
+  private boolean isDeferred() {
+    return prepared == null && isUsable();
+  }
+
+  @Override
+  final int resultTypeForText() {
+    return 0;
+  }
+
+  @Override
+  public final ResultSet executeQuery() throws SQLException {
+    ResultSet answered = answer();
+    return answered != null ? answered : claim(send(sql, bound, () -> delegate().executeQuery()));
+  }
+
+  @Override
+  public final boolean execute() throws SQLException {
+    return answer() != null || send(sql, bound, () -> delegate().execute());
+  }
+
+  private @Nullable ResultSet answer() throws SQLException {
+    return answer(sql, bound, resultType, preparation, text);
+  }
+
+  @Override
+  public final int executeUpdate() throws SQLException {
+    finishExecution();
+    return send(sql, bound, () -> delegate().executeUpdate());
+  }
+
+  @Override
+  public final long executeLargeUpdate() throws SQLException {
+    finishExecution();
+    return send(sql, bound, () -> delegate().executeLargeUpdate());
+  }
+
+  @Override
+  public final void addBatch() throws SQLException {
+    delegate().addBatch();
+    batched(sql, bound.copy());
+  }
+
+  /** Generated setters call this before the driver, so a stale key is never taken for theirs. */
+  @Override
+  protected final void bindUnknown(int index) {
+    remember(index, null);
+  }
+
+  private void remember(int index, @Nullable Object binding) {
+    if (bound.covers(index)) {
+      changeable().set(index, binding);
+    }
+  }
+
+  private Bindings changeable() {
+    if (isReplaying()) {
+      bound = bound.copy();
+    }
+    return bound;
+  }
+
+  /**
+   * Returns the driver's statement if a binding must go to it now. If that throws, it is unknown.
+   */
+  private @Nullable PreparedStatement bindingTarget(int index) throws SQLException {
+    if (isDeferred() && bound.covers(index)) {
+      return null;
+    }
+    PreparedStatement statement = delegate();
+    remember(index, null);
+    return statement;
+  }
+
+  @Override
+  public final void setString(int index, @Nullable String value) throws SQLException {
+    if (value == null) {
+      bind(index, null, Way.SETTER, 0, (on, i) -> on.setString(i, null));
+      return;
+    }
+    PreparedStatement target = bindingTarget(index);
+    if (target != null) {
+      target.setString(index, value);
+    }
+    remember(index, value);
+  }
+
+  @Override
+  public final void setInt(int index, int value) throws SQLException {
+    PreparedStatement target = bindingTarget(index);
+    if (target != null) {
+      target.setInt(index, value);
+    }
+    remember(index, value);
+  }
+
+  @Override
+  public final void setLong(int index, long value) throws SQLException {
+    PreparedStatement target = bindingTarget(index);
+    if (target != null) {
+      target.setLong(index, value);
+    }
+    remember(index, value);
+  }
+
+  private void bind(int index, @Nullable Object value, Way way, int sqlType, Setter setter)
+      throws SQLException {
+    bind(index, value, bound.covers(index) ? BoundTypes.of(value, way, sqlType) : 0, setter);
+  }
+
+  private void bind(int index, @Nullable Object value, int type, Setter setter)
+      throws SQLException {
+    PreparedStatement target = type == 0 ? delegate() : bindingTarget(index);
+    if (target != null) {
+      remember(index, null);
+      setter.set(target, index);
+    }
+    if (type != 0) {
+      remember(index, new Bindings.Bound(value, type, setter));
+    }
+  }
+
+  /** A copy of a mutable value, if it is to be remembered. */
+  @SuppressWarnings("unchecked") // a copy has the class of its original
+  private <T> T frozen(int index, T value) {
+    Object copy = bound.covers(index) ? BoundTypes.frozen(value) : null;
+    return copy == null ? value : (T) copy;
+  }
+
+  @Override
+  public final void setShort(int index, short value) throws SQLException {
+    bind(index, value, Way.SETTER, 0, (on, i) -> on.setShort(i, value));
+  }
+
+  @Override
+  public final void setByte(int index, byte value) throws SQLException {
+    bind(index, value, Way.SETTER, 0, (on, i) -> on.setByte(i, value));
+  }
+
+  @Override
+  public final void setBoolean(int index, boolean value) throws SQLException {
+    bind(index, value, Way.SETTER, 0, (on, i) -> on.setBoolean(i, value));
+  }
+
+  @Override
+  public final void setDouble(int index, double value) throws SQLException {
+    bind(index, value, Way.SETTER, 0, (on, i) -> on.setDouble(i, value));
+  }
+
+  @Override
+  public final void setBigDecimal(int index, BigDecimal value) throws SQLException {
+    bind(index, value, Way.SETTER, 0, (on, i) -> on.setBigDecimal(i, value));
+  }
+
+  @Override
+  public final void setNString(int index, String value) throws SQLException {
+    int type =
+        BoundTypes.isNational(value, session.family()) ? BoundTypes.of(value, Way.VARIANT, 0) : 0;
+    bind(index, value, type, (on, i) -> on.setNString(i, value));
+  }
+
+  @Override
+  public final void setNull(int index, int sqlType) throws SQLException {
+    bind(index, null, Way.VARIANT, sqlType, (on, i) -> on.setNull(i, sqlType));
+  }
+
+  @Override
+  public final void setBytes(int index, byte[] value) throws SQLException {
+    byte[] copy = frozen(index, value);
+    bind(index, copy, Way.SETTER, 0, (on, i) -> on.setBytes(i, copy));
+  }
+
+  @Override
+  public final void setDate(int index, Date value) throws SQLException {
+    Date copy = frozen(index, value);
+    bind(index, copy, Way.SETTER, 0, (on, i) -> on.setDate(i, copy));
+  }
+
+  @Override
+  public final void setTimestamp(int index, Timestamp value) throws SQLException {
+    Timestamp copy = frozen(index, value);
+    bind(index, copy, Way.SETTER, 0, (on, i) -> on.setTimestamp(i, copy));
+  }
+
+  @Override
+  public final void setTimestamp(int index, Timestamp value, @Nullable Calendar calendar)
+      throws SQLException {
+    Timestamp copy = frozen(index, value);
+    Calendar zone =
+        calendar != null && bound.covers(index) ? (Calendar) calendar.clone() : calendar;
+    bind(index, copy, Way.VARIANT, 0, (on, i) -> on.setTimestamp(i, copy, zone));
+  }
+
+  @Override
+  public final void setObject(int index, Object value) throws SQLException {
+    Object copy = frozen(index, value);
+    bind(index, copy, Way.OBJECT, 0, (on, i) -> on.setObject(i, copy));
+  }
+
+  @Override
+  public final void setObject(int index, Object value, int sqlType) throws SQLException {
+    Object copy = frozen(index, value);
+    boolean known = BoundTypes.isUnconverted(value, sqlType, session.family());
+    int type = known ? BoundTypes.of(value, Way.TYPED_OBJECT, sqlType) : 0;
+    bind(index, copy, type, (on, i) -> on.setObject(i, copy, sqlType));
+  }
+
+  @Override
+  public final void clearParameters() throws SQLException {
+    if (!isDeferred()) {
+      delegate().clearParameters();
+    }
+    changeable().clear();
+  }
+
+  @Override
+  public final void setMaxRows(int rows) throws SQLException {
+    if (isDeferred() && rows >= 0) {
+      maxRows = rows;
+    } else {
+      delegate().setMaxRows(rows);
+    }
+  }
+
+  @Override
+  public final void setFetchSize(int rows) throws SQLException {
+    if (isDeferred() && rows > 0 && (maxRows <= 0 || rows <= maxRows)) {
+      fetchSize = rows;
+    } else {
+      delegate().setFetchSize(rows);
+    }
+  }
+
+  @Override
+  public final void setQueryTimeout(int seconds) throws SQLException {
+    if (isDeferred() && seconds >= 0 && session.family() != Syntax.Family.H2) {
+      queryTimeout = seconds;
+    } else {
+      super.setQueryTimeout(seconds);
+    }
+  }
+
+  @Override
+  public final int getMaxRows() throws SQLException {
+    if (!isDeferred()) {
+      return delegate().getMaxRows();
+    }
+    return maxRows != UNSET ? maxRows : connection.unprepared.defaults().maxRows;
+  }
+
+  @Override
+  public final int getFetchSize() throws SQLException {
+    if (!isDeferred()) {
+      return delegate().getFetchSize();
+    }
+    return fetchSize != UNSET ? fetchSize : connection.unprepared.defaults().fetchSize;
+  }
+
+  @Override
+  public final int getQueryTimeout() throws SQLException {
+    if (!isDeferred()) {
+      return delegate().getQueryTimeout();
+    }
+    return queryTimeout != UNSET ? queryTimeout : connection.unprepared.defaults().queryTimeout;
+  }
+
+  @Override
+  public final int getResultSetType() throws SQLException {
+    return isDeferred() && resultType == ResultSet.TYPE_FORWARD_ONLY
+        ? resultType
+        : delegate().getResultSetType();
+  }
+
+  @Override
+  public final void cancel() throws SQLException {
+    // It comes from another thread, which must not be the one to prepare.
+    Statement running = prepared;
+    if (running != null) {
+      running.cancel();
+    }
+  }
+
+  @Override
+  public final void close() throws SQLException {
+    leaveSlot();
+    super.close();
+  }
+}

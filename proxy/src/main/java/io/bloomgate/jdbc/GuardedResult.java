@@ -1,0 +1,209 @@
+package io.bloomgate.jdbc;
+
+import io.bloomgate.guard.Question;
+import io.bloomgate.guard.Sending;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A result from the database. For a lookup it notes, as the application makes its first move,
+ * whether anything was found: that is how replies are learned and audits judged without a second
+ * query.
+ */
+public abstract class GuardedResult extends Facade implements ResultSet {
+  private static final Forwarding FORWARDING = new Forwarding(GuardedResult.class);
+
+  private interface Change {
+    void run() throws SQLException;
+  }
+
+  private final GuardedConnection connection;
+  private final @Nullable GuardedStatement statement;
+  private final ResultSet raw;
+  private @Nullable Question question;
+
+  protected GuardedResult(
+      GuardedConnection connection, @Nullable GuardedStatement statement, ResultSet raw) {
+    this.connection = connection;
+    this.statement = statement;
+    this.raw = raw;
+  }
+
+  static GuardedResult wrap(
+      GuardedConnection connection, @Nullable GuardedStatement statement, ResultSet raw) {
+    return (GuardedResult) FORWARDING.to(raw.getClass()).create(connection, statement, raw);
+  }
+
+  @Override
+  protected final ResultSet delegate() {
+    return raw;
+  }
+
+  @Override
+  protected final void escape(String call) {
+    connection.escape(call);
+  }
+
+  @Override
+  protected final @Nullable Object adopt(@Nullable Object returned) {
+    // Most values are settled by the first test, which is far cheaper than the second.
+    if (returned instanceof String
+        || returned instanceof Number
+        || !(returned instanceof ResultSet)) {
+      return returned;
+    }
+    return wrap(connection, null, (ResultSet) returned);
+  }
+
+  final void watch(@Nullable Question asked) {
+    question = asked;
+  }
+
+  @Override
+  public final boolean next() throws SQLException {
+    boolean onRow = raw.next();
+    return question == null ? onRow : observe(onRow);
+  }
+
+  @Override
+  public final boolean first() throws SQLException {
+    return observe(raw.first());
+  }
+
+  @Override
+  public final boolean last() throws SQLException {
+    return observe(raw.last());
+  }
+
+  @Override
+  public final boolean absolute(int row) throws SQLException {
+    return unwatched().absolute(row);
+  }
+
+  @Override
+  public final boolean relative(int rows) throws SQLException {
+    return unwatched().relative(rows);
+  }
+
+  @Override
+  public final void afterLast() throws SQLException {
+    unwatched().afterLast();
+  }
+
+  private ResultSet unwatched() {
+    if (question != null) {
+      question.unread();
+      question = null;
+    }
+    return raw;
+  }
+
+  private boolean observe(boolean onRow) {
+    Question asked = question;
+    question = null;
+    if (asked == null) {
+      return onRow;
+    }
+    try {
+      if (onRow && !isEmptyRow(asked)) {
+        asked.found();
+      } else {
+        asked.foundNothing(asked.wantsReply() ? learn(asked, onRow) : null);
+      }
+    } catch (SQLException | RuntimeException | LinkageError e) {
+      asked.unread();
+    }
+    return onRow;
+  }
+
+  private boolean isEmptyRow(Question asked) throws SQLException {
+    if (!asked.isOneRow()) {
+      return false;
+    }
+    EmptyReply expected = (EmptyReply) asked.expected();
+    if (expected != null) {
+      return expected.isSameAs(raw);
+    }
+    if (asked.wantsReply() && !asked.isZeroWhenAbsent()) {
+      return true;
+    }
+    String value = raw.getString(1);
+    return value == null
+        || value.equals("0")
+        || value.equals("f")
+        || value.equalsIgnoreCase("false");
+  }
+
+  private @Nullable EmptyReply learn(Question asked, boolean onRow) {
+    try {
+      return statement == null ? null : new EmptyReply(statement, raw, onRow, asked.shownKey());
+    } catch (SQLException | IllegalArgumentException e) {
+      // This shape goes on being passed to the database.
+      return null;
+    }
+  }
+
+  /** The application is done. If it never moved the cursor, a move now is none of its business. */
+  final void finishQuestion() {
+    if (question == null) {
+      return;
+    }
+    try {
+      if (question.isChecked() && !raw.isClosed()) {
+        observe(raw.next());
+      }
+    } catch (SQLException e) {
+      // The result is gone, and what it would have shown with it.
+    }
+    unwatched();
+  }
+
+  @Override
+  public final void close() throws SQLException {
+    finishQuestion();
+    raw.close();
+  }
+
+  @Override
+  public final @Nullable Statement getStatement() throws SQLException {
+    Statement owner = raw.getStatement();
+    if (owner == null) {
+      return null;
+    }
+    return statement != null ? statement : GuardedStatement.wrap(connection, owner);
+  }
+
+  @Override
+  public final void insertRow() throws SQLException {
+    change(raw::insertRow);
+  }
+
+  @Override
+  public final void updateRow() throws SQLException {
+    change(raw::updateRow);
+  }
+
+  @Override
+  public final void deleteRow() throws SQLException {
+    change(raw::deleteRow);
+  }
+
+  private void change(Change change) throws SQLException {
+    Sending sending = connection.session.sending();
+    sending.includeOpaque("a row was changed through an updatable result set; use SQL for that");
+    try {
+      change.run();
+    } catch (SQLException | RuntimeException | Error e) {
+      sending.failed(e);
+      throw e;
+    }
+    sending.succeeded(position -> -1);
+  }
+
+  @Override
+  public final String toString() {
+    return raw.toString();
+  }
+}

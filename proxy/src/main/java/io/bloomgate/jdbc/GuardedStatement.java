@@ -1,0 +1,491 @@
+package io.bloomgate.jdbc;
+
+import static java.util.Objects.requireNonNull;
+
+import io.bloomgate.guard.Parameters;
+import io.bloomgate.guard.Question;
+import io.bloomgate.guard.Sending;
+import io.bloomgate.guard.Session;
+import io.bloomgate.guard.Sql;
+import io.bloomgate.sql.Syntax;
+import java.sql.BatchUpdateException;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.SQLWarning;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A statement that answers the lookups it can, and reports all that it sends. */
+public abstract class GuardedStatement extends Facade implements Statement {
+  static final Forwarding FORWARDING = new Forwarding(GuardedStatement.class);
+
+  /** One of the driver's ways to execute. */
+  interface Call<T> {
+    T run() throws SQLException;
+  }
+
+  /** A statement of a batch, with the values that it had when it was added. */
+  private static final class Batched {
+    final Sql sql;
+    final Parameters parameters;
+
+    Batched(Sql sql, Parameters parameters) {
+      this.sql = sql;
+      this.parameters = parameters;
+    }
+  }
+
+  final GuardedConnection connection;
+  final Session session;
+
+  /** Null while a prepared statement has not been needed. */
+  @Nullable Statement raw;
+
+  /** The type of result that can be replayed; zero if none can. */
+  int resultType;
+
+  boolean closed;
+
+  /** Set while the last execution was answered, so that the driver knows nothing of it. */
+  private @Nullable ReplayedResult replay;
+
+  private boolean replayIsCurrent;
+  private @Nullable GuardedResult result;
+  private @Nullable Question unclaimed;
+  private @Nullable Sending streaming;
+  private @Nullable List<Batched> batch;
+
+  protected GuardedStatement(GuardedConnection connection, @Nullable Statement raw) {
+    this.connection = connection;
+    this.session = connection.session;
+    this.raw = raw;
+  }
+
+  static GuardedStatement wrap(GuardedConnection connection, Statement raw) {
+    return (GuardedStatement) FORWARDING.to(raw.getClass()).create(connection, raw, null);
+  }
+
+  final Statement answering(int type) {
+    resultType = type;
+    return this;
+  }
+
+  @Override
+  protected Statement delegate() throws SQLException {
+    return requireNonNull(raw);
+  }
+
+  @Override
+  protected final void escape(String call) {
+    session.escape(call);
+  }
+
+  @Override
+  protected final @Nullable Object adopt(@Nullable Object returned) {
+    return returned instanceof ResultSet
+        ? GuardedResult.wrap(connection, this, (ResultSet) returned)
+        : returned;
+  }
+
+  /**
+   * Generated for a statement that the driver made for itself, and that is really a prepared one.
+   */
+  protected void bindUnknown(int index) {
+    escape("a parameter setter of the driver's own statement");
+  }
+
+  /** Puts a statement to the guards. Returns the replayed result if the database can be spared. */
+  final @Nullable ReplayedResult answer(
+      Sql sql, Bindings bound, int type, @Nullable Preparation preparation, @Nullable String text)
+      throws SQLException {
+    finishExecution();
+    Question question = session.ask(sql, bound, isUsable() ? type : 0);
+    EmptyReply reply = question == null ? null : (EmptyReply) question.answer();
+    if (question == null || reply == null) {
+      unclaimed = question != null && question.isWatched() ? question : null;
+      return null;
+    }
+    if (result != null) {
+      // The driver would have closed it on executing again.
+      result.close();
+      result = null;
+    }
+    replay = reply.replay(this, new Rerun(preparation, text, bound, question.shownKey()));
+    replayIsCurrent = true;
+    return replay;
+  }
+
+  final boolean isUsable() {
+    return !closed && !connection.wasClosed();
+  }
+
+  /** Whether a replayed result is open, and may yet need the values that it was made for. */
+  final boolean isReplaying() {
+    return replay != null && replay.isOpen();
+  }
+
+  final <T> T send(Sql sql, Parameters parameters, Call<T> call) throws SQLException {
+    if (sql.mayChangeNames()) {
+      connection.unprepared.prepareAll();
+      connection.unprepared.forgetDefaults();
+    }
+    Sending sending = session.sending();
+    sending.include(sql, parameters);
+    return send(sending, call);
+  }
+
+  private <T> T send(Sending sending, Call<T> call) throws SQLException {
+    T returned;
+    try {
+      returned = call.run();
+    } catch (SQLException | RuntimeException | Error e) {
+      unclaimed = null;
+      sending.failed(e);
+      throw e;
+    }
+    if (unclaimed != null) {
+      unclaimed.returned();
+    }
+    if (sending.isWriting() && isStreaming(returned)) {
+      streaming = sending;
+    } else {
+      sending.succeeded(position -> updateCount(returned, position));
+    }
+    return returned;
+  }
+
+  /** MySQL's drivers can return the first rows while the statement is still running. */
+  private boolean isStreaming(@Nullable Object returned) {
+    try {
+      return session.family() == Syntax.Family.MYSQL
+          && (returned instanceof ResultSet || Boolean.TRUE.equals(returned))
+          && delegate().getFetchSize() != 0;
+    } catch (SQLException e) {
+      return true;
+    }
+  }
+
+  private long updateCount(@Nullable Object returned, int position) {
+    if (returned instanceof Number) {
+      return ((Number) returned).longValue();
+    }
+    if (returned instanceof int[] && position < ((int[]) returned).length) {
+      return ((int[]) returned)[position];
+    }
+    if (returned instanceof long[] && position < ((long[]) returned).length) {
+      return ((long[]) returned)[position];
+    }
+    try {
+      // Only a counting filter asks, and only drivers with a dialect, whose count can be read
+      // twice.
+      return Boolean.FALSE.equals(returned) ? delegate().getUpdateCount() : -1;
+    } catch (SQLException e) {
+      return -1;
+    }
+  }
+
+  /** Ends what is left of the previous execution. */
+  final void finishExecution() throws SQLException {
+    if (replay != null) {
+      replay.close();
+      replay = null;
+    }
+    if (result != null) {
+      result.finishQuestion();
+    }
+    if (unclaimed != null) {
+      unclaimed.unread();
+      unclaimed = null;
+    }
+    if (streaming != null) {
+      Sending sending = streaming;
+      streaming = null;
+      drain(sending);
+    }
+  }
+
+  private void drain(Sending sending) {
+    try {
+      Statement statement = delegate();
+      while (statement.getMoreResults() || statement.getUpdateCount() != -1) {
+        // The driver would read and drop these before the connection's next statement.
+      }
+      sending.succeeded(position -> -1);
+    } catch (SQLException | RuntimeException e) {
+      sending.failed(e);
+    }
+  }
+
+  /** Wraps the driver's current result, once. */
+  final ResultSet claim(ResultSet returned) {
+    if (returned == null
+        || (result != null && result.delegate() == returned && unclaimed == null)) {
+      return returned == null ? returned : requireNonNull(result);
+    }
+    result = GuardedResult.wrap(connection, this, returned);
+    result.watch(unclaimed);
+    unclaimed = null;
+    return result;
+  }
+
+  /** A prepared statement takes no text, and its driver must be the one to say so. */
+  int resultTypeForText() {
+    return resultType;
+  }
+
+  private @Nullable ReplayedResult answer(Sql sql, String text) throws SQLException {
+    return answer(sql, Bindings.NONE, resultTypeForText(), null, text);
+  }
+
+  private Sql read(@Nullable String text) {
+    return session.read(text == null ? "" : text);
+  }
+
+  private <T> T write(String text, Call<T> call) throws SQLException {
+    finishExecution();
+    return send(read(text), Bindings.NONE, call);
+  }
+
+  @Override
+  public final ResultSet executeQuery(String text) throws SQLException {
+    Sql sql = read(text);
+    ResultSet answered = answer(sql, text);
+    return answered != null
+        ? answered
+        : claim(send(sql, Bindings.NONE, () -> delegate().executeQuery(text)));
+  }
+
+  @Override
+  public final boolean execute(String text) throws SQLException {
+    Sql sql = read(text);
+    return answer(sql, text) != null || send(sql, Bindings.NONE, () -> delegate().execute(text));
+  }
+
+  @Override
+  public final boolean execute(String text, int keys) throws SQLException {
+    return write(text, () -> delegate().execute(text, keys));
+  }
+
+  @Override
+  public final boolean execute(String text, int[] columns) throws SQLException {
+    return write(text, () -> delegate().execute(text, columns));
+  }
+
+  @Override
+  public final boolean execute(String text, String[] columns) throws SQLException {
+    return write(text, () -> delegate().execute(text, columns));
+  }
+
+  @Override
+  public final int executeUpdate(String text) throws SQLException {
+    return write(text, () -> delegate().executeUpdate(text));
+  }
+
+  @Override
+  public final int executeUpdate(String text, int keys) throws SQLException {
+    return write(text, () -> delegate().executeUpdate(text, keys));
+  }
+
+  @Override
+  public final int executeUpdate(String text, int[] columns) throws SQLException {
+    return write(text, () -> delegate().executeUpdate(text, columns));
+  }
+
+  @Override
+  public final int executeUpdate(String text, String[] columns) throws SQLException {
+    return write(text, () -> delegate().executeUpdate(text, columns));
+  }
+
+  @Override
+  public final long executeLargeUpdate(String text) throws SQLException {
+    return write(text, () -> delegate().executeLargeUpdate(text));
+  }
+
+  @Override
+  public final long executeLargeUpdate(String text, int keys) throws SQLException {
+    return write(text, () -> delegate().executeLargeUpdate(text, keys));
+  }
+
+  @Override
+  public final long executeLargeUpdate(String text, int[] columns) throws SQLException {
+    return write(text, () -> delegate().executeLargeUpdate(text, columns));
+  }
+
+  @Override
+  public final long executeLargeUpdate(String text, String[] columns) throws SQLException {
+    return write(text, () -> delegate().executeLargeUpdate(text, columns));
+  }
+
+  @Override
+  public final void addBatch(String text) throws SQLException {
+    delegate().addBatch(text);
+    batched(read(text), Bindings.NONE);
+  }
+
+  final void batched(Sql sql, Parameters parameters) {
+    if (batch == null) {
+      batch = new ArrayList<>();
+    }
+    batch.add(new Batched(sql, parameters));
+  }
+
+  @Override
+  public final void clearBatch() throws SQLException {
+    if (raw != null || !isUsable()) {
+      delegate().clearBatch();
+    }
+    batch = null;
+  }
+
+  @Override
+  public final int[] executeBatch() throws SQLException {
+    return sendBatch(() -> delegate().executeBatch());
+  }
+
+  @Override
+  public final long[] executeLargeBatch() throws SQLException {
+    return sendBatch(() -> delegate().executeLargeBatch());
+  }
+
+  /** Keys are held when the batch runs, which may be many transactions after it was filled. */
+  private <T> T sendBatch(Call<T> call) throws SQLException {
+    finishExecution();
+    Sending sending = session.sending();
+    if (batch != null) {
+      for (Batched entry : batch) {
+        if (entry.sql.mayChangeNames()) {
+          connection.unprepared.prepareAll();
+        }
+        sending.include(entry.sql, entry.parameters);
+      }
+    }
+    T counts;
+    try {
+      counts = send(sending, call);
+    } catch (BatchUpdateException e) {
+      batch = null;
+      throw e;
+    }
+    // After any other failure the driver may have kept the batch, to send it with the next.
+    batch = null;
+    return counts;
+  }
+
+  @Override
+  public final @Nullable ResultSet getResultSet() throws SQLException {
+    if (replay != null && isUsable()) {
+      return replayIsCurrent ? replay : null;
+    }
+    return claim(delegate().getResultSet());
+  }
+
+  @Override
+  public final boolean getMoreResults() throws SQLException {
+    return replay != null ? getMoreResults(CLOSE_CURRENT_RESULT) : moved().getMoreResults();
+  }
+
+  @Override
+  public final boolean getMoreResults(int current) throws SQLException {
+    if (replay == null || !isUsable()) {
+      return moved().getMoreResults(current);
+    }
+    if (current != KEEP_CURRENT_RESULT) {
+      replay.close();
+    }
+    replayIsCurrent = false;
+    return false;
+  }
+
+  private Statement moved() throws SQLException {
+    if (result != null) {
+      result.finishQuestion();
+    }
+    return delegate();
+  }
+
+  @Override
+  public final int getUpdateCount() throws SQLException {
+    return replay != null && isUsable() ? -1 : delegate().getUpdateCount();
+  }
+
+  @Override
+  public final long getLargeUpdateCount() throws SQLException {
+    return replay != null && isUsable() ? -1 : delegate().getLargeUpdateCount();
+  }
+
+  @Override
+  public final @Nullable SQLWarning getWarnings() throws SQLException {
+    return (replay != null || raw == null) && isUsable() ? null : delegate().getWarnings();
+  }
+
+  @Override
+  public final void clearWarnings() throws SQLException {
+    if (raw != null || !isUsable()) {
+      delegate().clearWarnings();
+    }
+  }
+
+  @Override
+  public void setQueryTimeout(int seconds) throws SQLException {
+    connection.unprepared.forgetDefaults();
+    delegate().setQueryTimeout(seconds);
+  }
+
+  // Each of these three changes what the driver does with a result, or with the text.
+
+  @Override
+  public final void closeOnCompletion() throws SQLException {
+    delegate().closeOnCompletion();
+    resultType = 0;
+  }
+
+  @Override
+  public final void setMaxFieldSize(int bytes) throws SQLException {
+    delegate().setMaxFieldSize(bytes);
+    resultType = bytes == 0 ? resultType : 0;
+  }
+
+  @Override
+  public final void setEscapeProcessing(boolean on) throws SQLException {
+    delegate().setEscapeProcessing(on);
+    resultType = on ? resultType : 0;
+  }
+
+  @Override
+  public final Connection getConnection() throws SQLException {
+    if (!isUsable()) {
+      // Some drivers refuse.
+      delegate().getConnection();
+    }
+    return connection;
+  }
+
+  @Override
+  public final boolean isClosed() throws SQLException {
+    return raw == null ? !isUsable() : raw.isClosed();
+  }
+
+  @Override
+  public void close() throws SQLException {
+    closed = true;
+    try {
+      finishExecution();
+    } finally {
+      if (raw != null) {
+        raw.close();
+      }
+    }
+  }
+
+  @Override
+  public final String toString() {
+    try {
+      return delegate().toString();
+    } catch (SQLException e) {
+      return super.toString();
+    }
+  }
+}

@@ -1,0 +1,385 @@
+package io.bloomgate.jdbc;
+
+import static java.util.Objects.requireNonNull;
+
+import java.math.BigDecimal;
+import java.sql.Date;
+import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.sql.SQLWarning;
+import java.sql.Statement;
+import java.sql.Timestamp;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The result of an answered lookup: no row, or one. What frameworks call is replied to from what
+ * was learned. For anything else, misuse included, the lookup is run after all and the driver's own
+ * result replies, so nothing here has to imitate a driver's errors.
+ */
+public abstract class ReplayedResult extends Facade implements ResultSet {
+  static final Forwarding FORWARDING = new Forwarding(ReplayedResult.class);
+
+  private static final int BEFORE = 0;
+  private static final int ON_ROW = 1;
+  private static final int AFTER = 2;
+
+  final EmptyReply reply;
+  private final GuardedStatement statement;
+  private final Rerun rerun;
+  private int position = BEFORE;
+  private boolean closed;
+  private boolean wasNull;
+  private boolean realReadLast;
+  private @Nullable ResultSet real;
+  private int realPosition;
+
+  protected ReplayedResult(EmptyReply reply, GuardedStatement statement, Rerun rerun) {
+    this.reply = reply;
+    this.statement = statement;
+    this.rerun = rerun;
+  }
+
+  /** The driver's result, with its cursor where ours is. */
+  @Override
+  protected final ResultSet delegate() throws SQLException {
+    if (real == null) {
+      real = rerun.run(statement.connection, reply.requestedType);
+      if (!isOpen()) {
+        rerun.close();
+      }
+    }
+    if (isOpen() && position < realPosition) {
+      real.beforeFirst();
+      realPosition = BEFORE;
+    }
+    if (isOpen() && realPosition != position) {
+      while (real.next() && position == AFTER) {
+        // A row may have been inserted since.
+      }
+      realPosition = position;
+    }
+    realReadLast = true;
+    return real;
+  }
+
+  @Override
+  protected final void escape(String call) {
+    statement.escape(call);
+  }
+
+  final boolean isOpen() {
+    return !closed && statement.isUsable();
+  }
+
+  /** A label as the database would print it for this lookup's key. */
+  final String shown(String label) {
+    return reply.shownKey == null ? label : reply.shownKey.replaceIn(label, rerun.shownKey);
+  }
+
+  @Override
+  public final boolean next() throws SQLException {
+    if (!isOpen()) {
+      return delegate().next();
+    }
+    return moveTo(position == BEFORE ? ON_ROW : AFTER);
+  }
+
+  private boolean moveTo(int wanted) {
+    position = wanted == ON_ROW && !reply.hasRow() ? AFTER : wanted;
+    return position == ON_ROW;
+  }
+
+  private boolean scrolls() {
+    return isOpen() && reply.type != TYPE_FORWARD_ONLY;
+  }
+
+  /** Lets the driver decide whether a forward-only cursor may move like this. */
+  private boolean movedByDriver(boolean onRow, int otherwise) {
+    moveTo(onRow ? ON_ROW : otherwise);
+    realPosition = position;
+    return position == ON_ROW;
+  }
+
+  @Override
+  public final boolean first() throws SQLException {
+    boolean allowed = scrolls() || (isOpen() && position == BEFORE && reply.firstMovesForward);
+    return allowed ? moveTo(ON_ROW) : movedByDriver(delegate().first(), AFTER);
+  }
+
+  @Override
+  public final boolean last() throws SQLException {
+    return scrolls() ? moveTo(ON_ROW) : movedByDriver(delegate().last(), AFTER);
+  }
+
+  @Override
+  public final void beforeFirst() throws SQLException {
+    if (scrolls()) {
+      moveTo(BEFORE);
+    } else {
+      delegate().beforeFirst();
+      movedByDriver(false, BEFORE);
+    }
+  }
+
+  @Override
+  public final void afterLast() throws SQLException {
+    delegate().afterLast();
+    movedByDriver(false, AFTER);
+  }
+
+  @Override
+  public final boolean previous() throws SQLException {
+    return movedByDriver(delegate().previous(), BEFORE);
+  }
+
+  @Override
+  public final boolean absolute(int row) throws SQLException {
+    return movedByDriver(delegate().absolute(row), row > 0 ? AFTER : BEFORE);
+  }
+
+  @Override
+  public final boolean relative(int rows) throws SQLException {
+    return movedByDriver(
+        delegate().relative(rows), rows == 0 ? position : rows > 0 ? AFTER : BEFORE);
+  }
+
+  @Override
+  public final boolean isBeforeFirst() throws SQLException {
+    return isOpen() ? reply.hasRow() && position == BEFORE : delegate().isBeforeFirst();
+  }
+
+  @Override
+  public final boolean isAfterLast() throws SQLException {
+    return isOpen() ? reply.hasRow() && position == AFTER : delegate().isAfterLast();
+  }
+
+  @Override
+  public final boolean isFirst() throws SQLException {
+    return isOpen() ? position == ON_ROW : delegate().isFirst();
+  }
+
+  @Override
+  public final boolean isLast() throws SQLException {
+    return isOpen() ? position == ON_ROW : delegate().isLast();
+  }
+
+  @Override
+  public final int getRow() throws SQLException {
+    return !isOpen() ? delegate().getRow() : position == ON_ROW ? 1 : 0;
+  }
+
+  @Override
+  public final int getType() throws SQLException {
+    return isOpen() ? reply.type : delegate().getType();
+  }
+
+  @Override
+  public final int getConcurrency() throws SQLException {
+    return isOpen() ? CONCUR_READ_ONLY : delegate().getConcurrency();
+  }
+
+  @Override
+  public final ResultSetMetaData getMetaData() throws SQLException {
+    return isOpen()
+        ? (ResultSetMetaData) reply.metaDataFactory.create(this, null, null)
+        : delegate().getMetaData();
+  }
+
+  @Override
+  public final Statement getStatement() throws SQLException {
+    if (!isOpen()) {
+      // Some drivers refuse.
+      delegate().getStatement();
+    }
+    return statement;
+  }
+
+  @Override
+  public final @Nullable SQLWarning getWarnings() throws SQLException {
+    return isOpen() ? null : delegate().getWarnings();
+  }
+
+  @Override
+  public final void clearWarnings() throws SQLException {
+    if (!isOpen()) {
+      delegate().clearWarnings();
+    }
+  }
+
+  @Override
+  public final int findColumn(String label) throws SQLException {
+    ColumnFacts[] columns = reply.columns;
+    for (int i = 0; i < columns.length && isOpen(); i++) {
+      if (shown(columns[i].label).equalsIgnoreCase(label)) {
+        return reply.foundAs[i];
+      }
+    }
+    return delegate().findColumn(label);
+  }
+
+  private @Nullable Object read(int column, Getter getter) throws SQLException {
+    Object value =
+        (isOpen() && position == ON_ROW) ? reply.cell(column, getter) : EmptyReply.UNREAD;
+    if (value == EmptyReply.UNREAD) {
+      return getter.read(delegate(), column);
+    }
+    wasNull = reply.cell(column, Getter.OBJECT) == null;
+    realReadLast = false;
+    return value;
+  }
+
+  private Object primitive(int column, Getter getter) throws SQLException {
+    return requireNonNull(read(column, getter));
+  }
+
+  @Override
+  public final boolean wasNull() throws SQLException {
+    return (realReadLast || !isOpen()) ? delegate().wasNull() : wasNull;
+  }
+
+  @Override
+  public final @Nullable String getString(int column) throws SQLException {
+    return (String) read(column, Getter.STRING);
+  }
+
+  @Override
+  public final @Nullable String getString(String label) throws SQLException {
+    return getString(findColumn(label));
+  }
+
+  @Override
+  public final boolean getBoolean(int column) throws SQLException {
+    return (Boolean) primitive(column, Getter.BOOLEAN);
+  }
+
+  @Override
+  public final boolean getBoolean(String label) throws SQLException {
+    return getBoolean(findColumn(label));
+  }
+
+  @Override
+  public final byte getByte(int column) throws SQLException {
+    return (Byte) primitive(column, Getter.BYTE);
+  }
+
+  @Override
+  public final byte getByte(String label) throws SQLException {
+    return getByte(findColumn(label));
+  }
+
+  @Override
+  public final short getShort(int column) throws SQLException {
+    return (Short) primitive(column, Getter.SHORT);
+  }
+
+  @Override
+  public final short getShort(String label) throws SQLException {
+    return getShort(findColumn(label));
+  }
+
+  @Override
+  public final int getInt(int column) throws SQLException {
+    return (Integer) primitive(column, Getter.INT);
+  }
+
+  @Override
+  public final int getInt(String label) throws SQLException {
+    return getInt(findColumn(label));
+  }
+
+  @Override
+  public final long getLong(int column) throws SQLException {
+    return (Long) primitive(column, Getter.LONG);
+  }
+
+  @Override
+  public final long getLong(String label) throws SQLException {
+    return getLong(findColumn(label));
+  }
+
+  @Override
+  public final float getFloat(int column) throws SQLException {
+    return (Float) primitive(column, Getter.FLOAT);
+  }
+
+  @Override
+  public final float getFloat(String label) throws SQLException {
+    return getFloat(findColumn(label));
+  }
+
+  @Override
+  public final double getDouble(int column) throws SQLException {
+    return (Double) primitive(column, Getter.DOUBLE);
+  }
+
+  @Override
+  public final double getDouble(String label) throws SQLException {
+    return getDouble(findColumn(label));
+  }
+
+  @Override
+  public final @Nullable BigDecimal getBigDecimal(int column) throws SQLException {
+    return (BigDecimal) read(column, Getter.BIG_DECIMAL);
+  }
+
+  @Override
+  public final @Nullable BigDecimal getBigDecimal(String label) throws SQLException {
+    return getBigDecimal(findColumn(label));
+  }
+
+  @Override
+  public final @Nullable Object getObject(int column) throws SQLException {
+    return read(column, Getter.OBJECT);
+  }
+
+  @Override
+  public final @Nullable Object getObject(String label) throws SQLException {
+    return getObject(findColumn(label));
+  }
+
+  @Override
+  public final @Nullable Timestamp getTimestamp(int column) throws SQLException {
+    return (Timestamp) read(column, Getter.TIMESTAMP);
+  }
+
+  @Override
+  public final @Nullable Timestamp getTimestamp(String label) throws SQLException {
+    return getTimestamp(findColumn(label));
+  }
+
+  @Override
+  public final @Nullable Date getDate(int column) throws SQLException {
+    return (Date) read(column, Getter.DATE);
+  }
+
+  @Override
+  public final @Nullable Date getDate(String label) throws SQLException {
+    return getDate(findColumn(label));
+  }
+
+  @Override
+  public final <T> @Nullable T getObject(int column, Class<T> type) throws SQLException {
+    Getter getter = Getter.as(type);
+    return getter == null ? delegate().getObject(column, type) : type.cast(read(column, getter));
+  }
+
+  @Override
+  public final <T> @Nullable T getObject(String label, Class<T> type) throws SQLException {
+    return getObject(findColumn(label), type);
+  }
+
+  @Override
+  public final boolean isClosed() {
+    return !isOpen();
+  }
+
+  @Override
+  public final void close() throws SQLException {
+    boolean first = !closed;
+    closed = true;
+    if (first && real != null) {
+      rerun.close();
+    }
+  }
+}

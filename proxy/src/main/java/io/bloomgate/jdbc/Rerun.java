@@ -1,0 +1,56 @@
+package io.bloomgate.jdbc;
+
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import org.jspecify.annotations.Nullable;
+
+/** An answered lookup, to be run after all for a call that only the driver can reply to. */
+public final class Rerun {
+  /** The key, if the database prints it in a label. */
+  final @Nullable Object shownKey;
+
+  private final @Nullable Preparation preparation;
+  private final @Nullable String text;
+  private final Bindings bound;
+  private @Nullable Statement statement;
+
+  /**
+   * @param preparation null for a plain statement
+   */
+  Rerun(
+      @Nullable Preparation preparation,
+      @Nullable String text,
+      Bindings bound,
+      @Nullable Object shownKey) {
+    this.preparation = preparation;
+    this.text = text;
+    this.bound = bound;
+    this.shownKey = shownKey;
+  }
+
+  ResultSet run(GuardedConnection connection, int resultType) throws SQLException {
+    connection.session.transaction.touch();
+    try {
+      if (preparation == null) {
+        statement = connection.raw.createStatement(resultType, ResultSet.CONCUR_READ_ONLY);
+        return statement.executeQuery(text);
+      }
+      PreparedStatement prepared = preparation.on(connection.raw, text);
+      statement = prepared;
+      bound.applyTo(prepared);
+      return prepared.executeQuery();
+    } catch (SQLException | RuntimeException e) {
+      connection.session.transaction.failed(e, false);
+      close();
+      throw e;
+    }
+  }
+
+  void close() throws SQLException {
+    if (statement != null) {
+      statement.close();
+    }
+  }
+}

@@ -1,0 +1,75 @@
+package io.bloomgate.jdbc;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A connection's statements that the driver has not been asked to prepare yet. Some drivers resolve
+ * names when they prepare, so these must be prepared before the schema changes.
+ */
+final class Unprepared {
+  /** A fresh statement's settings, which frameworks read back before they close it. */
+  static final class Defaults {
+    final int maxRows;
+    final int queryTimeout;
+    final int fetchSize;
+
+    Defaults(Statement fresh) throws SQLException {
+      maxRows = fresh.getMaxRows();
+      queryTimeout = fresh.getQueryTimeout();
+      fetchSize = fresh.getFetchSize();
+    }
+  }
+
+  private final Connection raw;
+  private final @Nullable GuardedPreparedStatement[] slots = new GuardedPreparedStatement[16];
+  private @Nullable Defaults defaults;
+
+  Unprepared(Connection raw) {
+    this.raw = raw;
+  }
+
+  /** Returns a negative number when there is none. */
+  int freeSlot() {
+    for (int i = 0; i < slots.length; i++) {
+      if (slots[i] == null) {
+        return i;
+      }
+    }
+    return -1;
+  }
+
+  void put(int slot, @Nullable GuardedPreparedStatement statement) {
+    slots[slot] = statement;
+  }
+
+  void prepareAll() {
+    for (GuardedPreparedStatement statement : slots) {
+      try {
+        if (statement != null) {
+          statement.delegate();
+        }
+      } catch (SQLException e) {
+        // It is tried again, and the failure reported, when that statement is used.
+      }
+    }
+  }
+
+  Defaults defaults() throws SQLException {
+    Defaults known = defaults;
+    if (known == null) {
+      try (Statement fresh = raw.createStatement()) {
+        known = new Defaults(fresh);
+      }
+      defaults = known;
+    }
+    return known;
+  }
+
+  /** H2 keeps one query timeout for the whole connection. */
+  void forgetDefaults() {
+    defaults = null;
+  }
+}
