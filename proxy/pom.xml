@@ -201,5 +201,35 @@
         </plugins>
       </build>
     </profile>
+    <!-- mvn -Pfuzz -pl proxy lets Jazzer search the SQL lexer and recogniser for two minutes. -->
+    <profile>
+      <id>fuzz</id>
+      <properties>
+        <fuzz.seconds>120</fuzz.seconds>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>com.code-intelligence</groupId>
+          <artifactId>jazzer</artifactId>
+          <version>0.30.0</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+      <build>
+        <defaultGoal>test-compile exec:exec</defaultGoal>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <configuration>
+              <executable>${java.home}/bin/java</executable>
+              <classpathScope>test</classpathScope>
+              <workingDirectory>${project.build.directory}</workingDirectory>
+              <commandlineArgs>-Xmx512m -classpath %classpath com.code_intelligence.jazzer.Jazzer --target_class=io.bloomgate.sql.FuzzTest --instrumentation_includes=io.bloomgate.sql.** -max_total_time=${fuzz.seconds} -timeout=10 -print_final_stats=1 fuzz-corpus</commandlineArgs>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
   </profiles>
 </project>

@@ -1,6 +1,7 @@
 package io.bloomgate.sql;
 
 import io.bloomgate.sql.Syntax.Family;
+import java.util.List;
 import java.util.Set;
 
 /**
@@ -48,6 +49,31 @@ final class Calls {
           "UCASE USER WEEK YEAR");
 
   private Calls() {}
+
+  /** Takes a name or keyword, and notes the call if it is one. */
+  static void readName(Span sql, Findings found) {
+    if (!sql.word(1).equals(".") && (!sql.word(1).equals("(") || isSyntax(sql))) {
+      sql.skip();
+      return;
+    }
+    List<Identifier> path = sql.path();
+    if (sql.startsWith("(")) {
+      note(Name.of(path), sql, found);
+    }
+  }
+
+  static void note(Name routine, Span arguments, Findings found) {
+    found.calls.add(routine);
+    if (arguments.isFamily(Family.POSTGRESQL)
+        && Chars.upper(routine.simple.text).equals("SET_CONFIG")) {
+      Span setting = arguments.copy().inside().until(",");
+      if (setting.size() != 1
+          || !setting.is(0, Lexed.Kind.STRING)
+          || !SetStatements.isInert(setting.spelling(), Family.POSTGRESQL)) {
+        found.control(Control.Kind.SESSION);
+      }
+    }
+  }
 
   /** Whether the word here, which a parenthesis follows, is no routine. */
   static boolean isSyntax(Span sql) {

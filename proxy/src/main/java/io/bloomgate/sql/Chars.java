@@ -27,6 +27,36 @@ final class Chars {
         || type == Character.DECIMAL_DIGIT_NUMBER;
   }
 
+  /** The character at the index, or 0 outside the text. */
+  static char at(String text, int index) {
+    return index >= 0 && index < text.length() ? text.charAt(index) : 0;
+  }
+
+  static int wordEnd(String text, int start) {
+    int end = start;
+    while (end < text.length() && isWordPart(text.charAt(end))) {
+      end++;
+    }
+    return end;
+  }
+
+  static int digitsEnd(String text, int start) {
+    int end = start;
+    while (isDigit(at(text, end))) {
+      end++;
+    }
+    return end;
+  }
+
+  static boolean holdAny(String text, int start, int end, String wanted) {
+    for (int i = start; i < end; i++) {
+      if (wanted.indexOf(text.charAt(i)) >= 0) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   static boolean isAscii(String text) {
     for (int i = 0; i < text.length(); i++) {
       if (text.charAt(i) >= 0x80) {

@@ -31,7 +31,7 @@ final class Definitions {
     } else if (sql.accept("TRUNCATE")) {
       truncate(sql);
     } else if (sql.accept("LOCK")) {
-      sql.acceptAny("TABLE", "TABLES");
+      require(sql.acceptAny("TABLE", "TABLES") || sql.isFamily(Family.POSTGRESQL));
       maintainEach(sql);
       if (sql.isFamily(Family.MYSQL)) {
         found.control(Control.Kind.LOCK_TABLES);
@@ -48,6 +48,19 @@ final class Definitions {
       return false;
     }
     return true;
+  }
+
+  /** Takes what follows the INTO of a SELECT. */
+  void selectInto(Span sql) {
+    if (sql.isFamily(Family.POSTGRESQL)) {
+      sql.skipAll("GLOBAL", "LOCAL", "UNLOGGED");
+      boolean temporary = sql.acceptAny("TEMP", "TEMPORARY");
+      sql.accept("TABLE");
+      require(!sql.startsWith("FROM"));
+      found.createTable(sql.name(), temporary);
+    } else {
+      require(sql.is(0, Lexed.Kind.VARIABLE) || sql.isAnyOf("OUTFILE", "DUMPFILE"));
+    }
   }
 
   private void maintainEach(Span sql) {
@@ -108,7 +121,7 @@ final class Definitions {
     // Only PostgreSQL lets an index call a user's function.
     if (sql.isFamily(Family.POSTGRESQL)) {
       sql.until("(");
-      walk.bracket(sql.parenthesised());
+      walk.arguments(sql.parenthesised());
       sql.until("WHERE");
       walk.expressions(sql);
     }

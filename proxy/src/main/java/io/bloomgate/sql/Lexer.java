@@ -7,7 +7,6 @@ import static io.bloomgate.sql.Chars.isWordStart;
 
 import io.bloomgate.sql.Lexed.Kind;
 import io.bloomgate.sql.Syntax.Family;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Cuts SQL text into tokens as its server would.
@@ -26,22 +25,22 @@ public final class Lexer {
   private static final String[] BEFORE_SIGN = {
     "=", ",", "(", "<", ">", "<=", ">=", "<>", "!=", "THEN", "ELSE", "SELECT"
   };
+  private static final String UNSURE_ESCAPE = "a backslash that may or may not escape";
   private static final int LONGEST_OPERATOR = 16;
 
   private final String text;
   private final Syntax syntax;
   private final Family family;
   private final TokenBuffer tokens;
+  private final Comments comments;
   private int at;
-  private int executableEnd = -1;
-  private boolean driversDiffer;
-  private @Nullable String doubt;
 
   private Lexer(String text, Syntax syntax) {
     this.text = text;
     this.syntax = syntax;
     this.family = syntax.family;
     this.tokens = new TokenBuffer(text, syntax);
+    this.comments = new Comments(text, family, tokens);
   }
 
   /** Never throws: text that cannot be read gets a shape whose plan is unknown. */
@@ -66,17 +65,17 @@ public final class Lexer {
         at++;
       } else if (isWordStart(c)) {
         word();
-      } else if (!comment(c)) {
-        token(c);
+      } else {
+        int afterComment = comments.skip(at);
+        if (afterComment > at) {
+          at = afterComment;
+        } else {
+          token(c);
+        }
       }
     }
-    if (executableEnd >= 0) {
-      throw new NotUnderstood("an executable comment that ends inside a token");
-    }
-    if (driversDiffer && text.indexOf('?') >= 0) {
-      doubt = "text in which drivers find different parameters";
-    }
-    return tokens.finish(doubt);
+    comments.expectClosed();
+    return tokens.finish();
   }
 
   private void token(char c) {
@@ -92,7 +91,7 @@ public final class Lexer {
     } else if (c == '-' && isDigit(next) && signMayFollow()) {
       number(at + 1);
     } else if (c == '?' && !(next == '?' && family == Family.POSTGRESQL)) {
-      doubtIf(isDigit(next), "a numbered parameter");
+      tokens.doubtIf(isDigit(next), "a numbered parameter");
       add(Kind.PARAMETER, at + 1);
     } else if (c == '$') {
       dollar();
@@ -104,15 +103,16 @@ public final class Lexer {
   }
 
   private void word() {
-    int end = wordEnd(at);
+    int end = Chars.wordEnd(text, at);
     char next = peek(end);
     if (next == '\'' && isStringPrefix(end)) {
       string(end, syntax.backslashEscapes || spells(end, "E"));
     } else if (next == '&' && family != Family.MYSQL && spells(end, "U") && peek(end + 1) == '\'') {
       string(end + 1, false);
     } else {
-      doubtIf(next == '&' && spells(end, "U") && peek(end + 1) == '"', "a name in Unicode escapes");
-      doubtIf(next == '\'' && (spells(end, "Q") || spells(end, "NQ")), "a q-quoted string");
+      tokens.doubtIf(
+          next == '&' && spells(end, "U") && peek(end + 1) == '"', "a name in Unicode escapes");
+      tokens.doubtIf(next == '\'' && (spells(end, "Q") || spells(end, "NQ")), "a q-quoted string");
       add(Kind.WORD, end);
     }
   }
@@ -145,13 +145,14 @@ public final class Lexer {
     // PostgreSQL carries E's escapes into the next piece, and its driver does not.
     char prefix = Chars.upper(text.charAt(at));
     boolean odd = (continued && family == Family.POSTGRESQL) || prefix == 'X' || prefix == 'B';
-    doubtIf(odd && holds(open, end, "\\"), "a backslash that may or may not escape");
+    tokens.doubtIf(odd && Chars.holdAny(text, open, end, "\\"), UNSURE_ESCAPE);
+    tokens.doubtIf(family == Family.OTHER && peek(end - 2) == '\\', UNSURE_ESCAPE);
     add(Kind.STRING, end);
   }
 
   private int quotedName(int open, char quote) {
     int end = closing(open, quote, false);
-    driversDiffer |= family == Family.MYSQL && holds(open, end, "\\");
+    tokens.doubtParametersIf(family == Family.MYSQL && Chars.holdAny(text, open, end, "\\"));
     return end;
   }
 
@@ -174,7 +175,7 @@ public final class Lexer {
       tagEnd++;
     }
     if (family == Family.MYSQL || peek(tagEnd) != '$' || isDigit(peek(at + 1))) {
-      doubt = "a numbered parameter or a name that starts with $";
+      tokens.doubtIf(true, "a numbered parameter or a name that starts with $");
       add(Kind.SYMBOL, tagEnd);
       return;
     }
@@ -190,20 +191,20 @@ public final class Lexer {
   }
 
   private void number(int first) {
-    int whole = digitsEnd(first);
-    int end = peek(whole) == '.' ? digitsEnd(whole + 1) : whole;
+    int whole = Chars.digitsEnd(text, first);
+    int end = peek(whole) == '.' ? Chars.digitsEnd(text, whole + 1) : whole;
     int exponent = peek(end + 1) == '+' || peek(end + 1) == '-' ? end + 2 : end + 1;
     if (Chars.upper(peek(end)) == 'E' && isDigit(peek(exponent))) {
-      end = digitsEnd(exponent);
+      end = Chars.digitsEnd(text, exponent);
     }
-    int wordEnd = wordEnd(end);
+    int wordEnd = Chars.wordEnd(text, end);
     if (wordEnd == end || (end == first + 1 && isHexadecimal(first, wordEnd))) {
       add(Kind.NUMBER, wordEnd);
     } else if (family == Family.MYSQL && end == whole && first == at && peek(at) != '0') {
       add(Kind.WORD, wordEnd); // Such as 2fa_secret.
     } else {
-      doubt = "a number that runs into a word";
-      add(Kind.NUMBER, end);
+      tokens.doubtIf(true, "a number that runs into a word");
+      add(Kind.NUMBER, wordEnd);
     }
   }
 
@@ -239,12 +240,13 @@ public final class Lexer {
     if (family == Family.POSTGRESQL && c != ':' && operatorEnd() > at) {
       return operatorEnd();
     }
-    doubtIf("+-*/<>=~!%^&|:[]{}".indexOf(c) < 0, "a character that servers read differently");
+    tokens.doubtIf(
+        "+-*/<>=~!%^&|:[]{}".indexOf(c) < 0, "a character that servers read differently");
     if (c == '[' && family == Family.H2 && !tokens.was(1, "ARRAY")) {
-      doubtIf(peek(wordEnd(at + 1)) != ']', "brackets that may quote a name");
+      tokens.doubtIf(peek(Chars.wordEnd(text, at + 1)) != ']', "brackets that may quote a name");
     }
     // The MySQL drivers take these for the start of a comment.
-    driversDiffer |= (c == '-' || c == '/') && peek(at + 1) == c;
+    tokens.doubtParametersIf((c == '-' || c == '/') && peek(at + 1) == c);
     if ("<>=|&:-".indexOf(peek(at + 1)) >= 0) {
       for (String symbol : SYMBOLS) {
         if (text.startsWith(symbol, at)) {
@@ -270,99 +272,11 @@ public final class Lexer {
       }
       end += c == '?' ? 2 : 1;
     }
-    doubtIf(end - at > LONGEST_OPERATOR, "an overlong operator");
+    tokens.doubtIf(end - at > LONGEST_OPERATOR, "an overlong operator");
     while (!mayEndInSign && end > at + 1 && (peek(end - 1) == '+' || peek(end - 1) == '-')) {
       end--;
     }
     return end;
-  }
-
-  /** Skips a comment, or the brackets of an executable one, if one is next. */
-  private boolean comment(char c) {
-    char next = peek(at + 1);
-    if (at == executableEnd) {
-      at += 2;
-      executableEnd = -1;
-    } else if (c == '/' && next == '*') {
-      blockComment();
-    } else if ((c == '-' && next == '-' && (family != Family.MYSQL || peek(at + 2) <= ' '))
-        || (c == '/' && next == '/' && family == Family.H2)
-        || (c == '#' && family == Family.MYSQL)) {
-      lineComment();
-    } else {
-      return false;
-    }
-    return true;
-  }
-
-  private void lineComment() {
-    driversDiffer |= family == Family.MYSQL && peek(at) == '-' && !isBlank(peek(at + 2));
-    for (; at < text.length() && text.charAt(at) != '\n'; at++) {
-      if (text.charAt(at) == '\r' && peek(at + 1) != '\n') {
-        if (family != Family.MYSQL) {
-          return;
-        }
-        driversDiffer = true;
-      }
-    }
-  }
-
-  private void blockComment() {
-    if (executableEnd >= 0) {
-      throw new NotUnderstood("a comment in an executable comment");
-    }
-    boolean nests = family == Family.POSTGRESQL || family == Family.H2;
-    doubtIf(peek(at + 2) == '/', "a comment that drivers end early");
-    int end = at + 2;
-    for (int depth = 1; depth > 0; end++) {
-      char c = peek(end);
-      if (end >= text.length()) {
-        throw new NotUnderstood("an unclosed comment");
-      } else if (c == '*' && peek(end + 1) == '/') {
-        depth--;
-        end++;
-      } else if (c == '/' && peek(end + 1) == '*' && nests) {
-        depth++;
-        end++;
-      }
-    }
-    if (family == Family.MYSQL) {
-      driversDiffer |= peek(end) == '*' || peek(end) == '/';
-      // The server reads quotes in a hint, so that one may end later than it does for a driver.
-      doubtIf(peek(at + 2) == '+' && hasOpenQuote(at, end), "an unclosed quote in a hint");
-      if ((peek(at + 2) == '!' || text.startsWith("M!", at + 2)) && enterExecutable(end)) {
-        return;
-      }
-    }
-    at = end;
-  }
-
-  private boolean hasOpenQuote(int start, int end) {
-    char open = 0;
-    for (int i = start; i < end; i++) {
-      char c = text.charAt(i);
-      if (open == 0 ? c == '\'' || c == '"' || c == '`' : c == open) {
-        open = open == 0 ? c : 0;
-      }
-    }
-    return open != 0;
-  }
-
-  /** Reads on inside a comment that every MySQL and MariaDB since 5.5 runs. */
-  private boolean enterExecutable(int end) {
-    int code = digitsEnd(at + 3);
-    boolean always =
-        peek(at + 2) == '!'
-            && (code == at + 3
-                || (code == at + 8 && text.substring(at + 3, code).compareTo("50500") <= 0));
-    if (!always || holds(at, end, "?;#") || text.substring(at, end).contains("--")) {
-      doubt = "a comment that the server may run";
-      return false;
-    }
-    tokens.cover(at, end);
-    executableEnd = end - 2;
-    at = code;
-    return true;
   }
 
   private void add(Kind kind, int end) {
@@ -370,42 +284,11 @@ public final class Lexer {
     at = end;
   }
 
-  private void doubtIf(boolean condition, String what) {
-    if (condition) {
-      doubt = what;
-    }
-  }
-
   private char peek(int index) {
-    return index >= 0 && index < text.length() ? text.charAt(index) : 0;
+    return Chars.at(text, index);
   }
 
   private boolean spells(int end, String word) {
     return Chars.spell(text, at, end, word);
-  }
-
-  private boolean holds(int start, int end, String anyOf) {
-    for (int i = start; i < end; i++) {
-      if (anyOf.indexOf(text.charAt(i)) >= 0) {
-        return true;
-      }
-    }
-    return false;
-  }
-
-  private int wordEnd(int start) {
-    int end = start;
-    while (end < text.length() && isWordPart(text.charAt(end))) {
-      end++;
-    }
-    return end;
-  }
-
-  private int digitsEnd(int start) {
-    int end = start;
-    while (isDigit(peek(end))) {
-      end++;
-    }
-    return end;
   }
 }

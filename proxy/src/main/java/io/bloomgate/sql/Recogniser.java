@@ -25,6 +25,9 @@ public final class Recogniser {
   /** Whether the statements from here on may be the body of a routine, and so may not run. */
   private boolean inBody;
 
+  /** After MySQL's SET NAMES or sql_mode, a key may not be stored as we read it. */
+  private boolean modeMayHaveChanged;
+
   private Recogniser() {}
 
   /** Never throws. Takes time in proportion to the text. */
@@ -66,6 +69,7 @@ public final class Recogniser {
 
   private void readOrGiveUp(Span statement, boolean alone) {
     int controls = found.controls.size();
+    int writes = found.writes.size();
     try {
       statement(statement.copy(), alone);
     } catch (NotUnderstood e) {
@@ -77,9 +81,17 @@ public final class Recogniser {
       statement.until("BEGIN", "THEN", "DO", "LOOP", "REPEAT");
       inBody |= !statement.isEmpty() && !verb.equals("DO");
     }
+    if (modeMayHaveChanged && found.writes.size() > writes) {
+      found.unknown("a write after a SET in the same text");
+    }
+    List<Control> added = found.controls.subList(controls, found.controls.size());
+    modeMayHaveChanged |=
+        statement.isFamily(Family.MYSQL)
+            && statement.startsWith("SET")
+            && added.stream().anyMatch(control -> control.kind == Control.Kind.SESSION);
     if (inBody) {
       // Believing a COMMIT that did not run would release keys that are still uncommitted.
-      found.controls.subList(controls, found.controls.size()).removeIf(Recogniser::ends);
+      added.removeIf(Recogniser::ends);
     }
   }
 

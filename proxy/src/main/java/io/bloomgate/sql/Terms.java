@@ -183,9 +183,10 @@ final class Terms {
       return cast;
     }
     if (sql.isAnyOf("DATE", "TIME", "TIMESTAMP", "INTERVAL") && sql.isValue(1)) {
+      boolean interval = sql.startsWith("INTERVAL");
       sql.skip();
       Term typed = Term.of(Kind.VARYING, value(sql));
-      if (Words.TIME_UNITS.contains(sql.word())) {
+      if (interval && Words.TIME_UNITS.contains(sql.word())) {
         sql.skip();
       }
       return typed;

@@ -20,6 +20,9 @@ final class TokenBuffer {
   private int shapeStart = -1;
   private int shapeEnd;
   private boolean inSetStatement;
+  private boolean followsSet;
+  private boolean driversDiffer;
+  private @Nullable String doubt;
 
   TokenBuffer(String text, Syntax syntax) {
     this.text = text;
@@ -38,6 +41,7 @@ final class TokenBuffer {
     } else if (kind == Kind.STRING || kind == Kind.NUMBER) {
       ordinal = isReadByRecogniser(kind) ? -1 : lifted++;
     } else if (size == 0 || was(1, ";")) {
+      followsSet |= inSetStatement;
       inSetStatement = Chars.spell(text, start, end, "SET");
     } else if (inSetStatement && Chars.spell(text, start, end, "FOR")) {
       inSetStatement = false; // MariaDB's SET STATEMENT ... FOR runs an ordinary statement.
@@ -76,7 +80,19 @@ final class TokenBuffer {
     return size > 0 && (tokens[size * Lexed.STRIDE - 1] & Lexed.KIND_MASK) == Kind.STRING.index;
   }
 
-  Lexed finish(@Nullable String doubt) {
+  /** Notes why the server or its driver may read the text differently. */
+  void doubtIf(boolean condition, String why) {
+    doubt = condition ? why : doubt;
+  }
+
+  /** Notes a spot at which a driver may lose track of what is a string or a comment. */
+  void doubtParametersIf(boolean condition) {
+    driversDiffer |= condition;
+  }
+
+  Lexed finish() {
+    doubtIf(driversDiffer && text.indexOf('?') >= 0, "text in which drivers find other parameters");
+    doubtIf(followsSet && syntax.matters(text), "text that its own SET may give another meaning");
     Object[] literals = lifted == 0 ? NO_LITERALS : new Object[lifted];
     String shape = lifted == 0 ? text.substring(Math.max(shapeStart, 0), shapeEnd) : lift(literals);
     if (doubt != null) {

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 final class Tokens {
   static final int MAX_NESTING = 200;
 
+  private static final int LONGEST_NAME = 1024;
   private static final int STEPS_PER_TOKEN = 200;
   private static final int SPARE_STEPS = 100_000;
   private static final String PUNCTUATION = "([{)]},";
@@ -62,6 +63,9 @@ final class Tokens {
 
   private String wordAt(int i) {
     Kind kind = sql.kind(i);
+    if (sql.end(i) - sql.start(i) > LONGEST_NAME && !sql.isValue(i)) {
+      throw new NotUnderstood("an overlong name"); // A step's cost is bounded by this too.
+    }
     if (kind != Kind.WORD && kind != Kind.SYMBOL) {
       return "";
     }

@@ -58,8 +58,8 @@ final class Uses {
     for (Term term : select.groupBy) {
       // A server may drop a constant from GROUP BY, and with it the rule "no rows, no groups".
       require(term.value != null || term.holds(part -> part.kind == Kind.COLUMN));
-      visit(term, false);
     }
+    visitResult(select.groupBy, select);
     visitResult(select.aliased, select);
     unaliased++;
     visitResult(select.unaliased, select);

@@ -2,22 +2,44 @@ package io.bloomgate.sql;
 
 import static io.bloomgate.sql.Span.require;
 
-import io.bloomgate.sql.Lexed.Kind;
 import io.bloomgate.sql.Syntax.Family;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 
 /**
- * Finds every relation, routine and nested write in a query or an expression, without parsing it.
- *
- * <p>It needs to know only where a table can stand: after FROM, JOIN and TABLE, and after a comma
- * in a FROM clause. It leaves a FROM clause only at a word that no column or alias can be, since
- * leaving late adds a false relation but leaving early would hide a real one.
+ * Finds every relation, routine and nested write in a query or an expression, without parsing it:
+ * it needs to know only where a table can stand, and which {@code name(} is a call.
  */
 final class Walk {
+  /** One level of brackets. These wait on a stack of our own: the thread's may be small. */
+  private static final class Level {
+    final Span sql;
+    final List<TableReference> tables;
+
+    /** False among a function's arguments, where FROM names no table. */
+    boolean inQuery;
+
+    boolean inFrom;
+    boolean atTable;
+
+    Level(Span sql, boolean inQuery, boolean atTable, List<TableReference> tables) {
+      this.sql = sql;
+      this.inQuery = inQuery;
+      this.atTable = atTable;
+      this.tables = tables;
+    }
+  }
+
+  /** WITH clauses and changes inside each other do take the thread's stack. */
+  private static final int MAX_NESTED_STATEMENTS = 20;
+
   private final Findings found;
+  private final Deque<Level> levels = new ArrayDeque<>();
+  private int nestedStatements;
 
   /** The common table expressions in scope. */
   private final Set<String> withNames = new HashSet<>();
@@ -34,6 +56,7 @@ final class Walk {
   void statement(Span sql) {
     List<String> declared = new ArrayList<>();
     try {
+      require(++nestedStatements <= MAX_NESTED_STATEMENTS);
       if (sql.accept("WITH")) {
         with(sql, declared);
       }
@@ -44,6 +67,7 @@ final class Walk {
         expressions(sql);
       }
     } finally {
+      nestedStatements--;
       declared.forEach(withNames::remove);
     }
   }
@@ -77,83 +101,51 @@ final class Walk {
 
   /** Any expressions and clauses. Leaves the span as it was. */
   void expressions(Span sql) {
-    scan(sql.copy(), true, false, new ArrayList<>());
+    run(new Level(sql.copy(), true, false, new ArrayList<>()));
   }
 
   /** A FROM clause without that word, and any later clauses. Returns its named tables. */
   List<TableReference> tables(Span sql) {
     List<TableReference> tables = new ArrayList<>();
-    scan(sql.copy(), true, true, tables);
+    run(new Level(sql.copy(), true, true, tables));
     return tables;
   }
 
-  /**
-   * Reads one level of brackets.
-   *
-   * @param inQuery false among a function's arguments, where FROM names no table
-   */
-  private void scan(Span sql, boolean inQuery, boolean inFrom, List<TableReference> tables) {
-    if (inFrom) {
-      table(sql, tables);
-    }
-    while (!sql.isEmpty()) {
-      String word = sql.word();
-      inQuery |= word.equals("SELECT");
-      if (leadsToTable(sql, inQuery, inFrom)) {
-        inFrom = true;
-        sql.skip();
-        table(sql, tables);
-      } else {
-        inFrom = inFrom && !endsFrom(sql);
-        step(sql);
+  /** A list of expressions, in which FROM names a table only after a SELECT. */
+  void arguments(Span sql) {
+    run(new Level(sql, false, false, new ArrayList<>()));
+  }
+
+  private void run(Level outermost) {
+    int base = levels.size();
+    levels.push(outermost);
+    try {
+      while (levels.size() > base) {
+        advance(levels.element());
+      }
+    } finally {
+      while (levels.size() > base) {
+        levels.pop();
       }
     }
   }
 
-  private static boolean leadsToTable(Span sql, boolean inQuery, boolean inFrom) {
-    switch (sql.word()) {
-      case "FROM":
-        return inQuery && sql.startsClause();
-      case "JOIN":
-        return sql.startsClause();
-      case ",":
-        return inFrom;
-      case "STRAIGHT_JOIN":
-        return inFrom && sql.isFamily(Family.MYSQL);
-      case "TABLE":
-        return sql.startsQuery();
-      default:
-        return false;
+  private void advance(Level level) {
+    Span sql = level.sql;
+    level.inQuery |= sql.startsWith("SELECT");
+    if (level.atTable) {
+      level.atTable = false;
+      level.inFrom = true;
+      table(sql, level.tables);
+    } else if (sql.isEmpty()) {
+      levels.pop();
+    } else if (FromClause.leadsToTable(sql, level.inQuery, level.inFrom)) {
+      sql.skip();
+      level.atTable = true;
+    } else {
+      level.inFrom = level.inFrom && !FromClause.ends(sql);
+      step(sql);
     }
-  }
-
-  private static boolean endsFrom(Span sql) {
-    switch (sql.word()) {
-      case "SELECT":
-      case "WHERE":
-      case "HAVING":
-      case "UNION":
-      case "EXCEPT":
-      case "INTERSECT":
-      case "INTO":
-      case "GROUP":
-      case "ORDER":
-        return sql.startsClause();
-      case "RETURNING":
-        return sql.isFamily(Family.POSTGRESQL);
-      case "LIMIT":
-        return sql.isValue(1);
-      case "WINDOW":
-        return sql.word(2).equals("AS");
-      case "FOR":
-        return sql.word(1).equals("UPDATE") || sql.word(1).equals("SHARE") || isKeyLock(sql);
-      default:
-        return false;
-    }
-  }
-
-  private static boolean isKeyLock(Span sql) {
-    return sql.startsWith("FOR", "KEY") || sql.startsWith("FOR", "NO", "KEY");
   }
 
   private void step(Span sql) {
@@ -168,7 +160,7 @@ final class Walk {
         Span escape = sql.inside();
         // H2 drops the braces around anything at all.
         require(escape.acceptAny("FN", "D", "T", "TS", "ESCAPE", "LIMIT"));
-        expressions(escape);
+        bracket(escape);
         break;
       case "AS":
       case "::":
@@ -179,49 +171,24 @@ final class Walk {
         break;
       case "INTO":
         sql.skip();
-        into(sql);
+        new Definitions(this, found).selectInto(sql);
         break;
       case ";":
         throw new NotUnderstood("a semicolon in brackets");
       default:
         if (sql.isName(0)) {
-          nameOrCall(sql);
+          Calls.readName(sql, found);
         } else {
           sql.skip();
         }
     }
   }
 
-  /** The inside of a bracket: a statement, or arguments. */
-  void bracket(Span inside) {
+  private void bracket(Span inside) {
     if (inside.startsWith("WITH") || Changes.startAt(inside)) {
       statement(inside);
     } else {
-      scan(inside, false, false, new ArrayList<>());
-    }
-  }
-
-  private void nameOrCall(Span sql) {
-    if (!sql.word(1).equals(".") && (!sql.word(1).equals("(") || Calls.isSyntax(sql))) {
-      sql.skip();
-      return;
-    }
-    List<Identifier> path = sql.path();
-    if (sql.startsWith("(")) {
-      call(Name.of(path), sql);
-    }
-  }
-
-  private void call(Name routine, Span arguments) {
-    found.calls.add(routine);
-    if (arguments.isFamily(Family.POSTGRESQL)
-        && Chars.upper(routine.simple.text).equals("SET_CONFIG")) {
-      Span setting = arguments.copy().inside().until(",");
-      if (setting.size() != 1
-          || !setting.is(0, Kind.STRING)
-          || !SetStatements.isInert(setting.spelling(), Family.POSTGRESQL)) {
-        found.control(Control.Kind.SESSION);
-      }
+      levels.push(new Level(inside, false, false, new ArrayList<>()));
     }
   }
 
@@ -235,19 +202,19 @@ final class Walk {
         inside.skip();
       }
       if (inside.startsQuery()) {
-        statement(inside);
+        bracket(inside);
       } else {
-        scan(inside, true, true, tables);
+        levels.push(new Level(inside, true, true, tables));
       }
     } else if (sql.isAnyOf("FINAL", "NEW", "OLD") && sql.word(1).equals("TABLE")) {
       sql.take(2);
       statement(sql.parenthesised());
     } else if (sql.accept("ROWS", "FROM")) {
-      expressions(sql.parenthesised());
+      bracket(sql.parenthesised());
     } else if (sql.isFamily(Family.H2) && sql.accept("VALUES")) {
       do {
         sql.accept("ROW");
-        expressions(sql.isValue(0) ? sql.take(1) : sql.parenthesised());
+        bracket(sql.isValue(0) ? sql.take(1) : sql.parenthesised());
       } while ((sql.word(1).equals("(") || sql.word(1).equals("ROW") || sql.isValue(1))
           && sql.accept(","));
     } else if (namedTable(sql, tables)) {
@@ -266,7 +233,7 @@ final class Walk {
     Name name = TableReference.readName(sql);
     if (sql.startsWith("(")) {
       if (!syntax) {
-        call(name, sql);
+        Calls.note(name, sql, found);
       }
       bracket(sql.inside());
       return false;
@@ -283,17 +250,5 @@ final class Walk {
       tables.add(table);
     }
     return true;
-  }
-
-  private void into(Span sql) {
-    if (sql.isFamily(Family.POSTGRESQL)) {
-      sql.skipAll("GLOBAL", "LOCAL", "UNLOGGED");
-      boolean temporary = sql.acceptAny("TEMP", "TEMPORARY");
-      sql.accept("TABLE");
-      require(!sql.startsWith("FROM"));
-      found.createTable(sql.name(), temporary);
-    } else {
-      require(sql.is(0, Kind.VARIABLE) || sql.isAnyOf("OUTFILE", "DUMPFILE"));
-    }
   }
 }

@@ -14,8 +14,16 @@ final class Outline {
   private final Plan plan;
 
   Outline(String text, Syntax syntax) {
-    this.sql = Lexer.read(text, syntax);
-    this.plan = Recogniser.plan(sql);
+    this(Lexer.read(text, syntax), Recogniser.plan(Lexer.read(text, syntax)));
+  }
+
+  Outline(Lexed sql, Plan plan) {
+    this.sql = sql;
+    this.plan = plan;
+  }
+
+  String everything() {
+    return String.join(" | ", lookup(), plan.lookup == null ? "" : uses(), names(), effects());
   }
 
   /** The lookup's matches, or "pass". */
@@ -80,7 +88,9 @@ final class Outline {
       out.append(' ').append(write.columns == null ? "#" + (i + 1) : write.columns.get(i));
       out.append('=').append(source(write.sources.get(i)));
     }
-    return out + (write.unreadable ? " *" : "") + (write.by == null ? "" : " by " + match(write.by));
+    return out
+        + (write.unreadable ? " *" : "")
+        + (write.by == null ? "" : " by " + match(write.by));
   }
 
   private String source(Source source) {
