@@ -1,6 +1,6 @@
 package io.bloomgate;
 
-import io.bloomgate.coherence.Rosters;
+import io.bloomgate.coherence.Coherence;
 import io.bloomgate.config.Settings;
 import io.bloomgate.config.SettingsException;
 import io.bloomgate.guard.Engines;
@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 public final class Gateway {
   private static final Map<List<Object>, Login> LOGINS = new ConcurrentHashMap<>();
   private static final Engines ENGINES =
-      new Engines(Rosters::on, () -> LOGINS.values().removeIf(Login::isRetired));
+      new Engines(Coherence::peersOf, () -> LOGINS.values().removeIf(Login::isRetired));
   private static final Set<String> UNWATCHED = ConcurrentHashMap.newKeySet();
   private static volatile @Nullable String settingsFile;
 

@@ -1,5 +1,6 @@
 package io.bloomgate.guard;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.bloomgate.config.GuardSettings;
@@ -24,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * filter, or this build sees its key, or its transaction ended before the scan began. A transaction
  * whose keys are not all held makes the build wait, and an opaque write makes it start again.
  */
-final class Build {
+final class Build implements Site {
   enum Result {
     PUBLISHED,
     /** Something was in the way that will pass. */
@@ -40,6 +41,11 @@ final class Build {
   private final Engine engine;
   private final int attempt;
   private final long start = System.nanoTime();
+  private final boolean renewal;
+  private @Nullable Connection own;
+  private @Nullable Dialect dialect;
+  private @Nullable Column column;
+  private boolean noRoom;
   private long version;
   private long scanNanos;
   private long lastProgress = start;
@@ -48,7 +54,8 @@ final class Build {
   private volatile boolean cancelled;
   private volatile @Nullable Scan scan;
 
-  Build(Guard guard, int attempt) {
+  Build(Guard guard, int attempt, boolean renewal) {
+    this.renewal = renewal;
     this.guard = guard;
     this.engine = guard.engine;
     this.attempt = attempt;
@@ -71,15 +78,20 @@ final class Build {
       if (schema == null || !schema.columns.containsKey(guard)) {
         return Result.POSTPONED;
       }
-      Column column = schema.columns.get(guard);
-      List<Login> logins = engine.roll.loginsOf(guard);
+      column = schema.columns.get(guard);
+      List<Login> logins = engine.logins.of(guard);
       if (column == null || logins.isEmpty()) {
         return Result.FAILED;
       }
       // Not every account may read the table, so each failure moves on to the next.
       Login login = logins.get(attempt % logins.size());
       return engine.withConnection(
-          login, (own, dialect) -> fill(own, dialect, schema, column, term, isRebuild));
+          login,
+          (connection, itsDialect) -> {
+            own = connection;
+            dialect = itsDialect;
+            return fill(schema, term, isRebuild);
+          });
     } catch (SQLException e) {
       if (isOvertaken()) {
         return Result.POSTPONED;
@@ -90,27 +102,17 @@ final class Build {
     }
   }
 
-  private Result fill(
-      Connection own, Dialect dialect, Schema schema, Column column, long term, boolean isRebuild)
-      throws SQLException {
-    Scan reader = dialect.scan(own, column);
-    scan = reader;
-    if (isOvertaken()) {
-      return Result.POSTPONED;
-    }
-    estimate = dialect.estimateRows(own, column);
-    KeyFilter keys = allocate();
+  private Result fill(Schema schema, long term, boolean isRebuild) throws SQLException {
+    Peers.Seat seat = guard.seat();
+    KeySet keys = isOvertaken() ? null : seat.open(this);
     if (keys == null) {
-      return guard.version() == version ? Result.FAILED : Result.POSTPONED;
+      return noRoom ? Result.FAILED : Result.POSTPONED;
     }
-    Generation next = new Generation(engine.tick(), keys, column, term);
+    Generation next = new Generation(engine.tick(), keys, column(), term);
     try {
-      if (!guard.begin(next, version)
-          || !carryHeldKeys(schema, next)
-          || !awaitPreparedTransactions(own, dialect)) {
+      if (!guard.begin(next, version) || !carryHeldKeys(schema, next) || !seat.fill(keys, this)) {
         return Result.POSTPONED;
       }
-      reader.run((batch, count) -> add(keys, batch, count));
       guard.announcer.built(next, System.nanoTime() - start);
       if (engine.engines.blindSpot() != null || !guard.publish(next)) {
         return Result.POSTPONED;
@@ -122,27 +124,67 @@ final class Build {
     }
   }
 
-  private @Nullable KeyFilter allocate() {
-    GuardSettings settings = guard.settings;
-    long size =
-        settings.expectedKeys() > 0 && settings.expectedKeys() >= estimate
-            ? settings.expectedKeys()
-            : Math.max(MIN_KEYS, estimate + estimate / 4);
-    double rate = settings.falsePositiveRate();
-    KeyFilter keys = KeyFilter.create(size, rate, settings.counting(), guard.budget);
-    if (keys == null) {
-      boolean roomToGain = guard.current() != null;
-      guard.fail(
-          Status.suspended(
-              roomToGain
-                  ? "max-memory has no room for two filters, so the old one made way for the new"
-                  : "the filter needs "
-                      + Announcer.memory(KeyFilter.bytesFor(size, rate, settings.counting()))
-                      + ", which max-memory or the heap does not leave; raise max-memory or"
-                      + " false-positive-rate"));
-      version = roomToGain ? version : guard.version();
+  @Override
+  public Connection connection() {
+    return requireNonNull(own);
+  }
+
+  @Override
+  public Dialect dialect() {
+    return requireNonNull(dialect);
+  }
+
+  @Override
+  public Column column() {
+    return requireNonNull(column);
+  }
+
+  @Override
+  public GuardSettings settings() {
+    return guard.settings;
+  }
+
+  @Override
+  public boolean isRenewal() {
+    return renewal;
+  }
+
+  @Override
+  public long capacity() throws SQLException {
+    estimate = dialect().estimateRows(connection(), column());
+    long configured = guard.settings.expectedKeys();
+    return configured > 0 && configured >= estimate
+        ? configured
+        : Math.max(MIN_KEYS, estimate + estimate / 4);
+  }
+
+  @Override
+  public @Nullable KeySet inHeap() throws SQLException {
+    long size = capacity();
+    double rate = guard.settings.falsePositiveRate();
+    boolean counting = guard.settings.counting();
+    KeyFilter filter = KeyFilter.create(size, rate, counting, guard.budget);
+    if (filter != null) {
+      return new HeapKeys(filter);
     }
-    return keys;
+    noRoom = guard.current() == null;
+    guard.fail(
+        Status.suspended(
+            noRoom
+                ? "the filter needs "
+                    + Announcer.memory(KeyFilter.bytesFor(size, rate, counting))
+                    + ", which max-memory or the heap does not leave; raise max-memory or"
+                    + " false-positive-rate"
+                : "max-memory has no room for two filters, so the old one made way for the new"));
+    return null;
+  }
+
+  @Override
+  public void scanInto(KeySet keys) throws SQLException {
+    Scan reader = dialect().scan(connection(), column());
+    scan = reader;
+    awaitPreparedTransactions();
+    reader.run((batch, count) -> add(keys, batch, count));
   }
 
   /** Returns false if some open transaction has written what cannot be carried over. */
@@ -160,26 +202,28 @@ final class Build {
   }
 
   /** A prepared transaction can outlive its session, and commit at any time. */
-  private boolean awaitPreparedTransactions(Connection own, Dialect dialect) throws SQLException {
-    Set<String> older = new HashSet<>(dialect.preparedTransactions(own));
+  private void awaitPreparedTransactions() throws SQLException {
+    Set<String> older = new HashSet<>(dialect().preparedTransactions(connection()));
     for (int polls = 1; !older.isEmpty(); polls++) {
-      if (isOvertaken()) {
-        return false;
-      }
       if (polls == 20) {
         guard.waitingFor("a prepared (XA) transaction to end; commit or roll it back");
       }
       LockSupport.parkNanos(SECONDS.toNanos(1) / 20);
-      older.retainAll(dialect.preparedTransactions(own));
+      checkWanted();
+      older.retainAll(dialect().preparedTransactions(connection()));
     }
-    return true;
+    checkWanted();
   }
 
-  @SuppressWarnings("NonAtomicVolatileUpdate") // only the scanning thread writes it
-  private void add(KeyFilter keys, long[] batch, int count) throws SQLException {
+  private void checkWanted() throws SQLException {
     if (isOvertaken()) {
       throw new SQLException("The build was overtaken");
     }
+  }
+
+  @SuppressWarnings("NonAtomicVolatileUpdate") // only the scanning thread writes it
+  private void add(KeySet keys, long[] batch, int count) throws SQLException {
+    checkWanted();
     keys.addAll(batch, count);
     rows += count;
     if (System.nanoTime() - lastProgress > PROGRESS_INTERVAL) {
@@ -188,7 +232,8 @@ final class Build {
     }
   }
 
-  private boolean isOvertaken() {
+  @Override
+  public boolean isOvertaken() {
     return cancelled || guard.version() != version;
   }
 

@@ -57,7 +57,7 @@ final class Builder {
 
   private boolean isDue() {
     Generation current = guard.current();
-    return ordered || renewal || current == null || !guard.trusts(current);
+    return ordered || renewal || current == null || !guard.isComplete(current);
   }
 
   /** The filter is correct but worn or grown; it keeps answering meanwhile. */
@@ -129,7 +129,7 @@ final class Builder {
       if (stopped || pauses > 0 || running != null || !isDue()) {
         return;
       }
-      build = new Build(guard, failures);
+      build = new Build(guard, failures, ordered || renewal);
       running = build;
       wasOrdered = ordered;
       ordered = false;
@@ -180,7 +180,7 @@ final class Builder {
             + " connections and read "
             + guard.subject;
     Generation current = guard.current();
-    if (current == null || !guard.trusts(current)) {
+    if (current == null || !guard.isComplete(current)) {
       guard.fail(Status.suspended(reason));
     } else if (failures == 0) {
       Log.warn("guard " + guard.settings.name() + " keeps its filter, because " + reason);

@@ -34,7 +34,7 @@ final class Engine {
   final Set<Writes> openWrites = ConcurrentHashMap.newKeySet();
   final Inspector inspector = new Inspector(this);
   final Measurements measurements = new Measurements(this);
-  final Roll roll = new Roll(this);
+  final Logins logins = new Logins(this);
   final Doubts doubts = new Doubts();
 
   private final String label;
@@ -178,7 +178,7 @@ final class Engine {
   }
 
   void admitWrite() {
-    roll.admitWrite();
+    logins.admitWrite();
   }
 
   /** A connection of ours must not open a database that the application has closed. */
@@ -248,12 +248,12 @@ final class Engine {
 
   /** Housekeeping, about once a second. */
   void tend() {
-    roll.tend();
+    logins.tend();
     doubts.resolve();
     inspector.complete();
     for (Guard guard : schema.guards) {
       Generation current = guard.current();
-      if (current != null && current.isOutgrown()) {
+      if (current != null && current.keys.isOutgrown()) {
         guard.builder.renew();
       }
       guard.changed();

@@ -89,9 +89,9 @@ public final class Engines {
       login.identified(facts, engine.redefinitions());
       if (engine != before && !login.isRetired()) {
         if (before != null) {
-          before.roll.remove(login);
+          before.logins.remove(login);
         }
-        engine.roll.add(login, connection);
+        engine.logins.add(login, connection);
         if (!facts.autoCommit) {
           connection.rollback();
         }
@@ -128,7 +128,7 @@ public final class Engines {
           try {
             engine.tend();
           } finally {
-            if (engine.roll.continuesTending()) {
+            if (engine.logins.continuesTending()) {
               keepTending(engine);
             } else {
               release(engine);
@@ -139,7 +139,7 @@ public final class Engines {
 
   /** An engine with sessions stays, so that a later login finds what they are writing. */
   private synchronized void release(Engine engine) {
-    if (!engine.hasSessions() && engine.roll.logins().isEmpty()) {
+    if (!engine.hasSessions() && engine.logins.all().isEmpty()) {
       byIdentity.remove(engine.identity(), engine);
     }
   }
@@ -181,7 +181,7 @@ public final class Engines {
     recorders.values().forEach(Recorder::close);
     recorders.clear();
     for (Engine engine : all()) {
-      engine.roll.clear();
+      engine.logins.clear();
       release(engine);
     }
     background.stop();

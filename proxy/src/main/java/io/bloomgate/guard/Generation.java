@@ -1,7 +1,6 @@
 package io.bloomgate.guard;
 
 import io.bloomgate.dialect.Column;
-import io.bloomgate.filter.KeyFilter;
 import org.jspecify.annotations.Nullable;
 
 /** One filter, from the start of its build until it is replaced or suspended. */
@@ -10,7 +9,7 @@ final class Generation {
   private static final int WINDOW = 100;
 
   final long id;
-  final KeyFilter keys;
+  final KeySet keys;
   final Column column;
 
   /** The roster term in which it was begun. */
@@ -18,14 +17,12 @@ final class Generation {
 
   private volatile long completeSince = Long.MAX_VALUE;
 
-  private int layersAtBirth;
-  private boolean starvedAtBirth;
   private double expectedRate;
   private long window = WINDOW;
   private long falsePositives;
   private long negativesBefore;
 
-  Generation(long id, KeyFilter keys, Column column, long term) {
+  Generation(long id, KeySet keys, Column column, long term) {
     this.id = id;
     this.keys = keys;
     this.column = column;
@@ -50,17 +47,11 @@ final class Generation {
     completeSince = tick;
     expectedRate = Math.max(rate, keys.estimatedFalsePositiveRate());
     negativesBefore = negatives;
-    layersAtBirth = keys.layers();
-    starvedAtBirth = keys.isStarved();
+    keys.built();
     // A rebuild that shed no keys did not help: the fold merges them, or a few are asked for often.
     if (before != null && keys.keys() >= before.keys.keys() * 0.99) {
       window = Math.min(before.window * 4, 1 << 24);
     }
-  }
-
-  /** Whether a rebuild would give fewer layers to probe, or a filter that fits its memory. */
-  synchronized boolean isOutgrown() {
-    return keys.layers() > Math.max(2, layersAtBirth) || (keys.isStarved() && !starvedAtBirth);
   }
 
   /** The stamp moves first, so whoever finds the key gone also finds the stamp. */

@@ -3,7 +3,6 @@ package io.bloomgate.guard;
 import io.bloomgate.config.GuardSettings;
 import io.bloomgate.config.Mode;
 import io.bloomgate.config.Settings;
-import io.bloomgate.config.Writers;
 import io.bloomgate.filter.MemoryBudget;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +27,24 @@ final class Guard {
     }
   }
 
+  private static final Peers.Seat UNSEATED =
+      new Peers.Seat() {
+        @Override
+        public long term() {
+          return 0;
+        }
+
+        @Override
+        public String doubt() {
+          return "the roster has not been joined";
+        }
+
+        @Override
+        public boolean isJoining() {
+          return true;
+        }
+      };
+
   final Engine engine;
   final GuardSettings settings;
   final Subject subject;
@@ -47,7 +64,7 @@ final class Guard {
 
   private volatile Filters filters = new Filters(null, null);
   private volatile Mode mode;
-  private volatile Peers.@Nullable Seat seat;
+  private volatile Peers.Seat seat = UNSEATED;
   private final AtomicLong version = new AtomicLong();
   private int openOpaque;
   private boolean mismatched;
@@ -65,8 +82,8 @@ final class Guard {
     writersUnknown = all.writers() == null && !login.facts().isInProcess();
     if (login.facts().dialect == null) {
       unsupported = "only H2, PostgreSQL, MySQL and MariaDB can be guarded; lookups are measured";
-    } else if (all.writers() != null && all.writers() != Writers.THIS_JVM) {
-      unsupported = "this release supports only writers = this-jvm; use it if that is true";
+    } else if (!engine.logins.agreesOn(all)) {
+      unsupported = "another connection to this database has another value for writers; set one";
     } else {
       unsupported = subject.refusal;
     }
@@ -97,13 +114,20 @@ final class Guard {
   }
 
   boolean trusts(Generation generation) {
+    return isComplete(generation) && seat.isCaughtUp();
+  }
+
+  boolean isComplete(Generation generation) {
     return generation.term == term() && generation == filters.current;
+  }
+
+  Peers.Seat seat() {
+    return seat;
   }
 
   /** Zero while another process may be writing. */
   long term() {
-    Peers.Seat held = seat;
-    return writersUnknown ? 1 : held == null ? 0 : held.term();
+    return writersUnknown ? 1 : seat.term();
   }
 
   void sit(Peers.Seat newSeat) {
@@ -114,31 +138,39 @@ final class Guard {
     changed();
   }
 
-  void add(long key) {
+  void add(long[] keys, int count) {
+    if (count == 0 || seat.record(keys, count)) {
+      return;
+    }
     Filters both = filters;
     if (both.current != null) {
-      both.current.keys.add(key);
+      both.current.keys.addAll(keys, count);
     }
     if (both.next != null) {
-      both.next.keys.add(key);
+      both.next.keys.addAll(keys, count);
     }
   }
 
-  /** An opaque write is about to be sent. No filter is built until {@link #resume}. */
-  void suspend(String reason) {
+  /** An opaque write is about to be sent. Run the result when its transaction has ended. */
+  Runnable suspend(String reason) {
+    Peers.Seat held = seat;
+    if (held.seesEveryWrite()) {
+      held.opaqueWriteBegins();
+      return held::opaqueWriteEnded;
+    }
     synchronized (this) {
       openOpaque++;
       drop(keepingCause(reason));
     }
+    held.opaqueWriteBegins();
     changed();
-  }
-
-  /** The transaction of an opaque write has ended. */
-  void resume() {
-    synchronized (this) {
-      openOpaque--;
-    }
-    changed();
+    return () -> {
+      held.opaqueWriteEnded();
+      synchronized (this) {
+        openOpaque--;
+      }
+      changed();
+    };
   }
 
   void invalidate(String reason) {
@@ -255,8 +287,9 @@ final class Guard {
   synchronized Status status() {
     Generation generation = filters.current;
     Peers.Seat held = seat;
-    if (unsupported != null) {
-      return Status.refused(unsupported);
+    String refusal = unsupported != null ? unsupported : held.refusal();
+    if (refusal != null) {
+      return Status.refused(refusal);
     }
     if (mode == Mode.OFF) {
       return Status.suspended("mode is off, so lookups are only measured; set it to on to answer");
@@ -265,11 +298,14 @@ final class Guard {
       return withoutFilter;
     }
     long term = term();
-    if (term == 0 && held != null && !held.isJoining()) {
+    if (term == 0 && !held.isJoining()) {
       return Status.suspended(held.doubt());
     }
     if (generation == null || generation.term != term) {
       return withoutFilter;
+    }
+    if (!held.isCaughtUp()) {
+      return Status.suspended(held.doubt());
     }
     if (mode() == Mode.SHADOW) {
       return new Status(Status.State.SHADOW, whyShadow());

@@ -74,6 +74,7 @@ final class GuardBean implements GuardMBean {
     add(prefix, "keys", gauge(this::getKeys));
     add(prefix, "size-in-bytes", gauge(this::getSizeInBytes));
     add(prefix, "estimated-false-positive-rate", gauge(this::getEstimatedFalsePositiveRate));
+    add(prefix, "lag-millis", gauge(this::getLagMillis));
     add(prefix, "build-progress", gauge(this::getBuildProgress));
   }
 
@@ -160,6 +161,11 @@ final class GuardBean implements GuardMBean {
   @Override
   public double getBuildProgress() {
     return guard.builder.progress();
+  }
+
+  @Override
+  public double getLagMillis() {
+    return guard.seat().lagMillis();
   }
 
   @Override

@@ -35,6 +35,9 @@ public interface GuardMBean {
   /** From 0 to 1. */
   double getBuildProgress();
 
+  /** With {@code writers = any}, how far the filter may be behind other writers; otherwise 0. */
+  double getLagMillis();
+
   /** Starts a rebuild and returns at once. An armed guard keeps answering meanwhile. */
   void rebuild();
 

@@ -76,7 +76,8 @@ final class GuardedLookup {
   }
 
   /** Keeps the newest first. Two threads may lose each other's answer, which is learned again. */
-  void keep(Answer answer) {
+  void keep(Answer answer, Reply reply) {
+    answer.reply = reply;
     Answer[] known = answers;
     if (!Arrays.asList(known).contains(answer)) {
       Answer[] more = new Answer[Math.min(known.length + 1, MAX_ANSWERS)];

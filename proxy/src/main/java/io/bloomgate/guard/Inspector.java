@@ -92,7 +92,7 @@ final class Inspector {
       if (engine.isBeingRedefined() || !engine.mayConnect()) {
         return null;
       }
-      Findings findings = new Findings(engine.schema().guards, engine.roll.logins());
+      Findings findings = new Findings(engine.schema().guards, engine.logins.all());
       findings.gather();
       return findings.apply(redefinitions);
     } finally {
@@ -167,7 +167,7 @@ final class Inspector {
       if (column == null) {
         guard.fail(obstacles.getOrDefault(guard, Status.missing(guard.subject)));
       } else {
-        engine.roll.seat(guard, column.schema);
+        engine.logins.seat(guard, column.schema);
         guard.accepted();
       }
     }

@@ -7,7 +7,6 @@ import io.bloomgate.dialect.Column;
 import io.bloomgate.dialect.Dialect;
 import io.bloomgate.dialect.Refusal;
 import io.bloomgate.dialect.SessionState;
-import io.bloomgate.filter.KeyFilter;
 import io.bloomgate.metrics.GuardSample;
 import io.bloomgate.metrics.Lane;
 import io.bloomgate.metrics.Recorder;
@@ -62,7 +61,7 @@ final class Measurements {
 
   private static GuardSample sample(Guard guard) {
     Generation current = guard.current();
-    KeyFilter keys = current == null ? null : current.keys;
+    KeySet keys = current == null ? null : current.keys;
     return new GuardSample(
         guard.subject.toString(),
         guard.mode().name().toLowerCase(Locale.ROOT),
@@ -126,7 +125,7 @@ final class Measurements {
 
   /** Finds the size of each table that was looked up, which advice needs. */
   void tend() {
-    List<Login> logins = engine.roll.logins();
+    List<Login> logins = engine.logins.all();
     if (unsized.isEmpty() || logins.isEmpty() || logins.get(0).facts().dialect == null) {
       return;
     }

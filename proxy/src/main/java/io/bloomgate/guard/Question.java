@@ -158,12 +158,7 @@ public final class Question {
   }
 
   private boolean isAbsentFrom(Generation filter) {
-    for (long key : otherKeys) {
-      if (filter.keys.mightContain(key)) {
-        return false;
-      }
-    }
-    return !filter.keys.mightContain(firstKey);
+    return filter.keys.lacksAll(firstKey, otherKeys);
   }
 
   /** The reply to replay, or null if the database must be asked. */
@@ -222,8 +217,8 @@ public final class Question {
 
   public void found() {
     record(Outcome.FOUND);
-    if (isChecked() && guarded != null && wasAbsentThroughout()) {
-      guarded.guard.mismatch();
+    if (isChecked() && guarded != null) {
+      ifAbsentThroughout(guarded.guard, guarded.guard::mismatch);
     }
   }
 
@@ -233,29 +228,41 @@ public final class Question {
       record(Outcome.EMPTY);
       return;
     }
-    boolean falsePositive = verdict == Verdict.MAYBE && guarded.match.sole;
+    boolean falsePositive =
+        verdict == Verdict.MAYBE && guarded.match.sole && guarded.guard.trusts(generation);
     record(falsePositive ? Outcome.FALSE_POSITIVE : Outcome.EMPTY);
     if (falsePositive) {
       guarded.guard.falsePositive(generation);
     } else if (isChecked()) {
       guarded.guard.counts.confirmedAbsent.increment();
     }
-    // A racing insert's count of 1 must not be replayed for ever.
-    if (reply != null && answer != null && (!lookup.oneRow || wasAbsentThroughout())) {
-      answer.reply = reply;
-      guarded.keep(answer);
+    GuardedLookup owner = guarded;
+    Answer learned = answer;
+    if (reply == null || learned == null) {
+      return;
+    }
+    if (!lookup.oneRow || shape.zeroWhenAbsent) {
+      owner.keep(learned, reply);
+    } else {
+      // A racing insert's row must not be replayed for ever.
+      ifAbsentThroughout(owner.guard, () -> owner.keep(learned, reply));
     }
   }
 
-  /**
-   * Keys are added before they are sent, so a row that came meanwhile has its key in the filter.
-   */
-  private boolean wasAbsentThroughout() {
-    return guarded != null
-        && generation != null
-        && isAbsentFrom(generation)
-        && generation.completeSince() == completeSince
-        && guarded.guard.trusts(generation);
+  /** A row that came while the database was being asked has its key in the filter by then. */
+  private void ifAbsentThroughout(Guard guard, Runnable action) {
+    Generation filter = generation;
+    guard
+        .seat()
+        .whenCaughtUp(
+            () -> {
+              if (filter != null
+                  && isAbsentFrom(filter)
+                  && filter.completeSince() == completeSince
+                  && guard.trusts(filter)) {
+                action.run();
+              }
+            });
   }
 
   private void record(Outcome outcome) {

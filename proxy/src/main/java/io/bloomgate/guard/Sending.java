@@ -16,7 +16,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One trip to the database: a statement or a batch. The caller {@link #include}s each statement,
- * sends them, and then calls {@link #succeeded} or {@link #failed}. None of these throws.
+ * calls {@link #ready}, sends them, and then calls {@link #succeeded} or {@link #failed}. None of
+ * these throws.
  */
 public final class Sending {
   /** A delete whose key a counting filter may forget, if it removed a row and commits. */
@@ -45,6 +46,7 @@ public final class Sending {
   /** Made only when needed, which keeps the common trip to one small object. */
   private List<Plan> controlling = Collections.emptyList();
 
+  private List<KeyList> keys = Collections.emptyList();
   private List<Guard> paused = Collections.emptyList();
   private List<Removal> removals = Collections.emptyList();
 
@@ -75,13 +77,31 @@ public final class Sending {
         prepare(sql, parameters, route);
       }
     } catch (RuntimeException | LinkageError | OutOfMemoryError e) {
-      Log.error("a statement could not be followed, so it counts as an opaque write", e);
-      includeOpaque("a statement could not be followed (" + Log.describe(e) + ")");
+      lostTrack(e);
     }
     transaction.touch();
+  }
+
+  /** Adds the keys of all the statements in one go, which may be a round trip of its own. */
+  public void ready() {
+    if (writes == null) {
+      return;
+    }
+    try {
+      for (KeyList list : keys) {
+        writes.add(list);
+      }
+    } catch (RuntimeException | LinkageError | OutOfMemoryError e) {
+      lostTrack(e);
+    }
     if (series != null) {
       added = System.nanoTime() - start;
     }
+  }
+
+  private void lostTrack(Throwable fault) {
+    engine.fault("a statement could not be followed, so it counts as an opaque write", fault);
+    includeOpaque("a statement could not be followed (" + Log.describe(fault) + ")");
   }
 
   /** Includes a change that comes with no SQL to read. */
@@ -130,8 +150,12 @@ public final class Sending {
       includeOpaque(route.opaque);
     } else if (!route.keyWrites.isEmpty() || (route.unjudged && sql.shape.mayWrite())) {
       admit(open);
+      suspendSharedAndUnjudged(route, open);
+      if (keys.isEmpty()) {
+        keys = new ArrayList<>(2);
+      }
       for (KeyWrite write : route.keyWrites) {
-        String opaque = write.emit(sql, parameters, key -> open.add(write, key));
+        String opaque = write.emit(sql, parameters, KeyList.of(write.guard, keys));
         if (opaque != null) {
           open.suspend(write.guard, opaque);
         }
@@ -144,6 +168,15 @@ public final class Sending {
       expectRemoval(route.removal, sql, parameters, open);
     }
     changesSession |= !plan.controls.isEmpty() && Route.changesSession(plan);
+  }
+
+  /** This process has no filter before its inspection, but its peers may have. */
+  private static void suspendSharedAndUnjudged(Route route, Writes open) {
+    for (Guard guard : route.schema.guards) {
+      if (route.unjudged && !route.schema.columns.containsKey(guard) && guard.seat().isShared()) {
+        open.suspend(guard, "a write came before the catalog had been read");
+      }
+    }
   }
 
   /** A MySQL procedure can end the read-only transaction and begin another. */

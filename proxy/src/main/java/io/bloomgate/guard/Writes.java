@@ -1,8 +1,6 @@
 package io.bloomgate.guard;
 
-import io.bloomgate.dialect.Column;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -19,36 +17,14 @@ final class Writes {
 
   private static final int MAX_ROUTES = 256;
 
-  /** Keys for one guard, under the fold of one version of its column. */
-  private static final class Keys {
-    final Guard guard;
-    final Column column;
-    long[] keys = new long[2];
-    int count;
-
-    Keys(Guard guard, Column column) {
-      this.guard = guard;
-      this.column = column;
-    }
-
-    boolean add(long key) {
-      if (count == MAX_KEYS) {
-        return false;
-      }
-      if (count == keys.length) {
-        keys = Arrays.copyOf(keys, count * 2);
-      }
-      keys[count++] = key;
-      return true;
-    }
-  }
-
   private final Engine engine;
   private final List<Route> routes = new ArrayList<>(2);
-  private final List<Keys> held = new ArrayList<>(1);
+  private final List<KeyList> held = new ArrayList<>(1);
   private final List<Guard> suspended = new ArrayList<>(0);
+  private final List<Runnable> resumptions = new ArrayList<>(0);
   private final List<Runnable> removals = new ArrayList<>(0);
   private boolean incomplete;
+  private boolean opaque;
   private boolean redefines;
   private boolean defines;
   private boolean touchesGuards;
@@ -65,24 +41,16 @@ final class Writes {
     }
   }
 
-  /** Holds the key, then adds it: {@link Build} relies on that order. */
-  void add(KeyWrite write, long key) {
+  /** Holds the keys, then adds them: {@link Build} relies on that order. */
+  void add(KeyList written) {
     synchronized (this) {
-      incomplete |= !keysFor(write).add(key);
-    }
-    write.guard.add(key);
-  }
-
-  @SuppressWarnings("ReferenceEquality") // see Generation.isFor
-  private Keys keysFor(KeyWrite write) {
-    for (Keys keys : held) {
-      if (keys.guard == write.guard && keys.column == write.column) {
-        return keys;
+      KeyList list = KeyList.of(written.guard, held);
+      incomplete |= list.count + written.count > MAX_KEYS;
+      for (int i = 0; i < written.count && !incomplete; i++) {
+        list.accept(written.keys[i]);
       }
     }
-    Keys keys = new Keys(write.guard, write.column);
-    held.add(keys);
-    return keys;
+    written.guard.add(written.keys, written.count);
   }
 
   void suspend(Guard guard, String reason) {
@@ -94,14 +62,17 @@ final class Writes {
       }
     }
     if (first) {
-      guard.suspend(reason);
+      Runnable resume = guard.suspend(reason);
+      synchronized (this) {
+        resumptions.add(resume);
+      }
     }
   }
 
   /** Anything may have been written, also to a column whose guard is yet to come. */
   void suspendAll(String reason) {
     synchronized (this) {
-      incomplete = true;
+      opaque = true;
     }
     engine.schema().guards.forEach(guard -> suspend(guard, reason));
   }
@@ -158,10 +129,12 @@ final class Writes {
     if (ended) {
       return true;
     }
-    if (incomplete || !routes.stream().allMatch(route -> route.heldAllKeys(guard, schema))) {
+    boolean followed = suspended.contains(guard) && guard.seat().seesEveryWrite();
+    if (!followed
+        && (opaque || incomplete || !routes.stream().allMatch(r -> r.heldAllKeys(guard, schema)))) {
       return false;
     }
-    for (Keys keys : held) {
+    for (KeyList keys : held) {
       if (keys.guard == guard && into != null) {
         into.keys.addAll(keys.keys, keys.count);
       }
@@ -185,6 +158,6 @@ final class Writes {
     } else if (defines) {
       engine.discardAnswers();
     }
-    suspended.forEach(Guard::resume);
+    resumptions.forEach(Runnable::run);
   }
 }

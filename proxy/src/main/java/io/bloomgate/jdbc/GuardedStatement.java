@@ -138,6 +138,7 @@ public abstract class GuardedStatement extends Facade implements Statement {
   }
 
   private <T> T send(Sending sending, Call<T> call) throws SQLException {
+    sending.ready();
     T returned;
     try {
       returned = call.run();

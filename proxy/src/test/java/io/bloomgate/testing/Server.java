@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assumptions.abort;
 
 import java.io.IOException;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 
@@ -61,6 +62,10 @@ public enum Server {
   }
 
   private void start() {
+    String only = System.getProperty("servers");
+    if (only != null && !List.of(only.split(",")).contains(name())) {
+      abort(this + " is not among -Dservers=" + only);
+    }
     if (!isAvailable()) {
       skip();
     }

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toList;
 
 import io.bloomgate.config.GuardSettings;
 import io.bloomgate.config.Settings;
+import io.bloomgate.config.Writers;
 import io.bloomgate.metrics.Log;
 import io.bloomgate.sql.Syntax;
 import java.sql.Connection;
@@ -18,24 +19,25 @@ import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /** The logins of one database, and what they bring with them: guards, MBeans and roster seats. */
-final class Roll {
+final class Logins {
   private final Engine engine;
   private final List<Login> logins = new CopyOnWriteArrayList<>();
   private final ReentrantLock changing = new ReentrantLock();
   private final Map<Guard, GuardBean> beans = new HashMap<>();
   private final Map<Guard, String> seats = new HashMap<>();
   private volatile @Nullable Peers peers;
+  private @Nullable Writers writers;
   private boolean tended;
 
-  Roll(Engine engine) {
+  Logins(Engine engine) {
     this.engine = engine;
   }
 
-  List<Login> logins() {
+  List<Login> all() {
     return new ArrayList<>(logins);
   }
 
-  List<Login> loginsOf(Guard guard) {
+  List<Login> of(Guard guard) {
     return logins.stream()
         .filter(login -> login.uses(guard) && login.facts().refusal() == null)
         .collect(toList());
@@ -127,11 +129,26 @@ final class Roll {
     changing.lock();
     try {
       if (beans.containsKey(guard) && !name.equals(seats.put(guard, name))) {
-        guard.sit(peers(logins.get(0)).join(name, guard::changed));
+        guard.sit(peers(ownerOf(guard)).join(name, guard::changed));
       }
     } finally {
       changing.unlock();
     }
+  }
+
+  /** While a login is being added, it is the last one and has no guards yet. */
+  private Login ownerOf(Guard guard) {
+    return logins.stream()
+        .filter(login -> login.uses(guard))
+        .findFirst()
+        .orElse(logins.get(logins.size() - 1));
+  }
+
+  /** The first login with a guard chooses how the database's writers are followed. */
+  boolean agreesOn(Settings settings) {
+    Writers wanted = settings.writers() == null ? Writers.THIS_JVM : settings.writers();
+    writers = writers == null ? wanted : writers;
+    return writers == wanted;
   }
 
   private Peers peers(Login login) {
@@ -143,7 +160,7 @@ final class Roll {
               engine.identity(),
               engine.label(),
               this::connect,
-              login.settings.lease(),
+              login.settings,
               () -> logins.forEach(Login::expire));
       peers = known;
     }
@@ -213,7 +230,7 @@ final class Roll {
           kept.add(guard);
           String seat = seats.get(guard);
           if (seat != null) {
-            guard.sit(peers(logins.get(0)).join(seat, guard::changed));
+            guard.sit(peers(ownerOf(guard)).join(seat, guard::changed));
           }
         } else {
           remove(guard);
@@ -232,6 +249,7 @@ final class Roll {
       logins.forEach(Login::retire);
       logins.clear();
       tended = false;
+      writers = null;
       engine.forgetStatements();
       engine.measurements.stop();
       engine.schema().guards.forEach(this::remove);

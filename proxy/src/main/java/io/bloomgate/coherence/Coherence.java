@@ -1,0 +1,31 @@
+package io.bloomgate.coherence;
+
+import io.bloomgate.config.Settings;
+import io.bloomgate.config.Writers;
+import io.bloomgate.guard.Connector;
+import io.bloomgate.guard.Peers;
+import io.bloomgate.sql.Syntax;
+
+/** Chooses, by the {@code writers} setting, how a database's other writers are followed. */
+public final class Coherence {
+  private Coherence() {}
+
+  /** Serves as the {@link Peers.Source}. */
+  public static Peers peersOf(
+      Syntax.Family family,
+      String identity,
+      String label,
+      Connector connector,
+      Settings settings,
+      Runnable onReconnect) {
+    if (settings.writers() == Writers.REDIS) {
+      return new RefusedPeers("writers = redis is not supported; use this-jvm if that is true");
+    }
+
+    if (settings.writers() == Writers.ANY) {
+      return new RefusedPeers("writers = any is not supported; use this-jvm if that is true");
+    }
+
+    return Rosters.on(family, identity, label, connector, settings.lease(), onReconnect);
+  }
+}

@@ -1,0 +1,75 @@
+package io.bloomgate.guard;
+
+import io.bloomgate.filter.KeyFilter;
+
+/** A filter in this JVM's heap. */
+final class HeapKeys implements KeySet {
+  private final KeyFilter filter;
+  private int layersWhenBuilt;
+  private boolean starvedWhenBuilt;
+
+  HeapKeys(KeyFilter filter) {
+    this.filter = filter;
+  }
+
+  @Override
+  public boolean lacksAll(long first, long[] others) {
+    for (long key : others) {
+      if (filter.mightContain(key)) {
+        return false;
+      }
+    }
+    return !filter.mightContain(first);
+  }
+
+  @Override
+  public void addAll(long[] keys, int count) {
+    if (count == 1) {
+      filter.add(keys[0]);
+    } else {
+      filter.addAll(keys, count);
+    }
+  }
+
+  @Override
+  public void remove(long key) {
+    filter.remove(key);
+  }
+
+  @Override
+  public long keys() {
+    return filter.keys();
+  }
+
+  @Override
+  public long sizeInBytes() {
+    return filter.sizeInBytes();
+  }
+
+  @Override
+  public double estimatedFalsePositiveRate() {
+    return filter.estimatedFalsePositiveRate();
+  }
+
+  /** What a build itself came to, another would not improve. */
+  @Override
+  public synchronized void built() {
+    layersWhenBuilt = filter.layers();
+    starvedWhenBuilt = filter.isStarved();
+  }
+
+  @Override
+  public synchronized boolean isOutgrown() {
+    return filter.layers() > Math.max(2, layersWhenBuilt) || (isStarved() && !starvedWhenBuilt);
+  }
+
+  @Override
+  public boolean isStarved() {
+    return filter.isStarved();
+  }
+
+  @Override
+  public void release() {
+    filter.release();
+  }
+}

@@ -1,0 +1,36 @@
+package io.bloomgate.guard;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.LongConsumer;
+
+/** Keys for one guard. */
+final class KeyList implements LongConsumer {
+  final Guard guard;
+  long[] keys = new long[2];
+  int count;
+
+  private KeyList(Guard guard) {
+    this.guard = guard;
+  }
+
+  /** The guard's list among these, added if it was not there. */
+  static KeyList of(Guard guard, List<KeyList> lists) {
+    for (KeyList list : lists) {
+      if (list.guard == guard) {
+        return list;
+      }
+    }
+    KeyList list = new KeyList(guard);
+    lists.add(list);
+    return list;
+  }
+
+  @Override
+  public void accept(long key) {
+    if (count == keys.length) {
+      keys = Arrays.copyOf(keys, count * 2);
+    }
+    keys[count++] = key;
+  }
+}

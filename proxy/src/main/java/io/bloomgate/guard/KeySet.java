@@ -1,0 +1,32 @@
+package io.bloomgate.guard;
+
+/** A guard's filter, wherever it lives. No method throws. */
+public interface KeySet {
+  /** Whether it certainly holds none of these keys. False on any doubt. */
+  boolean lacksAll(long first, long[] others);
+
+  void addAll(long[] keys, int count);
+
+  /** Forgets one row's key, if it is a filter that can. */
+  default void remove(long key) {}
+
+  long keys();
+
+  long sizeInBytes();
+
+  double estimatedFalsePositiveRate();
+
+  /** The guard is about to answer from it. Called under the guard's monitor. */
+  default void built() {}
+
+  /** Whether a rebuild would give one that is quicker, or that fits its keys better. */
+  boolean isOutgrown();
+
+  /** Whether it needs to grow and may not. */
+  default boolean isStarved() {
+    return false;
+  }
+
+  /** The guard no longer uses it. May be called twice, and under the guard's monitor. */
+  void release();
+}
