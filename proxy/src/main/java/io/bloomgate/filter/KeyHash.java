@@ -13,10 +13,7 @@ public final class KeyHash {
   // Text is read eight chars at a time, one to each byte of a long.
   private static final long EACH_BYTE = 0x0101010101010101L;
   private static final long TOP_BITS = 0x8080808080808080L;
-  private static final long PADDING = '0' * EACH_BYTE;
-
-  /** Stands for chars that do not fit a byte. Eight times U+00FF merely takes the same detour. */
-  private static final long WIDE = -1;
+  private static final long HIGH_HALVES = 0xFF00FF00FF00FF00L;
 
   private KeyHash() {}
 
@@ -49,13 +46,20 @@ public final class KeyHash {
     long state = length * GOLDEN;
     long flaws = 0;
     for (int from = 0; from < length - 7; from += 8) {
-      long word = word(text, from);
-      flaws |= flaws(word);
+      long odd = alternateChars(text, from + 1);
+      long even = alternateChars(text, from);
+      long word = even | odd << 8;
+      flaws |= ((even | odd) & HIGH_HALVES) | (flaws(word) & TOP_BITS);
       state = absorb(state, word | capitals(word) >>> 2);
     }
-    long rest = rest(text);
-    boolean plain = length > 0 && ((flaws | flaws(rest)) & TOP_BITS) == 0;
-    return plain ? finish(absorb(state, rest | capitals(rest) >>> 2)) : 0;
+    for (int i = length & -8; i < length; i++) {
+      char c = text.charAt(i);
+      if (c < '!' || c > '~' || c == '?') {
+        return 0;
+      }
+      state = absorbChar(state, c, true);
+    }
+    return flaws == 0 && length > 0 ? finish(state) : 0;
   }
 
   /** Returns a hash that tells texts apart, but whose bits are not evenly mixed yet. */
@@ -64,35 +68,41 @@ public final class KeyHash {
     long state = length * GOLDEN;
     // Constant offsets save so many instructions that the misses of two lookups can overlap.
     if (length >= 8) {
-      state = absorb(state, folded(word(text, 0), text, 0, caseless));
+      state = absorbEight(state, text, 0, caseless);
     }
     if (length >= 16) {
-      state = absorb(state, folded(word(text, 8), text, 8, caseless));
+      state = absorbEight(state, text, 8, caseless);
     }
     if (length >= 24) {
-      state = absorb(state, folded(word(text, 16), text, 16, caseless));
+      state = absorbEight(state, text, 16, caseless);
     }
     for (int from = 24; from < length - 7; from += 8) {
-      state = absorb(state, folded(word(text, from), text, from, caseless));
+      state = absorbEight(state, text, from, caseless);
     }
-    return absorb(state, folded(rest(text), text, length & -8, caseless));
+    return absorbChars(state, text, length & -8, length, caseless);
   }
 
-  /** Returns a word ready to be absorbed; for a wide one, that is a hash of its chars. */
-  private static long folded(long word, String text, int from, boolean caseless) {
-    if (word != WIDE) {
-      return caseless ? word | (capitals(word & ~TOP_BITS) & ~word) >>> 2 : word;
+  private static long absorbEight(long state, String text, int from, boolean caseless) {
+    long odd = alternateChars(text, from + 1);
+    long even = alternateChars(text, from);
+    if (((even | odd) & HIGH_HALVES) != 0) {
+      return absorb(state, absorbChars(GOLDEN, text, from, from + 8, caseless));
     }
-    return hashChars(text, from, from + Math.min(8, text.length() - from), caseless);
+    long word = even | odd << 8;
+    return absorb(state, caseless ? word | (capitals(word & ~TOP_BITS) & ~word) >>> 2 : word);
   }
 
-  private static long hashChars(String text, int from, int to, boolean caseless) {
-    long state = GOLDEN;
+  private static long absorbChars(long start, String text, int from, int to, boolean caseless) {
+    long state = start;
     for (int i = from; i < to; i++) {
-      int c = text.charAt(i);
-      state = absorb(state, caseless && c >= 'A' && c <= 'Z' ? c | 0x20 : c);
+      state = absorbChar(state, text.charAt(i), caseless);
     }
     return state;
+  }
+
+  /** One multiplication is enough for a char, which enters at the bottom. */
+  private static long absorbChar(long state, char c, boolean caseless) {
+    return (state + (caseless && c >= 'A' && c <= 'Z' ? c | 0x20 : c)) * MIX_1;
   }
 
   /** A bijection in which every bit of the result depends on every bit of the argument. */
@@ -115,31 +125,12 @@ public final class KeyHash {
     return Long.rotateLeft(state + word * MIX_1, 32) * MIX_2;
   }
 
-  /** Packs eight chars. */
-  private static long word(String text, int from) {
-    long odd =
-        (long) text.charAt(from + 7) << 48
-            | (long) text.charAt(from + 5) << 32
-            | (long) text.charAt(from + 3) << 16
-            | text.charAt(from + 1);
-    long even =
-        (long) text.charAt(from + 6) << 48
-            | (long) text.charAt(from + 4) << 32
-            | (long) text.charAt(from + 2) << 16
-            | text.charAt(from);
-    return ((even | odd) & 0xFF00FF00FF00FF00L) == 0 ? even | odd << 8 : WIDE;
-  }
-
-  /** Packs the last zero to seven chars. */
-  private static long rest(String text) {
-    long word = PADDING;
-    int seen = 0;
-    for (int i = text.length() & -8; i < text.length(); i++) {
-      char c = text.charAt(i);
-      seen |= c;
-      word = word << 8 | c;
-    }
-    return seen <= 0xFF ? word : WIDE;
+  /** Packs four chars, skipping every other one, so that two results interleave to one word. */
+  private static long alternateChars(String text, int from) {
+    return (long) text.charAt(from + 6) << 48
+        | (long) text.charAt(from + 4) << 32
+        | (long) text.charAt(from + 2) << 16
+        | text.charAt(from);
   }
 
   /** Sets the top bit of each byte from A to Z, in a word of ASCII. Two bits lower is the case. */
