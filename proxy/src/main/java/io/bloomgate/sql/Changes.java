@@ -8,6 +8,7 @@ import io.bloomgate.sql.Syntax.Family;
 import io.bloomgate.sql.Write.Kind;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -64,8 +65,7 @@ final class Changes {
       rows = rowAlias.until("AS");
       if (rowAlias.accept("AS")) {
         onConflict.proposedAs(rowAlias.identifier());
-        if (rowAlias.startsWith("(")) {
-          rowAlias.skip();
+        if (rowAlias.startsWith("(") && !Objects.equals(columnList(rowAlias), columns)) {
           onConflict.namesAreUnclear();
         }
         rowAlias.expectEnd();

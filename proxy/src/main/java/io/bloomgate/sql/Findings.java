@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 /** A plan in the making. */
 final class Findings {
   final Set<Name> reads = new LinkedHashSet<>();
+  final Set<Name> readsIfPresent = new LinkedHashSet<>();
   final Set<Name> calls = new LinkedHashSet<>();
   final List<Write> writes = new ArrayList<>();
   final List<Definition> definitions = new ArrayList<>();
@@ -49,6 +50,7 @@ final class Findings {
         unknown,
         lookup,
         unmodifiableSet(reads),
+        unmodifiableSet(readsIfPresent),
         unmodifiableSet(calls),
         callsProcedure,
         unmodifiableList(writes),

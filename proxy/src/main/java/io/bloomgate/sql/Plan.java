@@ -24,6 +24,12 @@ public final class Plan {
   /** Every relation that is read. */
   public final Set<Name> reads;
 
+  /**
+   * Names that are read only if such a relation exists: H2 prefers one to a common table expression
+   * of the same name.
+   */
+  public final Set<Name> readsIfPresent;
+
   /** Every routine that is called, built-in ones included. */
   public final Set<Name> calls;
 
@@ -41,6 +47,7 @@ public final class Plan {
       @Nullable String unknown,
       @Nullable Lookup lookup,
       Set<Name> reads,
+      Set<Name> readsIfPresent,
       Set<Name> calls,
       boolean callsProcedure,
       List<Write> writes,
@@ -50,6 +57,7 @@ public final class Plan {
     this.unknown = unknown;
     this.lookup = lookup;
     this.reads = reads;
+    this.readsIfPresent = readsIfPresent;
     this.calls = calls;
     this.callsProcedure = callsProcedure;
     this.writes = writes;

@@ -248,6 +248,8 @@ final class Walk {
     if (!isWithName && !TableReference.isDual(name, sql.tokens.family)) {
       found.reads.add(name);
       tables.add(table);
+    } else if (isWithName && sql.isFamily(Family.H2)) {
+      found.readsIfPresent.add(name);
     }
     return true;
   }

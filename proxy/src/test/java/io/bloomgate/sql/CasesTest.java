@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 
 /** Runs the case files beside this class. A line is "dialect: text ==> {@link Outline}". */
@@ -60,6 +61,14 @@ class CasesTest {
   @TestFactory
   Stream<DynamicTest> controlsAndDefinitions() {
     return check("controls", Outline::effects);
+  }
+
+  @Test
+  void onlyH2MayReadARelationInPlaceOfACommonTableExpression() {
+    String text = "WITH w AS (SELECT 1) SELECT * FROM w";
+
+    assertThat(Recogniser.plan(Lexer.read(text, Syntaxes.H2)).readsIfPresent).hasToString("[w]");
+    assertThat(Recogniser.plan(Lexer.read(text, Syntaxes.MYSQL)).readsIfPresent).isEmpty();
   }
 
   private static Stream<DynamicTest> check(String file, Function<Outline, String> part) {
