@@ -38,7 +38,7 @@ final class Calls {
   private static final Set<String> PAIRS =
       Words.of(
           "GROUPING/SETS TIME/ZONE FETCH/FIRST FETCH/NEXT MEMBER/OF NULLS/OVER FIRST/OVER LAST/OVER",
-          "USE/INDEX SELECT/TOP BY/ROLLUP BY/CUBE FOR/JOIN TABLESAMPLE/SYSTEM TABLESAMPLE/BERNOULLI",
+          "USE/INDEX BY/ROLLUP BY/CUBE FOR/JOIN TABLESAMPLE/SYSTEM TABLESAMPLE/BERNOULLI",
           "ASC/ROWS DESC/ROWS");
 
   /** The JDBC escape functions that PostgreSQL's driver rewrites into built-in ones. */
@@ -82,6 +82,7 @@ final class Calls {
     return SYNTAX.contains(word)
         || syntaxOf(sql.tokens.family).contains(word)
         || PAIRS.contains(before + '/' + word)
+        || (word.equals("TOP") && before.equals("SELECT") && sql.isFamily(Family.H2))
         || (SUFFIXES.contains(word) && (before.equals(")") || sql.isValue(-1)))
         || (sql.isFamily(Family.POSTGRESQL)
             && before.equals("FN")
