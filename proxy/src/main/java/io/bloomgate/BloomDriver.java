@@ -2,7 +2,6 @@ package io.bloomgate;
 
 import java.sql.Connection;
 import java.sql.Driver;
-import java.sql.DriverManager;
 import java.sql.DriverPropertyInfo;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
@@ -19,15 +18,13 @@ public final class BloomDriver implements Driver {
   private static final String PREFIX = "jdbc:bloom:";
 
   static {
-    try {
-      DriverManager.registerDriver(new BloomDriver());
-    } catch (SQLException e) {
-      throw new ExceptionInInitializerError(e);
-    }
+    Registration.classInitialised();
   }
 
   /** For {@link java.util.ServiceLoader} and for pools, which make drivers by name. */
-  public BloomDriver() {}
+  public BloomDriver() {
+    Registration.instanceMade();
+  }
 
   @Override
   public boolean acceptsURL(@Nullable String url) {

@@ -1,7 +1,6 @@
 package io.bloomgate;
 
 import com.codahale.metrics.MetricRegistry;
-import io.bloomgate.metrics.Metrics;
 import java.util.Properties;
 import javax.sql.DataSource;
 
@@ -22,12 +21,13 @@ public final class Bloomgate {
 
   /** The counters and gauges of every guard, and the timers of a recording. */
   public static MetricRegistry metrics() {
-    return Metrics.registry();
+    return Gateway.metrics();
   }
 
   /**
    * Stops every thread, connection and MBean of Bloomgate. Open connections keep working and answer
-   * nothing; a connection opened afterwards starts afresh.
+   * nothing; a connection opened afterwards starts afresh. Under the agent this stops the agent's
+   * guards, for the whole JVM.
    */
   public static void shutdown() {
     Gateway.shutdown();

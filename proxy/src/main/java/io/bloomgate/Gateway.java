@@ -1,5 +1,6 @@
 package io.bloomgate;
 
+import com.codahale.metrics.MetricRegistry;
 import io.bloomgate.coherence.Coherence;
 import io.bloomgate.config.Settings;
 import io.bloomgate.config.SettingsException;
@@ -9,6 +10,8 @@ import io.bloomgate.guard.Session;
 import io.bloomgate.jdbc.GuardedConnection;
 import io.bloomgate.jdbc.GuardedPooledConnection;
 import io.bloomgate.metrics.Log;
+import io.bloomgate.metrics.Metrics;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.Driver;
 import java.sql.SQLException;
@@ -18,6 +21,8 @@ import java.util.Map;
 import java.util.Properties;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiConsumer;
 import javax.sql.CommonDataSource;
 import javax.sql.DataSource;
 import javax.sql.PooledConnection;
@@ -25,15 +30,28 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Internal: the one place where a driver's connection becomes a guarded one, whether it came
- * through the URL prefix, a wrapped data source or the agent. It speaks JDK types only, so that the
- * agent can call it across class loaders. Its methods throw only for bad settings.
+ * through the URL prefix, a wrapped data source or the agent. Its public methods speak JDK types
+ * only, so that an application's copy can hand over to the agent's. The {@code wrap} methods throw
+ * only for bad settings, and leave the connection open.
  */
 public final class Gateway {
   private static final Map<List<Object>, Login> LOGINS = new ConcurrentHashMap<>();
   private static final Engines ENGINES =
       new Engines(Coherence::peersOf, () -> LOGINS.values().removeIf(Login::isRetired));
   private static final Set<String> UNWATCHED = ConcurrentHashMap.newKeySet();
+  private static final AtomicBoolean mirrored = new AtomicBoolean();
   private static volatile @Nullable String settingsFile;
+
+  static {
+    LogDestination.stderrIfRelocated();
+  }
+
+  private static final @Nullable Handover AGENT =
+      Handover.find(
+          () ->
+              unwatched(
+                  "the agent could not start, so connections without the jdbc:bloom: prefix are not"
+                      + " watched; correct what its log line names, or remove -javaagent"));
 
   private Gateway() {}
 
@@ -51,15 +69,53 @@ public final class Gateway {
         : info;
   }
 
+  /** Bloomgate's own properties count for what this thread wraps until the result is run. */
+  public static Runnable offerSettings(Properties info) {
+    return OfferedSettings.offer(Origin.copy(info, Origin::isSetting));
+  }
+
   /** Checks the settings first, so that a bad one leaves the database untouched. */
-  static Connection connect(Driver driver, String url, Properties info) throws SQLException {
+  public static Connection connect(Driver driver, String url, Properties info) throws SQLException {
+    if (AGENT != null) {
+      return (Connection) AGENT.call("connect", driver, url, info);
+    }
     Origin origin = Origin.of(driver, url, info);
     Settings settings = settingsFor(origin);
-    Connection raw = driver.connect(url, forDriver(info));
+    Runnable withdraw = offerSettings(info);
+    Connection raw;
+    try {
+      raw = driver.connect(url, forDriver(info));
+    } finally {
+      withdraw.run();
+    }
     if (raw == null) {
       throw new SQLException(driver.getClass().getName() + " does not accept this URL", "08001");
     }
     return isExempt(raw) ? raw : guard(raw, origin, settings);
+  }
+
+  /** Takes a connection from a source that was given to {@link Bloomgate#wrap}. */
+  public static Connection take(
+      DataSource source, @Nullable String user, @Nullable String password, Properties overrides)
+      throws SQLException {
+    if (AGENT != null) {
+      return (Connection) AGENT.call("take", source, user, password, overrides);
+    }
+    Runnable withdraw = OfferedSettings.offer(overrides);
+    try {
+      Connection raw =
+          user == null && password == null
+              ? source.getConnection()
+              : source.getConnection(user, password);
+      try {
+        return wrap(raw, source, user, password);
+      } catch (SQLException e) {
+        raw.close();
+        throw e;
+      }
+    } finally {
+      withdraw.run();
+    }
   }
 
   public static Connection wrap(Connection raw, Driver driver, String url, Properties info)
@@ -68,13 +124,9 @@ public final class Gateway {
   }
 
   public static Connection wrap(
-      Connection raw,
-      DataSource source,
-      @Nullable String user,
-      @Nullable String password,
-      Properties overrides)
+      Connection raw, DataSource source, @Nullable String user, @Nullable String password)
       throws SQLException {
-    return isExempt(raw) ? raw : wrap(raw, Origin.of(source, raw, user, password, overrides));
+    return isExempt(raw) ? raw : wrap(raw, Origin.of(source, raw, user, password));
   }
 
   public static PooledConnection wrap(
@@ -86,35 +138,55 @@ public final class Gateway {
     if (raw == null || raw instanceof GuardedPooledConnection || Origin.isOwnConnect()) {
       return raw;
     }
-    Origin origin = Origin.of(source, null, user, password, new Properties());
+    Origin origin = Origin.of(source, null, user, password);
     Settings settings = settingsFor(origin);
     return GuardedPooledConnection.wrap(
-        raw, handle -> open(handle, origin, settings), ENGINES.branches);
+        raw, handle -> open(handle, origin, settings), Gateway::couldNotWrap, ENGINES.branches);
   }
 
-  private static boolean isExempt(@Nullable Connection raw) {
-    return raw == null || raw instanceof GuardedConnection || Origin.isOwnConnect();
+  /** Whether it is ours or is wrapped already, perhaps below a pool or another wrapper. */
+  public static boolean isExempt(@Nullable Connection raw) {
+    if (raw == null || raw instanceof GuardedConnection || Origin.isOwnConnect()) {
+      return true;
+    }
+    try {
+      return raw.isWrapperFor(GuardedConnection.class)
+          && raw.unwrap(GuardedConnection.class) != null;
+    } catch (SQLException | RuntimeException | AbstractMethodError e) {
+      // A driver from before JDBC 4.
+      return false;
+    }
   }
 
   private static Connection wrap(Connection raw, Origin origin) throws SQLException {
-    Settings settings;
-    try {
-      settings = settingsFor(origin);
-    } catch (SQLException e) {
-      raw.close();
-      throw e;
-    }
-    return guard(raw, origin, settings);
+    return guard(raw, origin, settingsFor(origin));
   }
 
   private static Connection guard(Connection raw, Origin origin, Settings settings) {
+    if (origin.isPool) {
+      // Its sessions outlive their wrappers, and our own connections would starve the application.
+      unwatched(
+          "MariaDB's built-in pool cannot be watched; put a pool such as HikariCP on the plain driver");
+      return raw;
+    }
     try {
       return GuardedConnection.wrap(raw, open(raw, origin, settings));
     } catch (RuntimeException | LinkageError e) {
-      Log.error("a connection could not be wrapped", e);
-      unwatched("a connection of " + raw.getClass().getName() + " could not be wrapped");
+      couldNotWrap(raw.getClass().getName(), e);
       return raw;
     }
+  }
+
+  /** Reports a fault of ours, after which the application gets the driver's own connection. */
+  public static void couldNotWrap(String className, Throwable cause) {
+    StackTraceElement[] frames = cause.getStackTrace();
+    unwatched(
+        "a connection of "
+            + className
+            + " could not be wrapped ("
+            + Log.describe(cause)
+            + (frames.length > 0 ? " at " + frames[0] : "")
+            + "); please report this");
   }
 
   private static Session open(Connection raw, Origin origin, Settings settings) {
@@ -140,7 +212,12 @@ public final class Gateway {
 
   private static Settings load(Properties overrides) throws SQLException {
     try {
-      return Settings.load(settingsFile, overrides);
+      Settings settings = Settings.load(settingsFile, overrides);
+      Path logFile = settings.logFile();
+      if (logFile != null) {
+        LogDestination.file(logFile);
+      }
+      return settings;
     } catch (SettingsException e) {
       throw new SQLNonTransientConnectionException(e.getMessage(), "08001", e);
     }
@@ -149,11 +226,27 @@ public final class Gateway {
   /** Some route to a database cannot be watched, so from now on no guard answers. */
   public static void unwatched(String reason) {
     if (UNWATCHED.add(reason)) {
-      ENGINES.addBlindSpot(reason + ", so writes could go unseen");
+      ENGINES.addBlindSpot(reason);
+      Log.warn("no guard answers in this JVM: " + reason);
     }
   }
 
-  static void shutdown() {
+  static MetricRegistry metrics() {
+    if (AGENT != null && !mirrored.getAndSet(true)) {
+      AGENT.tell("mirrorMetrics", MetricsMirror.RECEIVER);
+    }
+    return Metrics.registry();
+  }
+
+  /** Reports this copy's metrics to another copy's {@link MetricsMirror}, as they come and go. */
+  public static void mirrorMetrics(BiConsumer<String, @Nullable Object> receiver) {
+    Metrics.registry().addListener(new MetricsMirror(receiver));
+  }
+
+  public static void shutdown() {
+    if (AGENT != null) {
+      AGENT.tell("shutdown");
+    }
     ENGINES.shutdown();
     LOGINS.clear();
   }

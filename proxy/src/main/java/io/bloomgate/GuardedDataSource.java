@@ -22,12 +22,12 @@ final class GuardedDataSource implements DataSource {
 
   @Override
   public Connection getConnection() throws SQLException {
-    return Gateway.wrap(source.getConnection(), source, null, null, settings);
+    return Gateway.take(source, null, null, settings);
   }
 
   @Override
   public Connection getConnection(String user, String password) throws SQLException {
-    return Gateway.wrap(source.getConnection(user, password), source, user, password, settings);
+    return Gateway.take(source, user, password, settings);
   }
 
   @Override

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Properties;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import javax.sql.CommonDataSource;
 import javax.sql.ConnectionPoolDataSource;
 import javax.sql.DataSource;
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** Where a connection came from, and so how Bloomgate can open one like it for itself. */
 final class Origin implements Connector {
   private static final ThreadLocal<Boolean> OWN_CONNECT = new ThreadLocal<>();
+  private static final Pattern POOL = Pattern.compile("(?i)[?&]pool(=|=true|=1)?(&|$)");
 
   /** Equal for connections that may share their settings and what is known of their database. */
   final List<Object> key;
@@ -30,20 +32,28 @@ final class Origin implements Connector {
   /** Whether connecting runs a script, as H2's {@code INIT} does. */
   final boolean runsScript;
 
+  /** Whether connections come out of MariaDB's built-in pool, below which nothing can be put. */
+  final boolean isPool;
+
   private final Connector connector;
 
   private Origin(
       Object source, String url, Properties info, Properties overrides, Connector connector) {
     this.url = url;
-    this.overrides = overrides;
+    this.overrides = OfferedSettings.with(overrides);
     this.connector = connector;
     loader = source.getClass().getClassLoader();
     runsScript = H2Url.runsScript(url, info);
+    isPool =
+        source.getClass().getName().endsWith(".MariaDbPoolDataSource")
+            || (source instanceof Driver
+                && source.getClass().getName().startsWith("org.mariadb.")
+                && POOL.matcher(url + "&pool=" + info.get("pool")).find());
     // Tokens rotate with every connect, and must not make each a new login.
     Properties lasting = copy(info, name -> !name.toLowerCase(Locale.ROOT).contains("password"));
     key =
         Arrays.asList(
-            source instanceof Driver ? source.getClass() : source, url, lasting, overrides);
+            source instanceof Driver ? source.getClass() : source, url, lasting, this.overrides);
   }
 
   static Origin of(Driver driver, String url, Properties info) {
@@ -70,8 +80,7 @@ final class Origin implements Connector {
       CommonDataSource source,
       @Nullable Connection raw,
       @Nullable String user,
-      @Nullable String password,
-      Properties overrides)
+      @Nullable String password)
       throws SQLException {
     String declared = property(source, "getURL", "getUrl");
     String url = declared != null || raw == null ? declared : raw.getMetaData().getURL();
@@ -83,7 +92,7 @@ final class Origin implements Connector {
       putIfKnown(info, "password", user != null ? password : property(source, "getPassword"));
       connector = via(h2Driver(source, declared), declared, info);
     }
-    return new Origin(source, url == null ? "" : url, info, overrides, connector);
+    return new Origin(source, url == null ? "" : url, info, new Properties(), connector);
   }
 
   private static Driver h2Driver(CommonDataSource source, String url) throws SQLException {

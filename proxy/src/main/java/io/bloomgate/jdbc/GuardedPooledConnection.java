@@ -6,10 +6,12 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import javax.sql.ConnectionEvent;
 import javax.sql.ConnectionEventListener;
 import javax.sql.PooledConnection;
+import javax.sql.StatementEvent;
 import javax.sql.StatementEventListener;
 import javax.sql.XAConnection;
 import javax.transaction.xa.XAResource;
@@ -19,13 +21,20 @@ import org.jspecify.annotations.Nullable;
 public class GuardedPooledConnection implements PooledConnection {
   private final PooledConnection raw;
   private final Function<Connection, Session> opener;
+  private final BiConsumer<String, Throwable> onFault;
+  private final Map<StatementEventListener, StatementEventListener> statementRelays =
+      new ConcurrentHashMap<>();
   private final Map<ConnectionEventListener, ConnectionEventListener> relays =
       new ConcurrentHashMap<>();
   private volatile @Nullable Session session;
   private @Nullable GuardedConnection handle;
   private volatile boolean inBranch;
 
-  private GuardedPooledConnection(PooledConnection raw, Function<Connection, Session> opener) {
+  private GuardedPooledConnection(
+      PooledConnection raw,
+      Function<Connection, Session> opener,
+      BiConsumer<String, Throwable> onFault) {
+    this.onFault = onFault;
     this.raw = raw;
     this.opener = opener;
   }
@@ -34,17 +43,30 @@ public class GuardedPooledConnection implements PooledConnection {
    * Wraps a pooled or XA connection.
    *
    * @param opener starts the session, given the first handle
+   * @param onFault told the class of a handle that is given out unwrapped, and why
    */
   public static PooledConnection wrap(
-      PooledConnection raw, Function<Connection, Session> opener, Branches branches) {
+      PooledConnection raw,
+      Function<Connection, Session> opener,
+      BiConsumer<String, Throwable> onFault,
+      Branches branches) {
     return raw instanceof XAConnection
-        ? new Xa((XAConnection) raw, opener, branches)
-        : new GuardedPooledConnection(raw, opener);
+        ? new Xa((XAConnection) raw, opener, onFault, branches)
+        : new GuardedPooledConnection(raw, opener, onFault);
   }
 
   @Override
   public final Connection getConnection() throws SQLException {
     Connection fresh = raw.getConnection();
+    try {
+      return wrapHandle(fresh);
+    } catch (SQLException | RuntimeException | LinkageError e) {
+      onFault.accept(fresh.getClass().getName(), e);
+      return fresh;
+    }
+  }
+
+  private Connection wrapHandle(Connection fresh) throws SQLException {
     if (handle != null && handle.raw != fresh) {
       handle.revoked();
     }
@@ -115,6 +137,10 @@ public class GuardedPooledConnection implements PooledConnection {
     }
   }
 
+  private StatementEvent ours(StatementEvent event) {
+    return new StatementEvent(this, event.getStatement(), event.getSQLException());
+  }
+
   private ConnectionEvent ours(ConnectionEvent event) {
     return new ConnectionEvent(this, event.getSQLException());
   }
@@ -129,12 +155,29 @@ public class GuardedPooledConnection implements PooledConnection {
 
   @Override
   public final void addStatementEventListener(StatementEventListener listener) {
-    raw.addStatementEventListener(listener);
+    StatementEventListener relay =
+        new StatementEventListener() {
+          @Override
+          public void statementClosed(StatementEvent event) {
+            listener.statementClosed(ours(event));
+          }
+
+          @Override
+          public void statementErrorOccurred(StatementEvent event) {
+            listener.statementErrorOccurred(ours(event));
+          }
+        };
+    if (statementRelays.putIfAbsent(listener, relay) == null) {
+      raw.addStatementEventListener(relay);
+    }
   }
 
   @Override
   public final void removeStatementEventListener(StatementEventListener listener) {
-    raw.removeStatementEventListener(listener);
+    StatementEventListener relay = statementRelays.remove(listener);
+    if (relay != null) {
+      raw.removeStatementEventListener(relay);
+    }
   }
 
   private static final class Xa extends GuardedPooledConnection implements XAConnection {
@@ -142,8 +185,12 @@ public class GuardedPooledConnection implements PooledConnection {
     private final Branches branches;
     private @Nullable GuardedXaResource resource;
 
-    Xa(XAConnection raw, Function<Connection, Session> opener, Branches branches) {
-      super(raw, opener);
+    Xa(
+        XAConnection raw,
+        Function<Connection, Session> opener,
+        BiConsumer<String, Throwable> onFault,
+        Branches branches) {
+      super(raw, opener, onFault);
       this.raw = raw;
       this.branches = branches;
     }

@@ -1,0 +1,149 @@
+package io.bloomgate.agent;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.bloomgate.agent.Launch.Output;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import net.bytebuddy.jar.asm.ClassWriter;
+import net.bytebuddy.jar.asm.MethodVisitor;
+import net.bytebuddy.jar.asm.Opcodes;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Whatever is wrong, the agent says so in one line and the application runs as before. */
+class BadInputIT {
+  private static final String SIMPLE = "com.example.legacy.Simple";
+
+  @TempDir Path directory;
+
+  private Launch application() throws Exception {
+    return Launch.legacy(Jdk.CURRENT, directory).embeddedH2();
+  }
+
+  private static void assertUnguarded(Output output, String... line) {
+    assertThat(output.out())
+        .as("%s", output)
+        .containsExactly("found: true", "answered by: database");
+    assertThat(output.err()).singleElement().asString().contains(line);
+  }
+
+  @Test
+  void missingSettingsFile() throws Exception {
+    Output output = application().run("-javaagent:" + Jars.AGENT + "=nowhere.properties", SIMPLE);
+    assertUnguarded(output, "nowhere.properties", "runs unguarded");
+  }
+
+  @Test
+  void misspeltSetting() throws Exception {
+    Output output = application().agent("guard.emails.colum = users.email").run(SIMPLE);
+    assertUnguarded(output, "guards.properties", "guard.emails.column", "runs unguarded");
+  }
+
+  @Test
+  void misspeltConnectionProperty() throws Exception {
+    Output output = application().agent().run(SIMPLE, "bloomgate.audit-rat", "0");
+    assertUnguarded(output, "audit-rate", "runs unguarded");
+  }
+
+  @Test
+  void securityManager() throws Exception {
+    Path policy = directory.resolve("all.policy");
+    Files.writeString(policy, "grant { permission java.security.AllPermission; };");
+    Output output =
+        Launch.legacy(Jdk.JDK8, directory)
+            .embeddedH2()
+            .agent()
+            .run("-Djava.security.manager", "-Djava.security.policy=" + policy, SIMPLE);
+    assertUnguarded(output, "a security manager is installed", "runs unguarded");
+  }
+
+  @Test
+  void jvmWithoutJdbc() throws Exception {
+    Output output =
+        new Launch(Jdk.CURRENT, directory)
+            .agent()
+            .run("--limit-modules", "java.base,java.instrument", "--version");
+    assertThat(output.out()).isNotEmpty();
+    assertThat(output.err()).singleElement().asString().contains("java.sql", "runs unguarded");
+  }
+
+  @Test
+  void agentNamedTwice() throws Exception {
+    Output output = application().agent().agent().run(SIMPLE);
+    assertThat(output.out()).contains("answered by: filter");
+    assertThat(output.noise()).singleElement().asString().contains("twice");
+  }
+
+  @Test
+  void driverLoadedByAnEarlierAgent() throws Exception {
+    Path early =
+        new Jars()
+            .add("META-INF/MANIFEST.MF", "Premain-Class: com.example.legacy.EarlyAgent\n")
+            .writeTo(directory.resolve("early.jar"));
+    Output output =
+        application()
+            .options("-javaagent:" + early + "=org.h2.Driver")
+            .agent()
+            .run("-Dexpected=SUSPENDED", SIMPLE);
+    assertThat(output.out()).containsExactly("found: true", "answered by: database");
+    assertThat(output.err())
+        .first()
+        .asString()
+        .contains("org.h2.Driver was loaded", "first -javaagent");
+  }
+
+  @Test
+  void driverThatCannotBeInstrumented() throws Exception {
+    Path jar =
+        new Jars()
+            .add("org/h2/extra/FullDataSource.class", dataSourceWithNoRoomForHooks())
+            .writeTo(directory.resolve("full.jar"));
+    Output output =
+        application()
+            .classPath(List.of(jar))
+            .agent()
+            .run("com.example.legacy.SideDoors", "org.h2.extra.FullDataSource");
+    assertThat(output.out()).startsWith("before: filter", "found: true", "after: database");
+    assertThat(output.out().get(3)).contains("FullDataSource could not be instrumented");
+  }
+
+  private static byte[] dataSourceWithNoRoomForHooks() {
+    ClassWriter writer = new ClassWriter(ClassWriter.COMPUTE_MAXS);
+    writer.visit(Opcodes.V1_8, 0, "org/h2/extra/FullDataSource", null, "java/lang/Object", null);
+    MethodVisitor method =
+        writer.visitMethod(
+            Opcodes.ACC_PUBLIC, "getConnection", "()Ljava/sql/Connection;", null, null);
+    method.visitInsn(Opcodes.ACONST_NULL);
+    method.visitInsn(Opcodes.ARETURN);
+    method.visitMaxs(0, 0);
+    int constants = 0;
+    while (constants < 65_530) {
+      constants = writer.newConst(constants);
+    }
+    return writer.toByteArray();
+  }
+
+  @Test
+  void unsupportedDatabaseIsPassedThroughAndItsGuardRefused() throws Exception {
+    Output output = onHsqldb().run("-Dexpected=REFUSED", SIMPLE);
+    assertUnguarded(output, "emails", "HSQL");
+  }
+
+  @Test
+  void unsupportedDatabaseIsLeftAloneWhenTheApplicationCasts() throws Exception {
+    Output output = onHsqldb().run("com.example.modern.Casts");
+    assertThat(output.out()).containsExactly("cast: true");
+    assertThat(output.err()).singleElement().asString().contains("org.hsqldb.jdbc.JDBCConnection");
+  }
+
+  private Launch onHsqldb() throws Exception {
+    return Launch.legacy(Jdk.CURRENT, directory)
+        .classPath(List.of(Jars.TEST_CLASSES))
+        .classPath(Jars.of("hsqldb"))
+        .agent()
+        .database("jdbc:hsqldb:mem:app", "sa", "")
+        .options("-Ddb.setup=" + Launch.USERS);
+  }
+}

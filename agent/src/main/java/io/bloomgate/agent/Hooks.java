@@ -1,0 +1,144 @@
+package io.bloomgate.agent;
+
+import io.bloomgate.Gateway;
+import io.bloomgate.metrics.Log;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What rewritten drivers call: once on the way in, and with the result on the way out.
+ *
+ * <p>A vendor's entry points call each other and cast the results, so only its outermost call is
+ * wrapped. A session that begins outside any such call cannot be wrapped at all.
+ *
+ * <p>Nothing here throws into the application. But where an observing agent would shrug, this one
+ * must stop the guards: a key written through a connection that we missed would read as absent.
+ */
+final class Hooks implements Function<Object[], Function<@Nullable Object, @Nullable Object>> {
+  private static final Function<@Nullable Object, @Nullable Object> UNCHANGED = Function.identity();
+  private static final ThreadLocal<Call> innermost = new ThreadLocal<>();
+
+  private final ConcreteCasts casts;
+  private final Set<String> reported = ConcurrentHashMap.newKeySet();
+
+  Hooks(ConcreteCasts casts) {
+    this.casts = casts;
+  }
+
+  @Override
+  public Function<@Nullable Object, @Nullable Object> apply(Object[] site) {
+    String className = (String) site[Call.CLASS];
+    try {
+      return enter(className, site);
+    } catch (RuntimeException | Error e) {
+      Gateway.couldNotWrap(className, e);
+      return UNCHANGED;
+    }
+  }
+
+  private Function<@Nullable Object, @Nullable Object> enter(String className, Object[] site) {
+    Call outer = innermost.get();
+    if (isInside(outer, className)) {
+      return UNCHANGED;
+    }
+    if (site[Call.METHOD].equals("<init>")) {
+      sessionBeganUnseen(className);
+      return UNCHANGED;
+    }
+    if (!Call.isJdbc(site)) {
+      return UNCHANGED;
+    }
+    Call call = new Call(site, outer);
+    Function<@Nullable Object, @Nullable Object> exit = opened -> exit(call, opened);
+    innermost.set(call);
+    return exit;
+  }
+
+  /** Whether the same driver is already opening a connection on this thread. */
+  private static boolean isInside(@Nullable Call call, String className) {
+    return call != null
+        && (Vendor.library(call.className).equals(Vendor.library(className))
+            || isInside(call.outer, className));
+  }
+
+  private static void sessionBeganUnseen(String className) {
+    Callers callers = new Callers(className);
+    if (!callers.isDriverItself()) {
+      Gateway.unwatched(
+          callers
+              + " opened a "
+              + className
+              + " in a way that cannot be wrapped; connect through java.sql.Driver or the"
+              + " driver's unpooled DataSource, with a pool such as HikariCP on top");
+    }
+  }
+
+  private @Nullable Object exit(Call call, @Nullable Object opened) {
+    Call outer = call.outer;
+    if (outer == null) {
+      innermost.remove();
+    } else {
+      innermost.set(outer);
+    }
+    try {
+      if (opened == null) {
+        return null;
+      }
+      Object result = shouldWrap(call, opened) ? wrap(call, opened) : opened;
+      if (outer != null
+          && (call.wrappedInside || call.vendor != Vendor.OTHER || result != opened)) {
+        outer.wrappedInside = true;
+      }
+      return result;
+    } catch (SQLException | RuntimeException | Error e) {
+      Gateway.couldNotWrap(call.className, e);
+      return opened;
+    } finally {
+      call.end();
+    }
+  }
+
+  private boolean shouldWrap(Call call, Object opened) throws SQLException {
+    if (call.isInsideDatabase()) {
+      return false;
+    }
+    if (call.vendor != Vendor.OTHER) {
+      return !new Callers(call.className).isDriverItself();
+    }
+    Connection raw = (Connection) opened;
+    if (call.wrappedInside || Gateway.isExempt(raw)) {
+      return false;
+    }
+    if (Vendor.hasDialect(raw.getMetaData().getDatabaseProductName())) {
+      Gateway.unwatched(
+          call.className
+              + " reaches a database that may be guarded, but is not a supported driver; use H2's"
+              + " own, pgjdbc, MariaDB Connector/J or MySQL Connector/J");
+      return false;
+    }
+    String cast = casts.affecting(raw);
+    if (cast != null && reported.add(cast)) {
+      Log.info(
+          "Connections of "
+              + call.className
+              + " are neither guarded nor measured: the database is not supported, and a wrapper"
+              + " would break the application's use of "
+              + cast
+              + ".");
+    }
+    return cast == null && !new Callers(call.className).isDriverItself();
+  }
+
+  private static Object wrap(Call call, Object opened) {
+    try {
+      return call.wrap(opened);
+    } catch (SQLException badSettings) {
+      Gateway.unwatched(badSettings.getMessage() + " The application runs unguarded.");
+      return opened;
+    }
+  }
+}
