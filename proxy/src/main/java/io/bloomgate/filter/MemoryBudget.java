@@ -53,6 +53,6 @@ public final class MemoryBudget {
         free = Math.min(free, (usage.getMax() < 0 ? heap : usage.getMax()) - usage.getUsed());
       }
     }
-    return free - bytes >= Math.min(bytes, heap / 8);
+    return free - bytes >= heap / 10;
   }
 }
