@@ -258,6 +258,18 @@
           <scope>test</scope>
         </dependency>
         <dependency>
+          <groupId>p6spy</groupId>
+          <artifactId>p6spy</artifactId>
+          <version>3.9.1</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>net.ttddyy</groupId>
+          <artifactId>datasource-proxy</artifactId>
+          <version>1.11.0</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
           <groupId>com.dynatrace.hash4j</groupId>
           <artifactId>hash4j</artifactId>
           <version>0.31.0</version>

@@ -1,0 +1,80 @@
+package io.bloomgate.jdbc;
+
+import io.bloomgate.contract.Rig;
+import io.bloomgate.testing.Server;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.concurrent.TimeUnit;
+import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.BenchmarkMode;
+import org.openjdk.jmh.annotations.Fork;
+import org.openjdk.jmh.annotations.Measurement;
+import org.openjdk.jmh.annotations.Mode;
+import org.openjdk.jmh.annotations.OutputTimeUnit;
+import org.openjdk.jmh.annotations.Param;
+import org.openjdk.jmh.annotations.Scope;
+import org.openjdk.jmh.annotations.Setup;
+import org.openjdk.jmh.annotations.State;
+import org.openjdk.jmh.annotations.TearDown;
+import org.openjdk.jmh.annotations.Warmup;
+import org.openjdk.jmh.infra.Blackhole;
+
+/** What a wrapper adds to queries that it cannot spare, on in-memory H2 where that shows most. */
+@State(Scope.Benchmark)
+@BenchmarkMode(Mode.AverageTime)
+@OutputTimeUnit(TimeUnit.NANOSECONDS)
+@Warmup(iterations = 5, time = 1)
+@Measurement(iterations = 5, time = 1)
+@Fork(1)
+public class OverheadBenchmark {
+  private static final int ROWS = 20_000;
+
+  @Param({"plain", "bloomgate", "p6spy", "datasource-proxy"})
+  public String driver;
+
+  private final String[] keys = new String[1 << 12];
+  private Rig rig;
+  private Connection connection;
+  private int next;
+
+  @Setup
+  public void create() throws SQLException {
+    rig = Users.create(Server.H2, ROWS);
+    connection = Users.connect(rig, driver);
+    for (int i = 0; i < keys.length; i++) {
+      keys[i] = Users.email(1 + i * 7919 % ROWS);
+    }
+  }
+
+  @TearDown
+  public void close() throws SQLException {
+    rig.close();
+  }
+
+  @Benchmark
+  public void twentyRows(Blackhole sink) throws SQLException {
+    try (PreparedStatement statement =
+        connection.prepareStatement("SELECT id, email, name FROM users WHERE tenant_id = ?")) {
+      statement.setLong(1, 1 + (next++ & 511));
+      try (ResultSet result = statement.executeQuery()) {
+        while (result.next()) {
+          sink.consume(result.getLong(1));
+          sink.consume(result.getString(2));
+          sink.consume(result.getString(3));
+        }
+      }
+    }
+  }
+
+  @Benchmark
+  public boolean presentKey() throws SQLException {
+    try (PreparedStatement statement = connection.prepareStatement(Rig.LOOKUP)) {
+      statement.setString(1, keys[next++ & (keys.length - 1)]);
+      try (ResultSet result = statement.executeQuery()) {
+        return result.next();
+      }
+    }
+  }
+}
