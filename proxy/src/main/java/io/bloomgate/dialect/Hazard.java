@@ -15,7 +15,8 @@ public final class Hazard {
 
   Hazard(String reason, @Nullable String vouch, boolean uninspected) {
     this.reason = reason;
-    this.vouch = vouch;
+    // As the settings file needs a name with a blank or a comma in it.
+    this.vouch = vouch == null || vouch.matches("[\\w.$]+|`.*`") ? vouch : "`" + vouch + "`";
     this.uninspected = uninspected;
   }
 

@@ -1,5 +1,6 @@
 package io.bloomgate.guard;
 
+import static java.util.concurrent.TimeUnit.HOURS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import java.sql.SQLException;
@@ -15,6 +16,9 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 final class Doubts {
   /** How long to wait where the server cannot be asked about a session. */
   private static final long GRACE = SECONDS.toNanos(10);
+
+  /** A pooler makes up session numbers, which the server then never reports gone. */
+  private static final long PATIENCE = HOURS.toNanos(1);
 
   private static final class Doubt {
     final Writes writes;
@@ -53,6 +57,9 @@ final class Doubts {
     Session session = doubt.session;
     if (session.backendId < 0 || session.login.isRetired()) {
       return System.nanoTime() - doubt.since > GRACE;
+    }
+    if (System.nanoTime() - doubt.since > PATIENCE) {
+      return true;
     }
     Duration age = Duration.ofNanos(System.nanoTime() - session.openedAt);
     return session.engine.withConnection(

@@ -81,7 +81,12 @@ public final class Engines {
 
   /** Asks a connection of the login which database it reaches, and enrols the login there. */
   Facts identify(Login login, Connection connection, boolean own) throws SQLException {
-    Facts facts = Facts.read(connection, login.url, own);
+    Facts last = login.engine == null ? null : login.facts();
+    Facts facts = Facts.read(connection, login.url, own, last == null ? null : last.dialect);
+    if (last != null && !last.identity.equals(facts.identity)) {
+      // It may have been upgraded, too.
+      facts = Facts.read(connection, login.url, own, null);
+    }
     login.identifying.lock();
     try {
       Engine before = login.engine;

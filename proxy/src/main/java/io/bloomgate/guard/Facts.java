@@ -25,9 +25,11 @@ final class Facts {
 
   /**
    * @param own whether the connection is ours, and may be experimented on
+   * @param known the login's dialect so far, which is worth keeping for what it has learned
    */
-  static Facts read(Connection connection, String url, boolean own) throws SQLException {
-    Dialect dialect = Dialect.of(connection);
+  static Facts read(Connection connection, String url, boolean own, @Nullable Dialect known)
+      throws SQLException {
+    Dialect dialect = known != null ? known : Dialect.of(connection);
     if (dialect == null) {
       return new Facts(describe(connection.getMetaData(), url));
     }

@@ -288,6 +288,7 @@ final class Guard {
     Generation generation = filters.current;
     Peers.Seat held = seat;
     String refusal = unsupported != null ? unsupported : held.refusal();
+    refusal = refusal != null ? refusal : engine.logins.refusalOf(this);
     if (refusal != null) {
       return Status.refused(refusal);
     }

@@ -43,6 +43,17 @@ final class Logins {
         .collect(toList());
   }
 
+  /** Why no login of the guard can be answered on, or null if one can. */
+  @Nullable String refusalOf(Guard guard) {
+    String refusal = null;
+    for (Login login : logins) {
+      if (login.uses(guard) && (refusal = login.facts().refusal()) == null) {
+        break;
+      }
+    }
+    return refusal;
+  }
+
   /**
    * @param connection any of the login's, for finding the guarded tables' schemas
    */

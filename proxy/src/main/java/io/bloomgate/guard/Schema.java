@@ -125,6 +125,10 @@ final class Schema {
     for (Name read : plan.reads) {
       hazard = hazard != null ? hazard : judge(catalog -> catalog.onRead(read), read);
     }
+    for (Name read : plan.readsIfPresent) {
+      Hazard ifPresent = judge(catalog -> catalog.onRead(read), read);
+      hazard = hazard != null || ifPresent == null || ifPresent.uninspected ? hazard : ifPresent;
+    }
     return hazard;
   }
 

@@ -142,6 +142,7 @@ public final class Transaction {
       case BEGIN:
         readOnlyBySql = control.readOnly && succeeded && !isOpen();
         explicit = true;
+        characteristicsSet |= control.readWrite;
         isolation = Math.max(isolation, control.isolation);
         tablesLocked &= !succeeded;
         return false;
