@@ -85,6 +85,7 @@
             </goals>
             <configuration>
               <outputFile>${project.build.directory}/bloomgate-demo.jar</outputFile>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
               <filters>
                 <filter>
                   <artifact>*:*</artifact>
