@@ -1,6 +1,7 @@
 package io.bloomgate.guard;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.bloomgate.config.GuardSettings;
@@ -35,6 +36,12 @@ final class Build implements Site {
   }
 
   private static final int MIN_KEYS = 1024;
+
+  /**
+   * Beyond this, time outside the scan went on waiting or on loading classes, not on the server.
+   */
+  private static final long MAX_OVERHEAD = MILLISECONDS.toNanos(25);
+
   private static final long PROGRESS_INTERVAL = SECONDS.toNanos(10);
 
   private final Guard guard;
@@ -47,7 +54,7 @@ final class Build implements Site {
   private @Nullable Column column;
   private boolean noRoom;
   private long version;
-  private long scanNanos;
+  private long cost;
   private long lastProgress = start;
   private volatile long estimate;
   private volatile long rows;
@@ -98,7 +105,7 @@ final class Build implements Site {
       }
       throw e;
     } finally {
-      scanNanos = System.nanoTime() - start;
+      cost += Math.min(System.nanoTime() - start - cost, MAX_OVERHEAD);
     }
   }
 
@@ -184,7 +191,12 @@ final class Build implements Site {
     Scan reader = dialect().scan(connection(), column());
     scan = reader;
     awaitPreparedTransactions();
-    reader.run((batch, count) -> add(keys, batch, count));
+    long begun = System.nanoTime();
+    try {
+      reader.run((batch, count) -> add(keys, batch, count));
+    } finally {
+      cost += System.nanoTime() - begun;
+    }
   }
 
   /** Returns false if some open transaction has written what cannot be carried over. */
@@ -250,7 +262,7 @@ final class Build implements Site {
   }
 
   /** How long the database was kept busy. */
-  long scanNanos() {
-    return scanNanos;
+  long cost() {
+    return cost;
   }
 }

@@ -139,6 +139,10 @@ final class Builder {
     long end = System.nanoTime();
     synchronized (this) {
       running = null;
+      // The first filter is free: migrations and seed scripts often come right after it.
+      if (!wasOrdered && (builtBefore || result != Build.Result.PUBLISHED)) {
+        pacedUntil = start + Math.max(pacedUntil - start, -BURST) + PACE * build.cost();
+      }
       if (result == Build.Result.PUBLISHED) {
         builtBefore = true;
         renewal = false;
@@ -151,9 +155,6 @@ final class Builder {
       } else {
         ordered |= wasOrdered;
         retryAt = end + POLL;
-      }
-      if (!wasOrdered) {
-        pacedUntil = start + Math.max(pacedUntil - start, -BURST) + PACE * build.scanNanos();
       }
     }
     guard.changed();

@@ -197,11 +197,6 @@ final class Logins {
     }
   }
 
-  /** The login now reaches another database. */
-  void remove(Login login) {
-    logins.remove(login);
-  }
-
   /** Lets go of logins that are no longer used, where holding on to them would leak. */
   void tend() {
     for (Login login : logins) {
@@ -211,7 +206,9 @@ final class Logins {
               && (superseded
                   || login.isDisposable()
                   || login.facts().closesWithLastConnection()))) {
-        retire(login);
+        login.retire();
+        engine.engines.onRetired.run();
+        remove(login);
       }
     }
   }
@@ -226,12 +223,11 @@ final class Logins {
     }
   }
 
-  private void retire(Login login) {
+  /** The login is retired, or now reaches another database. */
+  void remove(Login login) {
     changing.lock();
     try {
       logins.remove(login);
-      login.retire();
-      engine.engines.onRetired.run();
       // The roster's connection and the learned answers may have come from its driver.
       closePeers();
       engine.forgetStatements();
