@@ -3,6 +3,8 @@ package io.bloomgate.coherence;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import java.security.AccessController;
+import java.security.PrivilegedAction;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ThreadFactory;
@@ -18,7 +20,10 @@ final class Daemons implements ThreadFactory {
 
   @Override
   public Thread newThread(Runnable task) {
-    Thread thread = new Thread(task, name);
+    // Otherwise it inherits the protection domains, and so the loaders, of all who are on the
+    // stack.
+    Thread thread =
+        AccessController.doPrivileged((PrivilegedAction<Thread>) () -> new Thread(task, name));
     thread.setDaemon(true);
     thread.setContextClassLoader(null);
     threads.removeIf(old -> old.getState() == Thread.State.TERMINATED);

@@ -51,6 +51,10 @@ public final class Login {
   }
 
   Connection connect() throws SQLException {
+    if (isUndeployed()) {
+      // Its driver can no longer load classes, and Tomcat logs a stack trace at each attempt.
+      throw new SQLException("The application has been undeployed", "08003");
+    }
     return connector.open();
   }
 

@@ -7,6 +7,8 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import java.security.AccessController;
+import java.security.PrivilegedAction;
 import java.time.Instant;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.LongSupplier;
@@ -203,9 +205,10 @@ public final class Recorder implements AutoCloseable {
   }
 
   private static Thread daemon(Runnable task, String name) {
-    Thread thread = new Thread(task, name);
+    Thread thread =
+        AccessController.doPrivileged((PrivilegedAction<Thread>) () -> new Thread(task, name));
     thread.setDaemon(true);
-    // An inherited loader would keep an undeployed application in memory.
+    // An inherited loader or protection domain would keep an undeployed application in memory.
     thread.setContextClassLoader(null);
     return thread;
   }
