@@ -32,6 +32,26 @@
   <build>
     <finalName>bloomgate-agent</finalName>
     <plugins>
+      <!-- A JVM aborts on an agent class that is too new for it, and javac no longer writes old ones.
+           This turns Premain's version byte from 52 ("4", Java 8) into 50 ("2", Java 6). -->
+      <plugin>
+        <artifactId>maven-antrun-plugin</artifactId>
+        <version>3.1.0</version>
+        <executions>
+          <execution>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>run</goal>
+            </goals>
+            <configuration>
+              <target>
+                <replaceregexp file="${project.build.outputDirectory}/io/bloomgate/agent/Premain.class"
+                               encoding="ISO-8859-1" flags="s" match="^(.{7})4" replace="\12"/>
+              </target>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <!-- Overwrites the module's jar with the self-contained one. -->
       <plugin>
         <artifactId>maven-assembly-plugin</artifactId>

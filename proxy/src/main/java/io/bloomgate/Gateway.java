@@ -39,6 +39,7 @@ public final class Gateway {
   private static final Engines ENGINES =
       new Engines(Coherence::peersOf, () -> LOGINS.values().removeIf(Login::isRetired));
   private static final Set<String> UNWATCHED = ConcurrentHashMap.newKeySet();
+  private static final AtomicBoolean missingSettingsLogged = new AtomicBoolean();
   private static final AtomicBoolean mirrored = new AtomicBoolean();
   private static volatile @Nullable String settingsFile;
 
@@ -198,6 +199,12 @@ public final class Gateway {
                     ? known
                     : new Login(origin.url, settings, origin, origin.loader));
     login.connectWith(origin);
+    boolean idle = settings.guards().isEmpty() && settings.recordDir() == null;
+    if (idle && settings.source() == null && !missingSettingsLogged.getAndSet(true)) {
+      Log.warn(
+          "found no bloomgate.properties in the working directory or on the class path, so a"
+              + " connection has no guards; name the file with -Dbloomgate.config=FILE");
+    }
     Session session = ENGINES.open(login, raw);
     if (origin.runsScript) {
       session.ranScript();

@@ -17,7 +17,11 @@ public final class ChildLoader {
     Thread.currentThread().setContextClassLoader(plugin);
     Driver driver = (Driver) plugin.loadClass(args[1]).getConstructor().newInstance();
     if (Database.URL.startsWith("jdbc:bloom:")) {
-      driver = Class.forName("io.bloomgate.BloomDriver").asSubclass(Driver.class).getConstructor().newInstance();
+      driver =
+          Class.forName("io.bloomgate.BloomDriver")
+              .asSubclass(Driver.class)
+              .getConstructor()
+              .newInstance();
     }
     try (Connection connection =
         Database.setUp(driver.connect(Database.URL, Database.credentials()))) {

@@ -132,12 +132,16 @@ public final class Routes {
 
   /** Connector/J opens the second host's connection by itself, long after {@code connect}. */
   private void multiHost() throws Exception {
-    String url = URL.replaceFirst("//([^/]+)", "//$1,$1");
-    try (Connection failover = DriverManager.getConnection(url, USER, PASSWORD)) {
-      ((com.mysql.cj.jdbc.JdbcConnection) failover).ping();
-      Users.add(failover, "failover@example.com");
+    String url = URL.replaceFirst("//[^:]+(:\\d+)", "loadbalance://127.0.0.1$1,localhost$1");
+    try (Connection balanced = DriverManager.getConnection(url, USER, PASSWORD)) {
+      balanced.setAutoCommit(false);
+      for (int i = 0; i < 20; i++) {
+        // Each commit picks a host at random.
+        Users.add(balanced, "balanced" + i + "@example.com");
+        balanced.commit();
+      }
     }
-    System.out.println("multi-host write found: " + Users.has(reader, "failover@example.com"));
+    System.out.println("multi-host write found: " + Users.has(reader, "balanced19@example.com"));
   }
 
   private static final class Branch implements Xid {

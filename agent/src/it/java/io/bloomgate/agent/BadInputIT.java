@@ -6,6 +6,8 @@ import io.bloomgate.agent.Launch.Output;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipFile;
 import net.bytebuddy.jar.asm.ClassWriter;
 import net.bytebuddy.jar.asm.MethodVisitor;
 import net.bytebuddy.jar.asm.Opcodes;
@@ -57,6 +59,40 @@ class BadInputIT {
             .agent()
             .run("-Djava.security.manager", "-Djava.security.policy=" + policy, SIMPLE);
     assertUnguarded(output, "a security manager is installed", "runs unguarded");
+  }
+
+  /** Simulated: every class but those that Java 6 could load is made too new for this JVM. */
+  @Test
+  void jvmThatIsTooOld() throws Exception {
+    Jars tooNew = new Jars();
+    try (ZipFile jar = new ZipFile(Jars.AGENT.toFile())) {
+      for (ZipEntry entry : jar.stream().filter(entry -> !entry.isDirectory()).toList()) {
+        byte[] content = jar.getInputStream(entry).readAllBytes();
+        if (entry.getName().endsWith(".class") && content[7] > Opcodes.V1_6) {
+          content[7] = Byte.MAX_VALUE;
+        }
+        tooNew.add(entry.getName(), content);
+      }
+    }
+    Path agent = tooNew.writeTo(directory.resolve("agent.jar"));
+    assertUnguarded(application().run("-javaagent:" + agent, SIMPLE), "needs Java 8 or later");
+  }
+
+  @Test
+  void noSettingsAnywhere() throws Exception {
+    Output output = application().run("-javaagent:" + Jars.AGENT, SIMPLE);
+    assertUnguarded(output, "no bloomgate.properties", "-Dbloomgate.config");
+  }
+
+  @Test
+  void missingInnerDriverIsNamed() throws Exception {
+    Output output =
+        new Launch(Jdk.CURRENT, directory)
+            .classPath(List.of(Jars.JAVA_8_CLASSES, Jars.DRIVER))
+            .database("jdbc:bloom:postgresql://127.0.0.1/shop", "shop", "secret")
+            .expectingStatus(1)
+            .run(SIMPLE);
+    assertThat(output.err()).first().asString().contains("SQLException", "org.postgresql.Driver");
   }
 
   @Test

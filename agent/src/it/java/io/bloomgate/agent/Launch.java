@@ -26,7 +26,7 @@ final class Launch {
   /** A line of Bloomgate's own log. */
   private static final String LOG_LINE = "\\d{4}-\\S+Z bloomgate (INFO|WARN|ERROR) .*";
 
-  /** What a JVM printed, having ended by itself with status 0. */
+  /** What a JVM printed, having ended by itself. */
   record Output(List<String> out, List<String> err) {
     /** Anything on stderr that is not Bloomgate's log: warnings of the JVM or of a library. */
     List<String> noise() {
@@ -46,6 +46,7 @@ final class Launch {
   private final Path directory;
   private final List<String> command = new ArrayList<>();
   private final List<String> classPath = new ArrayList<>();
+  private int status;
 
   Launch(Jdk jdk, Path parent) throws IOException {
     command.addAll(List.of(jdk.java().toString(), "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"));
@@ -110,6 +111,11 @@ final class Launch {
     return options("-Ddb.url=" + url, "-Ddb.user=" + user, "-Ddb.password=" + password);
   }
 
+  Launch expectingStatus(int expected) {
+    status = expected;
+    return this;
+  }
+
   Output run(String... arguments) throws IOException, InterruptedException {
     if (!classPath.isEmpty()) {
       options("-cp", String.join(File.pathSeparator, classPath));
@@ -132,7 +138,7 @@ final class Launch {
       boolean ended = process.waitFor(3, TimeUnit.MINUTES);
       Output output = new Output(Files.readAllLines(out), Files.readAllLines(err));
       assertThat(ended).as("the JVM ends by itself%s", output).isTrue();
-      assertThat(process.exitValue()).as("exit status%s", output).isZero();
+      assertThat(process.exitValue()).as("exit status%s", output).isEqualTo(status);
       return output;
     } finally {
       process.destroyForcibly();

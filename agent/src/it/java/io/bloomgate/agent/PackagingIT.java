@@ -124,13 +124,14 @@ class PackagingIT {
     List<Path> inWar = new ArrayList<>();
     List<Path> inTomcat = new ArrayList<>(Jars.of("tomcat-embed-core", "tomcat-annotations-api"));
     boolean shared = deployment == Deployment.AGENT_AND_DRIVER_IN_TOMCAT;
+    boolean callsShutdown = deployment.compareTo(Deployment.BLOOMGATE_AND_DRIVER_IN_WAR) >= 0;
     (shared ? inTomcat : inWar).addAll(Jars.of("mariadb-java-client"));
     try (TestDatabase database = Server.MARIADB.create()) {
       Launch launch = new Launch(Jdk.CURRENT, directory).database(database);
       if (deployment != Deployment.BLOOMGATE_AND_DRIVER_IN_WAR) {
         launch.agent();
       }
-      if (deployment.compareTo(Deployment.BLOOMGATE_AND_DRIVER_IN_WAR) >= 0) {
+      if (callsShutdown) {
         inWar.add(Jars.DRIVER);
         launch.urlPrefix();
       }
@@ -139,6 +140,8 @@ class PackagingIT {
               .classPath(inTomcat)
               .classPath(List.of(Jars.TEST_CLASSES))
               .run(
+                  "--add-opens=java.base/java.lang=ALL-UNNAMED",
+                  "--add-opens=java.rmi/sun.rmi.transport=ALL-UNNAMED",
                   "-Ddb.driver=org.mariadb.jdbc.Driver",
                   "-Dtomcat.util.scan.StandardJarScanFilter.jarsToSkip=*.jar",
                   "com.example.modern.Redeploy",
@@ -149,9 +152,12 @@ class PackagingIT {
           .filteredOn(line -> line.matches("deployment .*: guarded"))
           .hasSize(2);
       assertThat(output.err())
-          .noneMatch(line -> line.matches(".*(thread named|ThreadLocal with).*"));
+          .noneMatch(line -> line.matches(".*(thread named|ThreadLocal with|bloomgate ERROR).*"));
       if (!shared) {
-        assertThat(output.out()).as("%s", output).contains("MBeans: 0", "threads: []");
+        assertThat(output.out()).as("%s", output).contains("MBeans: 0");
+      }
+      if (callsShutdown) {
+        assertThat(output.out()).as("%s", output).contains("threads: []");
       }
     }
   }

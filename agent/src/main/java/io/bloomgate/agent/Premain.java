@@ -1,11 +1,15 @@
 package io.bloomgate.agent;
 
-import java.io.IOException;
 import java.lang.instrument.Instrumentation;
 import java.lang.reflect.InvocationTargetException;
 import org.jspecify.annotations.Nullable;
 
-/** The jar's two entry points. Each only opens the private class loader and continues there. */
+/**
+ * The jar's two entry points. Each only opens the private class loader and continues there.
+ *
+ * <p>The build marks this one class as Java 6, so that an older JVM can say that it is too old and
+ * carry on. So no lambdas here.
+ */
 public final class Premain {
   /**
    * The running agent's {@code Hooks}, or null when it could not start. Rewritten drivers and other
@@ -48,7 +52,7 @@ public final class Premain {
   }
 
   /** Runs the command line. */
-  public static void main(String[] arguments) throws IOException, ReflectiveOperationException {
+  public static void main(String[] arguments) throws Exception {
     ClassLoader own = PrivateLoader.open();
     Thread.currentThread().setContextClassLoader(own);
     own.loadClass("io.bloomgate.cli.Main")

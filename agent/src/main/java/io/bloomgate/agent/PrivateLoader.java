@@ -35,7 +35,7 @@ final class PrivateLoader extends ClassLoader {
     this.domain = domain;
   }
 
-  static PrivateLoader open() throws IOException {
+  static ClassLoader open() throws IOException {
     ClassLoader platform = getSystemClassLoader();
     while (platform.getParent() != null) {
       platform = platform.getParent();
