@@ -121,10 +121,9 @@ final class Build implements Site {
         return Result.POSTPONED;
       }
       guard.announcer.built(next, System.nanoTime() - start);
-      if (engine.engines.blindSpot() != null || !guard.publish(next)) {
+      if (engine.engines.blindSpot() != null || !guard.publish(next, isRebuild)) {
         return Result.POSTPONED;
       }
-      guard.counts.rebuilds.inc(isRebuild ? 1 : 0);
       return Result.PUBLISHED;
     } finally {
       guard.abandon(next);

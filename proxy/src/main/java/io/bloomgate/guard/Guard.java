@@ -245,11 +245,12 @@ final class Guard {
     return true;
   }
 
-  synchronized boolean publish(Generation built) {
+  synchronized boolean publish(Generation built, boolean isRebuild) {
     if (filters.next != built || built.term != term()) {
       return false;
     }
     built.published(engine.tick(), settings.falsePositiveRate(), counts.negatives(), current());
+    counts.rebuilds.inc(isRebuild ? 1 : 0);
     replace(built, null);
     withoutFilter = Status.suspended("another process may have written; rebuilding");
     return true;
