@@ -96,7 +96,7 @@ class DriverTest {
         Rig.execute(connection, "UPDATE users SET email = CONCAT('secret', id)");
         rig.setMode(i % 2 == 0 ? "off" : "on");
       }
-      assertThat(lines).hasSizeBetween(2, 10).noneMatch(line -> line.contains("secret"));
+      assertThat(lines).hasSizeBetween(2, 15).noneMatch(line -> line.contains("secret"));
       assertThat(lines.get(1)).contains("SUSPENDED", "bind the key");
     } finally {
       Log.sendTo(null);

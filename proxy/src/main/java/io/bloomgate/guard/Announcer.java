@@ -1,21 +1,23 @@
 package io.bloomgate.guard;
 
-import static java.util.concurrent.TimeUnit.MINUTES;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.bloomgate.metrics.Log;
 import java.util.Locale;
 
 /** Logs a guard's changes of state, a few a minute at most, and always the latest in the end. */
 final class Announcer {
-  private static final int LINES_A_MINUTE = 10;
+  /** One line for each such interval, of which a quiet guard saves up ten. */
+  private static final long INTERVAL = SECONDS.toNanos(6);
+
+  private static final long SAVINGS = 9 * INTERVAL;
 
   private final Guard guard;
   private String recorded = "";
   private String logged = "";
   private String build = "";
-  private long minuteStart = System.nanoTime();
-  private int lines;
+  private long quietUntil = System.nanoTime() - SAVINGS;
   private int skipped;
 
   Announcer(Guard guard) {
@@ -62,11 +64,12 @@ final class Announcer {
   }
 
   private boolean mayLog() {
-    if (System.nanoTime() - minuteStart > MINUTES.toNanos(1)) {
-      minuteStart = System.nanoTime();
-      lines = 0;
+    long now = System.nanoTime();
+    if (quietUntil - now > 0) {
+      return false;
     }
-    return ++lines <= LINES_A_MINUTE;
+    quietUntil = now + Math.max(quietUntil - now, -SAVINGS) + INTERVAL;
+    return true;
   }
 
   void progress(long rows, double share) {
