@@ -89,6 +89,8 @@ public final class Question {
       return Verdict.PASS;
     }
     completeSince = filter.completeSince();
+    // Before the filter is read: a late key may arrive, and end the delay, right after that.
+    boolean caughtUp = guard.seat().isCaughtUp();
     boolean absent = isAbsentFrom(filter);
 
     // The session is asked for its names only if that could save the query.
@@ -101,7 +103,7 @@ public final class Question {
       return Verdict.MAYBE;
     }
     // After the filter was read: a pause in between must not outlast the lease unnoticed.
-    if (!guard.trusts(filter)) {
+    if (!caughtUp || !guard.isComplete(filter)) {
       return Verdict.PASS;
     }
     Verdict recalled = recall(candidate, filter, scope, sql, bound, resultType, mode);

@@ -170,10 +170,12 @@ public final class Sending {
     changesSession |= !plan.controls.isEmpty() && Route.changesSession(plan);
   }
 
-  /** This process has no filter before its inspection, but its peers may have. */
+  /** No key is read before the inspection, yet a filter may be a peer's, or have outlived DDL. */
   private static void suspendSharedAndUnjudged(Route route, Writes open) {
     for (Guard guard : route.schema.guards) {
-      if (route.unjudged && !route.schema.columns.containsKey(guard) && guard.seat().isShared()) {
+      if (route.unjudged
+          && !route.schema.columns.containsKey(guard)
+          && (guard.seat().isShared() || guard.seat().seesEveryWrite())) {
         open.suspend(guard, "a write came before the catalog had been read");
       }
     }

@@ -21,6 +21,7 @@ final class Writes {
   private final List<Route> routes = new ArrayList<>(2);
   private final List<KeyList> held = new ArrayList<>(1);
   private final List<Guard> suspended = new ArrayList<>(0);
+  private final List<Peers.Seat> told = new ArrayList<>(0);
   private final List<Runnable> resumptions = new ArrayList<>(0);
   private final List<Runnable> removals = new ArrayList<>(0);
   private boolean incomplete;
@@ -59,6 +60,7 @@ final class Writes {
       first = !suspended.contains(guard);
       if (first) {
         suspended.add(guard);
+        told.add(guard.seat());
       }
     }
     if (first) {
@@ -129,9 +131,15 @@ final class Writes {
     if (ended) {
       return true;
     }
-    boolean followed = suspended.contains(guard) && guard.seat().seesEveryWrite();
+    // A seat that was taken since knows nothing of this transaction.
+    int index = suspended.indexOf(guard);
+    boolean followed =
+        index >= 0 && told.get(index).equals(guard.seat()) && guard.seat().seesEveryWrite();
     if (!followed
-        && (opaque || incomplete || !routes.stream().allMatch(r -> r.heldAllKeys(guard, schema)))) {
+        && (index >= 0
+            || opaque
+            || incomplete
+            || !routes.stream().allMatch(r -> r.heldAllKeys(guard, schema)))) {
       return false;
     }
     for (KeyList keys : held) {
