@@ -6,8 +6,10 @@ import java.sql.Connection;
 import java.sql.Driver;
 import java.sql.SQLException;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Properties;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
@@ -35,13 +37,16 @@ final class Origin implements Connector {
   /** Whether connections come out of MariaDB's built-in pool, below which nothing can be put. */
   final boolean isPool;
 
-  private final Connector connector;
+  private interface Opener {
+    Connection open(Map<String, String> changes) throws SQLException;
+  }
 
-  private Origin(
-      Object source, String url, Properties info, Properties overrides, Connector connector) {
+  private final Opener opener;
+
+  private Origin(Object source, String url, Properties info, Properties overrides, Opener opener) {
     this.url = url;
     this.overrides = OfferedSettings.with(overrides);
-    this.connector = connector;
+    this.opener = opener;
     loader = source.getClass().getClassLoader();
     runsScript = H2Url.runsScript(url, info);
     isPool =
@@ -62,15 +67,26 @@ final class Origin implements Connector {
         driver, url, forDriver, copy(info, Origin::isSetting), via(driver, url, forDriver));
   }
 
-  private static Connector via(Driver driver, String url, Properties info) {
-    return () -> {
+  private static Opener via(Driver driver, String url, Properties info) {
+    return changes -> {
+      Properties changed = copy(info, name -> true);
+      changed.putAll(changes);
       Connection own =
-          driver.connect(H2Url.forOwnUse(url), H2Url.forOwnUse(copy(info, name -> true)));
+          driver.connect(H2Url.forOwnUse(without(changes, url)), H2Url.forOwnUse(changed));
       if (own == null) {
         throw new SQLException("The driver no longer accepts its URL", "08001");
       }
       return own;
     };
+  }
+
+  /** Most drivers let the URL win over a property. */
+  private static String without(Map<String, String> changes, String url) {
+    String rest = url;
+    for (String name : changes.keySet()) {
+      rest = rest.replaceAll("(?i)(?<=[?&])" + Pattern.quote(name) + "=[^&]*&?", "");
+    }
+    return changes.containsKey("database") ? rest.replaceFirst("(//[^/?]*/)[^?]*", "$1") : rest;
   }
 
   /**
@@ -86,18 +102,31 @@ final class Origin implements Connector {
     String url = declared != null || raw == null ? declared : raw.getMetaData().getURL();
     Properties info = new Properties();
     putIfKnown(info, "user", user != null ? user : property(source, "getUser", "getUsername"));
-    Connector connector = () -> connect(source, user, password);
+    putIfKnown(info, "password", user != null ? password : property(source, "getPassword"));
+    Opener opener =
+        changes -> {
+          if (declared != null && declared.startsWith("jdbc:postgresql:") && !changes.isEmpty()) {
+            // pgjdbc's data sources spell out all their properties in the URL.
+            return via(driverOf(source, "org.postgresql.Driver", declared), declared, info)
+                .open(changes);
+          }
+          String other = changes.get("user");
+          return other == null
+              ? connect(source, user, password)
+              : connect(
+                  source, other, changes.getOrDefault("password", info.getProperty("password")));
+        };
     if (declared != null && declared.startsWith("jdbc:h2:")) {
       // Only a URL can say that the database must exist already, and that INIT is not to run.
-      putIfKnown(info, "password", user != null ? password : property(source, "getPassword"));
-      connector = via(h2Driver(source, declared), declared, info);
+      opener = via(driverOf(source, "org.h2.Driver", declared), declared, info);
     }
-    return new Origin(source, url == null ? "" : url, info, new Properties(), connector);
+    return new Origin(source, url == null ? "" : url, info, new Properties(), opener);
   }
 
-  private static Driver h2Driver(CommonDataSource source, String url) throws SQLException {
+  private static Driver driverOf(CommonDataSource source, String type, String url)
+      throws SQLException {
     try {
-      return Class.forName("org.h2.Driver", true, source.getClass().getClassLoader())
+      return Class.forName(type, true, source.getClass().getClassLoader())
           .asSubclass(Driver.class)
           .getConstructor()
           .newInstance();
@@ -124,13 +153,18 @@ final class Origin implements Connector {
 
   @Override
   public Connection open() throws SQLException {
+    return open(Collections.emptyMap());
+  }
+
+  @Override
+  public Connection open(Map<String, String> changes) throws SQLException {
     Thread thread = Thread.currentThread();
     ClassLoader before = thread.getContextClassLoader();
     OWN_CONNECT.set(true);
     // Drivers look there for socket factories and authentication plugins.
     thread.setContextClassLoader(loader);
     try {
-      return connector.open();
+      return opener.open(changes);
     } finally {
       thread.setContextClassLoader(before);
       OWN_CONNECT.remove();

@@ -8,6 +8,7 @@ import io.bloomgate.dialect.SessionState;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Arrays;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
@@ -56,6 +57,10 @@ public final class Login {
       throw new SQLException("The application has been undeployed", "08003");
     }
     return connector.open();
+  }
+
+  Connection connect(Map<String, String> changes) throws SQLException {
+    return changes.isEmpty() ? connector.open() : connector.open(changes);
   }
 
   Facts facts() {

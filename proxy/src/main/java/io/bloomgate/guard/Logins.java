@@ -170,24 +170,44 @@ final class Logins {
               login.facts().syntax().family,
               engine.identity(),
               engine.label(),
-              this::connect,
+              new AnyLogin(),
               login.settings,
-              () -> logins.forEach(Login::expire));
+              login.settings.writers() == Writers.ANY
+                  ? this::reconsider
+                  : () -> logins.forEach(Login::expire));
       peers = known;
     }
     return known;
   }
 
-  private Connection connect() throws SQLException {
-    SQLException failure = new SQLException("No login is left", "08003");
-    for (Login login : logins) {
-      try {
-        return login.connect();
-      } catch (SQLException e) {
-        failure = e;
-      }
+  /**
+   * Someone else has changed the catalog. Writes go unread until the next inspection, which only a
+   * filter that sees every write can outlive.
+   */
+  private void reconsider() {
+    engine.redefinitionBegins();
+    engine.redefinitionEnds();
+  }
+
+  /** Connects by the first login that works. */
+  private final class AnyLogin implements Connector {
+    @Override
+    public Connection open() throws SQLException {
+      return open(Collections.emptyMap());
     }
-    throw failure;
+
+    @Override
+    public Connection open(Map<String, String> changes) throws SQLException {
+      SQLException failure = new SQLException("No login is left", "08003");
+      for (Login login : logins) {
+        try {
+          return login.connect(changes);
+        } catch (SQLException e) {
+          failure = e;
+        }
+      }
+      throw failure;
+    }
   }
 
   void admitWrite() {
