@@ -71,7 +71,6 @@ final class Survey {
       for (Shape model : guarded.lookups) {
         if (model.guard.equals(guard)
             && model.sql.equals(shape.sql)
-            && model.column.equals(shape.column)
             && (shape.guard.isEmpty() || !guarded.guards.containsKey(shape.guard))) {
           (model.database.equals(shape.database) ? sameDatabase : anyDatabase).add(shape);
         }

@@ -175,6 +175,7 @@ final class GuardBean implements GuardMBean {
 
   @Override
   public void setMode(String mode) {
-    guard.setMode(Mode.parse(mode));
+    Mode chosen = Mode.parse(mode);
+    guard.engine.measurements.betweenIntervals(() -> guard.setMode(chosen));
   }
 }

@@ -1,41 +1,31 @@
 package io.bloomgate.guard;
 
+import static java.util.Objects.requireNonNull;
+
 import io.bloomgate.config.Mode;
 import io.bloomgate.config.Settings;
-import io.bloomgate.dialect.Catalog;
-import io.bloomgate.dialect.Column;
-import io.bloomgate.dialect.Dialect;
-import io.bloomgate.dialect.Refusal;
 import io.bloomgate.dialect.SessionState;
 import io.bloomgate.metrics.GuardSample;
 import io.bloomgate.metrics.Lane;
 import io.bloomgate.metrics.Recorder;
 import io.bloomgate.metrics.Series;
-import io.bloomgate.sql.Lookup;
+import io.bloomgate.sql.Identifier;
 import io.bloomgate.sql.Match;
+import io.bloomgate.sql.Syntax;
 import java.nio.file.Path;
-import java.sql.Connection;
-import java.sql.SQLException;
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.List;
 import java.util.Locale;
-import java.util.Map;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** Feeds the recording, if {@code record.dir} asks for one, with what happens on one database. */
 final class Measurements {
-  private static final int MAX_COLUMNS = 500;
-
   private final Engine engine;
-  private final Set<String> seen = ConcurrentHashMap.newKeySet();
-  private final Map<String, Match> unsized = new ConcurrentHashMap<>();
+  private final TableSizes sizes;
   private volatile @Nullable Recorder recorder;
 
   Measurements(Engine engine) {
     this.engine = engine;
+    sizes = new TableSizes(engine);
   }
 
   void start(Settings settings) {
@@ -48,7 +38,7 @@ final class Measurements {
 
   void stop() {
     recorder = null;
-    seen.clear();
+    sizes.clear();
   }
 
   void watch(Guard guard) {
@@ -80,38 +70,101 @@ final class Measurements {
     }
   }
 
+  /** Keeps the traffic of two modes in intervals of their own. */
+  void betweenIntervals(Runnable modeSwitch) {
+    Recorder open = recorder;
+    if (open == null) {
+      modeSwitch.run();
+    } else {
+      open.betweenIntervals(modeSwitch);
+    }
+  }
+
   /** Where the latencies of a lookup or a write go, or null if nothing is recorded. */
-  @Nullable Series seriesOf(Shape shape, Route route) {
+  @Nullable Series seriesOf(Login login, Route route, Sql sql, Parameters bound) {
     Recorder open = recorder;
     if (open == null) {
       return null;
     }
-    Series series = route.series;
+    Series series = route.series.get(login);
     if (series == null) {
-      Lookup lookup = shape.plan.lookup;
-      Guard guard = null;
-      Match match = null;
-      if (route.lookups.length > 0) {
-        guard = route.lookups[0].guard;
-        match = route.lookups[0].match;
-      } else if (lookup != null) {
-        match = Subject.keyOf(shape.plan);
-      } else if (!route.keyWrites.isEmpty()) {
-        guard = route.keyWrites.get(0).guard;
-      }
-      String column = match == null ? null : match.table + "." + match.column;
-      if (match != null && guard == null && seen.size() < MAX_COLUMNS && seen.add(column)) {
-        unsized.put(column, match);
-      }
       series =
-          open.series(
-              guard == null ? engine.label() : engine.label(guard),
-              shape.masked,
-              column,
-              guard == null ? null : guard.settings.name());
-      route.series = series;
+          sql.isLookup()
+              ? ofLookup(open, login, route, sql, bound)
+              : ofWrite(open, login, route, sql);
+      route.series.put(login, series);
     }
     return series;
+  }
+
+  private Series ofLookup(Recorder open, Login login, Route route, Sql sql, Parameters bound) {
+    for (GuardedLookup lookup : route.lookups) {
+      Guard guard = lookup.guard;
+      if (login.uses(guard)) {
+        return open.series(
+            engine.label(guard), sql.shape.masked, columnOf(lookup.match), guard.settings.name());
+      }
+    }
+    Match match = likeliestKey(sql, bound);
+    if (match == null) {
+      return open.series(databaseOf(login, null), sql.shape.masked, null, null);
+    }
+    String database = databaseOf(login, match.table.schema);
+    sizes.want(database, columnOf(match), login, match);
+    return open.series(database, sql.shape.masked, columnOf(match), null);
+  }
+
+  private Series ofWrite(Recorder open, Login login, Route route, Sql sql) {
+    for (KeyWrite write : route.keyWrites) {
+      Guard guard = write.guard;
+      if (login.uses(guard)) {
+        return open.series(engine.label(guard), sql.shape.masked, null, guard.settings.name());
+      }
+    }
+    return open.series(databaseOf(login, null), sql.shape.masked, null, null);
+  }
+
+  /**
+   * Of {@code tenant_id = ? AND email = ?}, advice should name the email: a filter of tenants would
+   * never say "absent". The longest value is taken for the most selective.
+   */
+  private static @Nullable Match likeliestKey(Sql sql, Parameters bound) {
+    Match likeliest = null;
+    int longest = -1;
+    for (Match match : requireNonNull(sql.shape.plan.lookup).matches) {
+      int index = match.keys.get(0).index;
+      // Among markers, a literal is a constant of the statement.
+      boolean constant = sql.shape.plan.parameters > 0 && index >= sql.shape.plan.parameters;
+      int length = constant ? 0 : lengthOf(sql.value(index, bound));
+      if (length > longest) {
+        likeliest = match;
+        longest = length;
+      }
+    }
+    return likeliest;
+  }
+
+  private static int lengthOf(@Nullable Object value) {
+    if (value instanceof byte[]) {
+      return 2 * ((byte[]) value).length;
+    }
+    boolean mayBeKey = value instanceof String || value instanceof Number || value instanceof UUID;
+    return mayBeKey ? String.valueOf(value).length() : 0;
+  }
+
+  private static String columnOf(Match match) {
+    return match.table + "." + match.column;
+  }
+
+  /** One engine serves a whole MySQL server, whose databases may have tables of the same name. */
+  private String databaseOf(Login login, @Nullable Identifier schema) {
+    SessionState state = login.facts().state;
+    if (state == null
+        || login.facts().syntax().family != Syntax.Family.MYSQL
+        || (schema == null && state.path.isEmpty())) {
+      return engine.label();
+    }
+    return engine.label() + "/" + (schema != null ? schema.text : state.path.get(0));
   }
 
   Lane laneOfWrites() {
@@ -123,41 +176,10 @@ final class Measurements {
     return Lane.BYPASSED;
   }
 
-  /** Finds the size of each table that was looked up, which advice needs. */
   void tend() {
-    List<Login> logins = engine.logins.all();
-    if (unsized.isEmpty() || logins.isEmpty() || logins.get(0).facts().dialect == null) {
-      return;
+    Recorder open = recorder;
+    if (open != null) {
+      sizes.tend(open);
     }
-    try {
-      engine.withConnection(logins.get(0), (own, dialect) -> size(logins.get(0), own, dialect));
-    } catch (SQLException e) {
-      // Advice says when a size is unknown.
-      unsized.clear();
-    }
-  }
-
-  private boolean size(Login login, Connection own, Dialect dialect) throws SQLException {
-    Catalog catalog = dialect.inspect(own, Collections.emptySet(), true);
-    SessionState state = login.facts().state;
-    for (String name : new ArrayList<>(unsized.keySet())) {
-      Match match = unsized.remove(name);
-      Recorder open = recorder;
-      if (match == null || state == null || open == null) {
-        continue;
-      }
-      String schema = match.table.schema == null ? null : match.table.schema.text;
-      try {
-        Column column =
-            dialect.column(
-                own, catalog, state.path, schema, match.table.simple.text, match.column.text);
-        if (column != null) {
-          open.rowsEstimated(engine.label(), name, dialect.estimateRows(own, column));
-        }
-      } catch (Refusal e) {
-        // It could not be guarded whatever its size, as the check command explains.
-      }
-    }
-    return true;
   }
 }

@@ -11,6 +11,8 @@ import io.bloomgate.sql.Plan;
 import io.bloomgate.sql.Write;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** What a statement shape means for the guards, given one schema. */
@@ -39,7 +41,8 @@ final class Route {
   /** The key that a delete removes, if a counting filter could forget it. */
   final @Nullable GuardedLookup removal;
 
-  volatile @Nullable Series series;
+  /** Where its latencies go. Logins may differ in their guards, and on MySQL in their database. */
+  final Map<Login, Series> series = new ConcurrentHashMap<>();
 
   Route(Shape shape, Schema schema, @Nullable Route before) {
     Plan plan = shape.plan;

@@ -69,7 +69,7 @@ public final class Sending {
       return;
     }
     if (series == null && !sql.shape.plan.writes.isEmpty()) {
-      series = engine.measurements.seriesOf(sql.shape, route);
+      series = engine.measurements.seriesOf(session.login, route, sql, parameters);
       start = series == null ? 0 : System.nanoTime();
     }
     try {

@@ -107,7 +107,7 @@ public final class Session {
     }
     try {
       Route route = sql.shape.routeIn(engine.schema());
-      Series series = engine.measurements.seriesOf(sql.shape, route);
+      Series series = engine.measurements.seriesOf(login, route, sql, parameters);
       if (route.lookups.length == 0 && series == null) {
         return null;
       }

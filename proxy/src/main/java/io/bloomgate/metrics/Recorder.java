@@ -17,8 +17,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Records latencies into a file of its own, for {@code advise} and {@code report}. No method throws
- * or waits for the disk, bar {@link #open} and {@link #close}; a failure is logged once and ends
- * the file, while the timers go on.
+ * or waits for the disk, bar {@link #open}, {@link #betweenIntervals} and {@link #close}; a failure
+ * is logged once and ends the file, while the timers go on.
  *
  * <p>An interval lasts a twentieth of the recorder's age, from half a second up to an hour: a
  * ten-second run gets a timeline of 20 points, and a week needs about 350.
@@ -96,6 +96,20 @@ public final class Recorder implements AutoCloseable {
   /** Notes the size of the table of a column, spelled as it was for {@link #series}. */
   public void rowsEstimated(String database, String column, long rows) {
     ledger.rows(database, column, rows);
+  }
+
+  /** Ends the open interval, and switches a mode before the next begins. Waits for the disk. */
+  public synchronized void betweenIntervals(Runnable modeSwitch) {
+    RecordingFile open = file;
+    boolean saved = open != null && save();
+    modeSwitch.run();
+    if (saved && open != null) {
+      // A save may have sealed it already, and then there is nothing to forget.
+      if (intervalStart != lastSave) {
+        seal(open);
+      }
+      ledger.sampleGuards();
+    }
   }
 
   /** Saves what is left, ends the thread and withdraws the timers. Also runs when the JVM exits. */
