@@ -111,6 +111,8 @@
             <configuration>
               <includes>
                 <include>io/bloomgate/testing/**</include>
+                <include>io/bloomgate/contract/Rig*</include>
+                <include>io/bloomgate/contract/Seen*</include>
               </includes>
             </configuration>
           </execution>

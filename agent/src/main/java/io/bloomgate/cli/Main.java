@@ -20,7 +20,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
     name = "java -jar bloomgate-agent.jar",
     description = "Tells whether a Bloom filter would help an application, and whether it did.",
     synopsisSubcommandLabel = "COMMAND",
-    subcommands = {AdviseCommand.class, ReportCommand.class, SizeCommand.class},
+    subcommands = {AdviseCommand.class, CheckCommand.class, ReportCommand.class, SizeCommand.class},
     footer = {
       "",
       "To attach the agent: java -javaagent:bloomgate-agent.jar[=FILE] ...",
@@ -53,7 +53,7 @@ public final class Main {
             .setExpandAtFiles(false)
             .setOut(out)
             .setErr(err)
-            .setParameterExceptionHandler((wrongCall, all) -> explain(wrongCall))
+            .setParameterExceptionHandler((wrongCall, all) -> explain(wrongCall, all))
             .setExecutionExceptionHandler(Main::explain)
             .execute(arguments);
     out.flush();
@@ -61,10 +61,13 @@ public final class Main {
     return status;
   }
 
-  private static int explain(ParameterException wrongCall) {
+  private static int explain(ParameterException wrongCall, String[] arguments) {
     CommandLine command = wrongCall.getCommandLine();
     PrintWriter err = command.getErr();
-    err.println(wrongCall.getMessage());
+    String message = String.valueOf(wrongCall.getMessage());
+    boolean mayQuoteSecret =
+        command.getParent() == null || command.getCommand() instanceof CheckCommand;
+    err.println(mayQuoteSecret ? withoutValues(message, arguments) : message);
     UnmatchedArgumentException.printSuggestions(wrongCall, err);
     if (command.getParent() == null) {
       command.usage(err);
@@ -74,9 +77,22 @@ public final class Main {
     return BAD_INPUT;
   }
 
+  /** After a mistyped option, any word but the command's name may be a password or a URL. */
+  private static String withoutValues(String message, String[] arguments) {
+    String shown = message;
+    for (int i = 0; i < arguments.length; i++) {
+      String word = arguments[i];
+      if (!word.matches(i == 0 ? "[a-z-]+" : "--[a-z-]+")) {
+        String name = word.matches("(?s)--[a-z-]+=.*") ? word.split("=", 2)[0] + "=" : "";
+        shown = shown.replace("'" + word + "'", "'" + name + "...'");
+      }
+    }
+    return shown;
+  }
+
   /** Even a fault of ours must not exit with 1, which a build would take for a finding. */
   private static int explain(Exception failure, CommandLine command, ParseResult parsed) {
-    if (failure instanceof RecordingException) {
+    if (failure instanceof RecordingException || failure instanceof InputException) {
       command.getErr().println(failure.getMessage());
     } else {
       failure.printStackTrace(command.getErr());

@@ -43,6 +43,12 @@ final class ReportCommand implements Callable<Integer> {
   @Option(names = "--html", paramLabel = "FILE", description = "Also write the report as a page.")
   @Nullable Path html;
 
+  @Option(
+      names = "--note",
+      paramLabel = "TEXT",
+      description = "A line for the top of the report, such as how it was measured. Repeatable.")
+  List<String> notes = new ArrayList<>();
+
   @Option(names = "--guard", paramLabel = "NAME", description = "Report on this guard alone.")
   @Nullable String guard;
 
@@ -87,6 +93,7 @@ final class ReportCommand implements Callable<Integer> {
         recordings.size() == 1
             ? Report.of(first, rules)
             : Report.of(first, Recording.open(recordings.get(1)), rules);
+    notes.forEach(report::note);
     if (html != null) {
       write(html, report.html());
     }

@@ -144,8 +144,8 @@ public final class Advice {
           "The recording does not say how large some tables are, so count their rows yourself; a"
               + " million keys take "
               + Units.bytes(memory(1_000_000))
-              + ". Bloomgate reads table sizes only on H2, PostgreSQL, MySQL and MariaDB, which are"
-              + " also the only databases that it can guard.");
+              + ". Bloomgate reads the size only of what it can guard, on H2, PostgreSQL, MySQL and"
+              + " MariaDB; the check command says whether it can.");
     }
     text.line("");
     List<String> settings = settings();
@@ -156,7 +156,8 @@ public final class Advice {
       text.line("");
       settings.forEach(text::line);
       text.line("");
-      text.line("Keep record.dir set, run the application, and then run the report command.");
+      text.line(
+          "Try them with the check command. Then run the application with record.dir, and run report.");
     }
     return text.toString();
   }

@@ -37,6 +37,8 @@ public final class Report {
   /** One line on each recording. */
   final List<String> sources = new ArrayList<>();
 
+  final List<String> notes = new ArrayList<>();
+
   private final Set<String> warnings = new LinkedHashSet<>();
 
   private Report() {}
@@ -139,6 +141,11 @@ public final class Report {
   String describeWrites() {
     boolean shared = sections.size() > 1 && writes.added.count() > 0;
     return writes.describe() + (shared ? " (all guards together)" : "");
+  }
+
+  /** Adds a line of the operator's to the top of every format. */
+  public void note(String line) {
+    notes.add(line);
   }
 
   /** Whether a gate failed or a filter was caught in a mismatch. */

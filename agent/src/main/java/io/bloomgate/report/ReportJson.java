@@ -24,6 +24,7 @@ final class ReportJson {
     writes.add("added", latencies(report.writes.added));
     writes.add("whole", latencies(report.writes.whole));
     json.add("writes", writes);
+    json.add("notes", strings(report.notes));
     json.add("warnings", strings(report.warnings()));
     return json;
   }

@@ -18,6 +18,7 @@ final class ReportPage {
     page.raw("<header>");
     page.element("h1", "Bloomgate before/after report");
     report.sources.forEach(source -> page.element("p", source));
+    report.notes.forEach(note -> page.element("p class='note'", note));
     report.warnings().forEach(warning -> page.element("p class='warning'", warning));
     page.raw("</header>");
     report.sections.forEach(section -> page.section(section, report.describeWrites()));

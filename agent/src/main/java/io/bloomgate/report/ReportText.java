@@ -9,6 +9,7 @@ final class ReportText {
   static String of(Report report) {
     Text text = new Text();
     report.sources.forEach(text::line);
+    report.notes.forEach(note -> text.paragraph("Note: ", note));
     for (Section section : report.sections) {
       Comparison comparison = section.comparison;
       text.line("");

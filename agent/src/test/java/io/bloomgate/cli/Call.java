@@ -27,6 +27,7 @@ record Call(int status, String out, String err) {
     assertThat(out).as(err).isNotEmpty();
     JsonElement element = JsonParser.parseString(out);
     for (String step : path.split("/", -1)) {
+      assertThat(has(element, step)).as("%s in %s", path, out).isTrue();
       element =
           element.isJsonArray()
               ? element.getAsJsonArray().get(Integer.parseInt(step))
@@ -35,7 +36,14 @@ record Call(int status, String out, String err) {
     return element;
   }
 
+  private static boolean has(JsonElement element, String step) {
+    return element.isJsonArray()
+        ? Integer.parseInt(step) < element.getAsJsonArray().size()
+        : element.isJsonObject() && element.getAsJsonObject().has(step);
+  }
+
   double number(String path) {
+    assertThat(at(path).isJsonPrimitive()).as("%s in %s", path, out).isTrue();
     return at(path).getAsDouble();
   }
 

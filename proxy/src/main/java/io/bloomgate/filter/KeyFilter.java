@@ -54,8 +54,7 @@ public final class KeyFilter {
       if (first != null) {
         return new KeyFilter(first, counting, new Ledger(first, budget, tried, tried > rate), seed);
       }
-      // Each step saves about a tenth of the memory.
-      tried = Math.pow(tried, 0.9);
+      tried = worse(tried);
     } while (tried <= WORST_USEFUL_RATE);
     return null;
   }
@@ -63,6 +62,20 @@ public final class KeyFilter {
   /** Returns the memory that a new filter takes when the budget allows it. */
   public static long bytesFor(long keys, double rate, boolean counting) {
     return Layer.bytes(Sizing.of(keys, rate), counting);
+  }
+
+  /** Returns the memory below which {@link #create} gives up. */
+  public static long leastBytesFor(long keys, double rate, boolean counting) {
+    double worst = rate;
+    while (worse(worst) <= WORST_USEFUL_RATE) {
+      worst = worse(worst);
+    }
+    return bytesFor(keys, worst, counting);
+  }
+
+  /** Each step saves about a tenth of the memory. */
+  private static double worse(double rate) {
+    return Math.pow(rate, 0.9);
   }
 
   /** Returns false if the key is certainly absent. Sees every add that happened before. */

@@ -158,10 +158,12 @@ final class Build implements Site {
   @Override
   public long capacity() throws SQLException {
     estimate = dialect().estimateRows(connection(), column());
-    long configured = guard.settings.expectedKeys();
-    return configured > 0 && configured >= estimate
-        ? configured
-        : Math.max(MIN_KEYS, estimate + estimate / 4);
+    return capacity(guard.settings, estimate);
+  }
+
+  static long capacity(GuardSettings settings, long rows) {
+    long configured = settings.expectedKeys();
+    return configured > 0 && configured >= rows ? configured : Math.max(MIN_KEYS, rows + rows / 4);
   }
 
   @Override

@@ -319,7 +319,7 @@ final class Guard {
             : "");
   }
 
-  private String whyShadow() {
+  String whyShadow() {
     if (mismatched) {
       return "the database had a row that the filter lacked, so something writes "
           + subject

@@ -1,0 +1,193 @@
+package io.bloomgate.cli;
+
+import com.google.gson.JsonArray;
+import com.google.gson.JsonObject;
+import io.bloomgate.config.Settings;
+import io.bloomgate.config.SettingsException;
+import io.bloomgate.config.Writers;
+import io.bloomgate.guard.Rehearsal;
+import io.bloomgate.guard.Rehearsal.Forecast;
+import io.bloomgate.guard.Treatment;
+import io.bloomgate.report.Text;
+import io.bloomgate.report.Units;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Properties;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "check",
+    header = "Says whether each guard would arm, and how statements would be treated.",
+    customSynopsis =
+        "java -jar bloomgate-agent.jar check --config FILE --url URL --driver JAR [OPTIONS]",
+    sortOptions = false,
+    footer = {
+      "",
+      "It changes nothing, and is safe beside a running application.",
+      "Exits with 1 when a guard would not work as configured."
+    })
+final class CheckCommand implements Callable<Integer> {
+  @Option(
+      names = "--config",
+      paramLabel = "FILE",
+      description = "The settings. Default: the file that the agent would find.")
+  @Nullable String config;
+
+  @Mixin Target target = new Target();
+
+  @Option(
+      names = "--sql",
+      paramLabel = "TEXT",
+      description = "A statement to explain, which is not run. Repeatable.")
+  List<String> statements = new ArrayList<>();
+
+  @Mixin Output output = new Output();
+
+  private final List<Treatment> treatments = new ArrayList<>();
+
+  @Override
+  public Integer call() throws InputException {
+    Settings settings = settings();
+    Rehearsal rehearsal;
+    try (Connection connection = target.connect()) {
+      rehearsal = new Rehearsal(connection, target.plainUrl(), settings);
+    } catch (SQLException e) {
+      throw new InputException(
+          "Cannot read the catalog: " + target.describe(e) + "\nCheck the account's rights.");
+    }
+    if (settings.writers() == Writers.REDIS || settings.writers() == Writers.ANY) {
+      rehearsal.forecasts.stream()
+          .filter(forecast -> forecast.column != null)
+          .forEach(forecast -> forecast.refuse("only writers = this-jvm is supported"));
+    }
+    statements.forEach(sql -> treatments.add(rehearsal.explain(sql)));
+    output.print(() -> text(rehearsal), () -> json(rehearsal));
+    return passed(rehearsal) ? Main.SUCCESS : Main.FINDING;
+  }
+
+  private Settings settings() throws InputException {
+    Settings settings;
+    try {
+      settings = Settings.load(config, new Properties());
+    } catch (SettingsException e) {
+      throw new InputException(String.valueOf(e.getMessage()));
+    }
+    if (settings.guards().isEmpty()) {
+      throw new InputException(
+          settings.source() == null
+              ? "No settings file was found. Name it with --config."
+              : settings.source()
+                  + " names no guard. Add one, such as: guard.emails.column = users.email");
+    }
+    return settings;
+  }
+
+  /** A URL to which no guard applies is most likely a slip in {@code guard.NAME.database}. */
+  private static boolean passed(Rehearsal rehearsal) {
+    return rehearsal.forecasts.stream().noneMatch(forecast -> forecast.obstructed)
+        && !rehearsal.forecasts.stream().allMatch(forecast -> forecast.state.equals("SKIPPED"));
+  }
+
+  private String text(Rehearsal rehearsal) {
+    Text text = new Text();
+    text.line("Database: " + rehearsal.database());
+    for (Forecast forecast : rehearsal.forecasts) {
+      text.line("");
+      text.line(
+          "Guard "
+              + forecast.settings.name()
+              + (forecast.subject.isEmpty() ? "" : " on " + forecast.subject)
+              + " "
+              + outlook(forecast.state));
+      if (forecast.column != null) {
+        text.line(
+            "  about "
+                + Units.plural(forecast.keys, "key")
+                + ", in a filter of "
+                + Units.bytes(forecast.bytes));
+      }
+      if (!forecast.reason.isEmpty()) {
+        explain(text, forecast.reason);
+      }
+    }
+    for (Treatment treatment : treatments) {
+      text.line("");
+      text.line(treatment.sql);
+      explain(text, title(treatment.kind) + ": " + treatment.reason);
+    }
+    return text.toString();
+  }
+
+  /** A setting to paste gets a line of its own, and is never wrapped. */
+  private static void explain(Text text, String reason) {
+    int setting = reason.lastIndexOf(": harmless = ");
+    text.paragraph("  ", setting < 0 ? reason : reason.substring(0, setting + 1));
+    if (setting >= 0) {
+      text.line("    " + reason.substring(setting + 2));
+    }
+  }
+
+  private static String outlook(String state) {
+    switch (state) {
+      case "ARMED":
+        return "would arm.";
+      case "SHADOW":
+        return "would run in shadow (SHADOW).";
+      case "SKIPPED":
+        return "is for another database.";
+      default:
+        return "would not arm (" + state + ").";
+    }
+  }
+
+  private static String title(Treatment.Kind kind) {
+    switch (kind) {
+      case ANSWERED:
+        return "answered lookup";
+      case PASSED:
+        return "passed to the database";
+      case KNOWN_KEYS:
+        return "write with known keys";
+      case OPAQUE:
+        return "opaque write";
+      default:
+        return "harmless";
+    }
+  }
+
+  private JsonObject json(Rehearsal rehearsal) {
+    JsonArray guards = new JsonArray();
+    for (Forecast forecast : rehearsal.forecasts) {
+      JsonObject guard = new JsonObject();
+      guard.addProperty("name", forecast.settings.name());
+      guard.addProperty("column", forecast.subject);
+      guard.addProperty("state", forecast.state);
+      guard.addProperty("reason", forecast.reason);
+      guard.addProperty("keys", forecast.column == null ? null : forecast.keys);
+      guard.addProperty("sizeInBytes", forecast.column == null ? null : forecast.bytes);
+      guards.add(guard);
+    }
+    JsonArray explained = new JsonArray();
+    for (Treatment treatment : treatments) {
+      JsonObject statement = new JsonObject();
+      statement.addProperty("sql", treatment.sql);
+      statement.addProperty(
+          "treatment", treatment.kind.name().toLowerCase(Locale.ROOT).replace('_', '-'));
+      statement.addProperty("reason", treatment.reason);
+      explained.add(statement);
+    }
+    JsonObject json = new JsonObject();
+    json.addProperty("passed", passed(rehearsal));
+    json.addProperty("database", rehearsal.database());
+    json.add("guards", guards);
+    json.add("statements", explained);
+    return json;
+  }
+}
