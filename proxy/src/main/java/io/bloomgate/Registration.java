@@ -1,15 +1,19 @@
 package io.bloomgate;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toList;
 
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
+import java.lang.reflect.Field;
+import java.lang.reflect.Method;
 import java.net.URL;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
@@ -26,8 +30,7 @@ final class Registration {
   private Registration() {}
 
   static void classInitialised() {
-    if ("1.8".equals(System.getProperty("java.specification.version"))
-        && isOnClassPathAsService()) {
+    if ("1.8".equals(System.getProperty("java.specification.version")) && willBeFound()) {
       waiting.set(true);
     } else {
       register();
@@ -45,24 +48,41 @@ final class Registration {
         .anyMatch(frame -> frame.getClassName().equals("java.sql.DriverManager"));
   }
 
-  /** A jar that was merged with others may have lost the service file. */
-  private static boolean isOnClassPathAsService() {
+  /** DriverManager searches once, and gives up at the first driver that it cannot load. */
+  private static boolean willBeFound() {
     try {
       ClassLoader loader = Registration.class.getClassLoader();
-      if (loader != ClassLoader.getSystemClassLoader()) {
+      if (loader != ClassLoader.getSystemClassLoader() || hasSearched()) {
         return false;
       }
       for (URL file : Collections.list(loader.getResources("META-INF/services/java.sql.Driver"))) {
-        try (BufferedReader in =
-            new BufferedReader(new InputStreamReader(file.openStream(), UTF_8))) {
-          if (in.lines().anyMatch(BloomDriver.class.getName()::equals)) {
+        for (String provider : providersIn(file)) {
+          if (Class.forName(provider, false, loader) == BloomDriver.class) {
             return true;
           }
         }
       }
       return false;
-    } catch (IOException | RuntimeException e) {
+    } catch (IOException | ReflectiveOperationException | RuntimeException | LinkageError e) {
       return false;
+    }
+  }
+
+  /** Asking DriverManager itself would initialise it. Java 8 does not warn about Unsafe. */
+  private static boolean hasSearched() throws ReflectiveOperationException {
+    Class<?> unsafe = Class.forName("sun.misc.Unsafe");
+    Field instance = unsafe.getDeclaredField("theUnsafe");
+    instance.setAccessible(true);
+    Method pending = unsafe.getMethod("shouldBeInitialized", Class.class);
+    return !(Boolean) pending.invoke(instance.get(null), DriverManager.class);
+  }
+
+  private static List<String> providersIn(URL file) throws IOException {
+    try (BufferedReader in = new BufferedReader(new InputStreamReader(file.openStream(), UTF_8))) {
+      return in.lines()
+          .map(line -> line.replaceFirst("#.*", "").trim())
+          .filter(line -> !line.isEmpty())
+          .collect(toList());
     }
   }
 

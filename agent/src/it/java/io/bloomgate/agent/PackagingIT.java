@@ -75,6 +75,18 @@ class PackagingIT {
     assertThat(output.out()).containsExactly("io.bloomgate.BloomDriver");
   }
 
+  @Test
+  void ourDriverRegistersOnJava8ThoughAnEarlierOneIsBroken() throws Exception {
+    Path broken =
+        new Jars()
+            .add("META-INF/services/java.sql.Driver", "com.example.MissingDriver")
+            .writeTo(directory.resolve("broken.jar"));
+    Output output =
+        withDriverJar(Launch.legacy(Jdk.JDK8, directory).classPath(List.of(broken)))
+            .run("com.example.legacy.DriverRace");
+    assertThat(output.out()).containsExactly("io.bloomgate.BloomDriver");
+  }
+
   /**
    * MariaDB's driver is a named module that exports little; the application is an automatic one.
    */
