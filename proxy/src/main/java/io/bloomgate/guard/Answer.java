@@ -32,6 +32,9 @@ final class Answer {
   private final Freedom[] freedoms;
   private final @Nullable Object[] values;
 
+  /** The first key of the execution that it is learned from. */
+  final long key;
+
   /** Null until the database has replied. */
   volatile @Nullable Reply reply;
 
@@ -47,12 +50,13 @@ final class Answer {
     this.scope = scope;
     this.build = filter.id;
     this.resultType = resultType;
+    this.key = guarded.key(guarded.keys[0], sql, bound);
     sources = new Value[count];
     types = new int[count];
     freedoms = new Freedom[count];
     values = new Object[count];
-    for (Value key : guarded.keys) {
-      freedoms[key.index] = Freedom.KEY;
+    for (Value source : guarded.keys) {
+      freedoms[source.index] = Freedom.KEY;
     }
     boolean labelled = showsValues(lookup, sql);
     for (int i = 0; i < count; i++) {
@@ -83,8 +87,10 @@ final class Answer {
       return Freedom.FIXED;
     }
     // Text that is compared with a number or a date fails, or not, by what it spells.
+    // MySQL fails only for a date, and a column that took a word is none.
     return !(value instanceof String)
-            || sql.syntax.family == Syntax.Family.MYSQL
+            || (sql.syntax.family == Syntax.Family.MYSQL
+                && ((String) value).matches("(?s)\\p{L}.*"))
             || isText(use, guarded)
         ? Freedom.COMPARED
         : Freedom.FIXED;

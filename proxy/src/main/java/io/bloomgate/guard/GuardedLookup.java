@@ -4,6 +4,8 @@ import io.bloomgate.dialect.Column;
 import io.bloomgate.sql.Match;
 import io.bloomgate.sql.Value;
 import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A condition {@code column = key} of one statement shape, and the answers learned for it. */
@@ -18,6 +20,9 @@ final class GuardedLookup {
 
   private volatile @Nullable Scope resolved;
   private volatile Answer[] answers = {};
+
+  /** By the contents of a reply, a key that it was given for. */
+  private final Map<String, Long> witnesses = new HashMap<>();
 
   GuardedLookup(Guard guard, @Nullable Column column, Match match, Schema schema) {
     this.guard = guard;
@@ -75,8 +80,23 @@ final class GuardedLookup {
     return null;
   }
 
+  /**
+   * Contents count only once two keys have had them. A row that an unseen writer stored would
+   * otherwise be taken for the empty reply, and be shown to everyone.
+   */
+  private synchronized boolean isConfirmed(String contents, long key) {
+    if (witnesses.size() > MAX_ANSWERS) {
+      witnesses.clear();
+    }
+    return witnesses.computeIfAbsent(contents, unused -> key) != key;
+  }
+
   /** Keeps the newest first. Two threads may lose each other's answer, which is learned again. */
   void keep(Answer answer, Reply reply) {
+    String contents = reply.contents();
+    if (answer.reply == null && contents != null && !isConfirmed(contents, answer.key)) {
+      return;
+    }
     answer.reply = reply;
     Answer[] known = answers;
     if (!Arrays.asList(known).contains(answer)) {

@@ -8,6 +8,7 @@ import io.bloomgate.sql.Lookup;
 import io.bloomgate.sql.Syntax;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,6 +34,7 @@ public final class Session {
   private final boolean needsSnapshot;
   private volatile @Nullable Scope scope;
   private volatile Statements statements;
+  private volatile Names names = new Names();
   private volatile boolean stale;
   private volatile boolean lost;
   private volatile int isolation;
@@ -56,6 +58,7 @@ public final class Session {
     if (facts.state != null) {
       scope = login.scopeOf(facts.state);
       isolation = facts.state.isolation;
+      names.path = facts.state.path;
     }
     transaction = new Transaction(this, facts.autoCommit);
   }
@@ -81,6 +84,19 @@ public final class Session {
     return statements;
   }
 
+  /** A statement keeps these from when it was made. */
+  public Names names() {
+    return names;
+  }
+
+  /** Whether a statement made under those names is known to resolve them as the session does. */
+  public boolean resolvesAs(Names then) {
+    List<String> path = then.path;
+    return then == names
+        || family() == Syntax.Family.POSTGRESQL
+        || (path != null && !stale && path.equals(names.path));
+  }
+
   /** A reply learned for this statement, which proves that the database accepts its text. */
   public @Nullable Reply knownReply(Sql sql, int resultType) {
     Scope known = knownScope();
@@ -100,7 +116,7 @@ public final class Session {
    *
    * @param resultType the type of result set wanted, or zero if the statement cannot be answered
    */
-  public @Nullable Question ask(Sql sql, Parameters parameters, int resultType) {
+  public @Nullable Question ask(Sql sql, Parameters parameters, int resultType, Names madeUnder) {
     Lookup lookup = sql.shape.plan.lookup;
     if (lookup == null) {
       return null;
@@ -112,7 +128,10 @@ public final class Session {
         return null;
       }
       Question question = new Question(sql.shape, lookup, series);
-      question.decide(this, route, sql, parameters, resultType);
+      if (stale && route.lookups.length > 0 && !resolvesAs(madeUnder)) {
+        refresh();
+      }
+      question.decide(this, route, sql, parameters, resolvesAs(madeUnder) ? resultType : 0);
       return question;
     } catch (RuntimeException e) {
       engine.fault("a lookup could not be judged, so it went to the database", e);
@@ -179,6 +198,8 @@ public final class Session {
       transaction.touch();
       SessionState state = dialect.session(raw, engine.columns());
       scope = login.scopeOf(state);
+      names = names.path == null ? names : new Names();
+      names.path = state.path;
       isolation = state.isolation;
       sameDatabase = state.identity.equals(engine.identity());
       if (state.syntax != null) {
@@ -204,6 +225,7 @@ public final class Session {
 
   void forgetNames() {
     stale = true;
+    names = new Names();
   }
 
   /** Notes DDL that was understood. Returns whether it may have changed this session's names. */

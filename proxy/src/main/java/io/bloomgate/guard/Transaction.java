@@ -38,6 +38,7 @@ public final class Transaction {
   private boolean failed;
   private boolean tablesLocked;
   private boolean namesChanged;
+  private boolean readOnlyAsked;
   private boolean readOnlyByDriver;
   private boolean readOnlyBySql;
 
@@ -76,17 +77,27 @@ public final class Transaction {
     if (!isOpen()) {
       return true;
     }
-    long since = begunAt;
-    if (session.family() == Syntax.Family.POSTGRESQL) {
-      // Cursors, large objects and the driver's own queries begin and abort transactions too.
-      TransactionStatus status = status(false);
-      if (status == TransactionStatus.FAILED) {
-        return false;
-      }
-      since = since == NOT_BEGUN && status == TransactionStatus.OPEN ? idleSince : since;
+    // Cursors, large objects and the driver's own queries abort transactions too.
+    if (session.family() == Syntax.Family.POSTGRESQL && !acceptsQueries()) {
+      return false;
     }
     return level < Connection.TRANSACTION_REPEATABLE_READ
-        || (filter.completeSince() <= since && (snapshot || !needsSnapshot));
+        || (filter.completeSince() <= begunBy(NOT_BEGUN) && (snapshot || !needsSnapshot));
+  }
+
+  /**
+   * The earliest time at which the snapshot may have been taken. Except on MySQL, a query of the
+   * driver's own takes it too, as for {@code getSchema}, and only PostgreSQL's driver tells.
+   */
+  private long begunBy(long otherwise) {
+    if (begunAt != NOT_BEGUN) {
+      return begunAt;
+    }
+    boolean unseen =
+        !autoCommit
+            && session.family() != Syntax.Family.MYSQL
+            && status(false) != TransactionStatus.IDLE;
+    return unseen ? idleSince : otherwise;
   }
 
   boolean acceptsQueries() {
@@ -103,7 +114,7 @@ public final class Transaction {
   /** Something is about to reach the server, and may take the snapshot. */
   public void touch() {
     if (begunAt == NOT_BEGUN && (isOpen() || murky)) {
-      begunAt = engine.clock();
+      begunAt = begunBy(engine.clock());
     }
   }
 
@@ -344,17 +355,20 @@ public final class Transaction {
 
   public void autoCommitSet(long mark, boolean on) {
     boolean commits = on && !autoCommit;
+    boolean opens = autoCommit && !on;
     autoCommit = on;
     if (commits) {
       ended(mark, true);
-    } else if (!on && begunAt == NOT_BEGUN) {
+    } else if (opens && begunAt == NOT_BEGUN) {
       idleSince = engine.clock();
     }
   }
 
   public synchronized void readOnlySet(boolean on) {
-    // MySQL applies it to the next transaction, not to one that is already open.
-    readOnlyByDriver = on && begunAt == NOT_BEGUN;
+    // MySQL applies it to the next transaction, not to one that is already open. A driver that is
+    // told the same twice may send nothing, though SQL has changed the session in between.
+    readOnlyByDriver = on && begunAt == NOT_BEGUN && (readOnlyByDriver || !readOnlyAsked);
+    readOnlyAsked = on;
   }
 
   /** An open transaction keeps the level it began with. */
@@ -396,6 +410,16 @@ public final class Transaction {
 
   /** The server rolls back what a closed connection leaves open, unless a write is under way. */
   void closed() {
+    Writes running = null;
+    synchronized (this) {
+      if (sent != returned) {
+        running = writes;
+        writes = null;
+      }
+    }
+    if (running != null) {
+      engine.doubts.add(running, session);
+    }
     end();
   }
 }

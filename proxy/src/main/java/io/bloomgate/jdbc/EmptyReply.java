@@ -8,14 +8,19 @@ import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Objects;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** What the database replied when it found nothing: its columns, and no row or one. */
 public final class EmptyReply implements Reply {
   /** In place of a conversion that was not learned. */
   static final Object UNREAD = new Object();
+
+  private static final Pattern BLANK = Pattern.compile("(?i)1|t|true|(null|false|[f0.,])*+");
 
   final ColumnFacts[] columns;
 
@@ -112,6 +117,16 @@ public final class EmptyReply implements Reply {
       same = Objects.equals(result.getString(column), cell(column, Getter.STRING));
     }
     return same;
+  }
+
+  @Override
+  public @Nullable String contents() {
+    List<String> values = new ArrayList<>();
+    for (int column = 1; hasRow() && column <= columns.length; column++) {
+      values.add(String.valueOf(cell(column, Getter.STRING)));
+    }
+    String text = String.join(",", values);
+    return BLANK.matcher(text).matches() ? null : text;
   }
 
   @Override

@@ -25,6 +25,10 @@ public abstract class GuardedConnection extends Facade implements Connection {
   final Connection raw;
   final Session session;
   final Unprepared unprepared;
+
+  /** MariaDB's driver lets a result be read after its statement has been executed again. */
+  final boolean keepsResultsOpen;
+
   private final Transaction transaction;
 
   /** A vendor's pool closes its handles and keeps the physical connection, and so the session. */
@@ -38,6 +42,7 @@ public abstract class GuardedConnection extends Facade implements Connection {
     this.transaction = session.transaction;
     this.handle = handle;
     this.unprepared = new Unprepared(raw);
+    this.keepsResultsOpen = raw.getClass().getName().startsWith("org.mariadb.");
   }
 
   public static GuardedConnection wrap(Connection raw, Session session) {

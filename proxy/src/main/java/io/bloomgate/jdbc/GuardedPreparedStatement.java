@@ -7,11 +7,14 @@ import io.bloomgate.sql.Syntax;
 import java.math.BigDecimal;
 import java.sql.CallableStatement;
 import java.sql.Date;
+import java.sql.JDBCType;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.SQLType;
 import java.sql.Statement;
 import java.sql.Timestamp;
+import java.sql.Types;
 import java.util.Calendar;
 import org.jspecify.annotations.Nullable;
 
@@ -330,6 +333,19 @@ public abstract class GuardedPreparedStatement extends GuardedStatement
     boolean known = BoundTypes.isUnconverted(value, sqlType, session.family());
     int type = known ? BoundTypes.of(value, Way.TYPED_OBJECT, sqlType) : 0;
     bind(index, copy, type, (on, i) -> on.setObject(i, copy, sqlType));
+  }
+
+  @Override
+  public final void setObject(int index, Object value, SQLType sqlType) throws SQLException {
+    // Not every driver has this method, so the driver is always the one to accept it.
+    remember(index, null);
+    delegate().setObject(index, value, sqlType);
+    int number = sqlType instanceof JDBCType ? sqlType.getVendorTypeNumber() : Types.NULL;
+    Object copy = frozen(index, value);
+    int type = BoundTypes.of(value, Way.TYPED_OBJECT, number);
+    if (type != 0 && BoundTypes.isUnconverted(value, number, session.family())) {
+      remember(index, new Bindings.Bound(copy, type, (on, i) -> on.setObject(i, copy, sqlType)));
+    }
   }
 
   @Override

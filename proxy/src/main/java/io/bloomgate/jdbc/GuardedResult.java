@@ -20,7 +20,7 @@ public abstract class GuardedResult extends Facade implements ResultSet {
   }
 
   private final GuardedConnection connection;
-  private final @Nullable GuardedStatement statement;
+  private @Nullable GuardedStatement statement;
   private final ResultSet raw;
   private @Nullable Question question;
 
@@ -172,7 +172,10 @@ public abstract class GuardedResult extends Facade implements ResultSet {
     if (owner == null) {
       return null;
     }
-    return statement != null ? statement : GuardedStatement.wrap(connection, owner);
+    if (statement == null) {
+      statement = GuardedStatement.wrap(connection, owner);
+    }
+    return statement;
   }
 
   @Override

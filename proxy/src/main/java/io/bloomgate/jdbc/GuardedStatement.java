@@ -2,6 +2,7 @@ package io.bloomgate.jdbc;
 
 import static java.util.Objects.requireNonNull;
 
+import io.bloomgate.guard.Names;
 import io.bloomgate.guard.Parameters;
 import io.bloomgate.guard.Question;
 import io.bloomgate.guard.Sending;
@@ -40,6 +41,7 @@ public abstract class GuardedStatement extends Facade implements Statement {
 
   final GuardedConnection connection;
   final Session session;
+  private final Names names;
 
   /** Null while a prepared statement has not been needed. */
   @Nullable Statement raw;
@@ -61,6 +63,7 @@ public abstract class GuardedStatement extends Facade implements Statement {
   protected GuardedStatement(GuardedConnection connection, @Nullable Statement raw) {
     this.connection = connection;
     this.session = connection.session;
+    this.names = session.names();
     this.raw = raw;
   }
 
@@ -102,17 +105,17 @@ public abstract class GuardedStatement extends Facade implements Statement {
       Sql sql, Bindings bound, int type, @Nullable Preparation preparation, @Nullable String text)
       throws SQLException {
     finishExecution();
-    Question question = session.ask(sql, bound, isUsable() ? type : 0);
+    Question question = session.ask(sql, bound, isUsable() ? type : 0, names);
     EmptyReply reply = question == null ? null : (EmptyReply) question.answer();
     if (question == null || reply == null) {
       unclaimed = question != null && question.isWatched() ? question : null;
       return null;
     }
-    if (result != null) {
+    if (result != null && !connection.keepsResultsOpen) {
       // The driver would have closed it on executing again.
       result.close();
-      result = null;
     }
+    result = null;
     replay = reply.replay(this, new Rerun(preparation, text, bound, question.shownKey()));
     replayIsCurrent = true;
     return replay;
@@ -170,13 +173,18 @@ public abstract class GuardedStatement extends Facade implements Statement {
   }
 
   private long updateCount(@Nullable Object returned, int position) {
+    // A counting filter would forget a key for a row of another table, or of another statement.
+    int batched = batch == null ? 0 : batch.size();
+    if (!session.resolvesAs(names)) {
+      return -1;
+    }
     if (returned instanceof Number) {
       return ((Number) returned).longValue();
     }
-    if (returned instanceof int[] && position < ((int[]) returned).length) {
+    if (returned instanceof int[] && batched == ((int[]) returned).length) {
       return ((int[]) returned)[position];
     }
-    if (returned instanceof long[] && position < ((long[]) returned).length) {
+    if (returned instanceof long[] && batched == ((long[]) returned).length) {
       return ((long[]) returned)[position];
     }
     try {
@@ -190,11 +198,16 @@ public abstract class GuardedStatement extends Facade implements Statement {
 
   /** Ends what is left of the previous execution. */
   final void finishExecution() throws SQLException {
+    boolean kept = connection.keepsResultsOpen && !closed;
     if (replay != null) {
-      replay.close();
+      if (kept) {
+        replay.detach();
+      } else {
+        replay.close();
+      }
       replay = null;
     }
-    if (result != null) {
+    if (result != null && !kept) {
       result.finishQuestion();
     }
     if (unclaimed != null) {
@@ -391,7 +404,7 @@ public abstract class GuardedStatement extends Facade implements Statement {
   @Override
   public final boolean getMoreResults(int current) throws SQLException {
     if (replay == null || !isUsable()) {
-      return moved().getMoreResults(current);
+      return (current == KEEP_CURRENT_RESULT ? delegate() : moved()).getMoreResults(current);
     }
     if (current != KEEP_CURRENT_RESULT) {
       replay.close();
@@ -405,6 +418,14 @@ public abstract class GuardedStatement extends Facade implements Statement {
       result.finishQuestion();
     }
     return delegate();
+  }
+
+  @Override
+  public final @Nullable ResultSet getGeneratedKeys() throws SQLException {
+    // After an answer, the driver's statement still has the keys of an earlier execution.
+    Statement last =
+        replay != null && replay.isOpen() ? replay.delegate().getStatement() : delegate();
+    return (ResultSet) adopt(last.getGeneratedKeys());
   }
 
   @Override
@@ -456,12 +477,9 @@ public abstract class GuardedStatement extends Facade implements Statement {
   }
 
   @Override
-  public final Connection getConnection() throws SQLException {
-    if (!isUsable()) {
-      // Some drivers refuse.
-      delegate().getConnection();
-    }
-    return connection;
+  public final @Nullable Connection getConnection() throws SQLException {
+    // Once it is closed, some drivers refuse and some have none.
+    return isUsable() || delegate().getConnection() != null ? connection : null;
   }
 
   @Override

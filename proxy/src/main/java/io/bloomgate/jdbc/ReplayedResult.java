@@ -30,7 +30,7 @@ public abstract class ReplayedResult extends Facade implements ResultSet {
   private int position = BEFORE;
   private boolean closed;
   private boolean wasNull;
-  private boolean realReadLast;
+  private boolean replayedLast;
   private @Nullable ResultSet real;
   private int realPosition;
 
@@ -45,22 +45,35 @@ public abstract class ReplayedResult extends Facade implements ResultSet {
   protected final ResultSet delegate() throws SQLException {
     if (real == null) {
       real = rerun.run(statement.connection, reply.requestedType);
+      follow(real);
       if (!isOpen()) {
         rerun.close();
       }
+    } else if (isOpen()) {
+      follow(real);
     }
-    if (isOpen() && position < realPosition) {
-      real.beforeFirst();
+    replayedLast = false;
+    return real;
+  }
+
+  private void follow(ResultSet result) throws SQLException {
+    if (position < realPosition) {
+      result.beforeFirst();
       realPosition = BEFORE;
     }
-    if (isOpen() && realPosition != position) {
-      while (real.next() && position == AFTER) {
+    if (realPosition != position) {
+      while (result.next() && position == AFTER) {
         // A row may have been inserted since.
       }
       realPosition = position;
     }
-    realReadLast = true;
-    return real;
+  }
+
+  /** The statement moves on, and its bindings with it, while this result stays open. */
+  final void detach() {
+    if (isOpen()) {
+      rerun.keepBindings();
+    }
   }
 
   @Override
@@ -187,12 +200,9 @@ public abstract class ReplayedResult extends Facade implements ResultSet {
   }
 
   @Override
-  public final Statement getStatement() throws SQLException {
-    if (!isOpen()) {
-      // Some drivers refuse.
-      delegate().getStatement();
-    }
-    return statement;
+  public final @Nullable Statement getStatement() throws SQLException {
+    // Once it is closed, some drivers refuse and some have none.
+    return isOpen() || delegate().getStatement() != null ? statement : null;
   }
 
   @Override
@@ -225,7 +235,7 @@ public abstract class ReplayedResult extends Facade implements ResultSet {
       return getter.read(delegate(), column);
     }
     wasNull = reply.cell(column, Getter.OBJECT) == null;
-    realReadLast = false;
+    replayedLast = true;
     return value;
   }
 
@@ -235,7 +245,7 @@ public abstract class ReplayedResult extends Facade implements ResultSet {
 
   @Override
   public final boolean wasNull() throws SQLException {
-    return (realReadLast || !isOpen()) ? delegate().wasNull() : wasNull;
+    return (replayedLast && isOpen()) ? wasNull : delegate().wasNull();
   }
 
   @Override

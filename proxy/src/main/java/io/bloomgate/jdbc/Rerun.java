@@ -13,7 +13,7 @@ public final class Rerun {
 
   private final @Nullable Preparation preparation;
   private final @Nullable String text;
-  private final Bindings bound;
+  private Bindings bound;
   private @Nullable Statement statement;
 
   /**
@@ -28,6 +28,10 @@ public final class Rerun {
     this.text = text;
     this.bound = bound;
     this.shownKey = shownKey;
+  }
+
+  void keepBindings() {
+    bound = bound.copy();
   }
 
   ResultSet run(GuardedConnection connection, int resultType) throws SQLException {

@@ -36,7 +36,7 @@ final class ShownKey {
         Pattern.compile(
             key instanceof Number
                 ? "(= ?)" + Pattern.quote(text) + "(?![\\w.])"
-                : "(= ?')" + Pattern.quote(text) + "(?=')");
+                : "(= ?(?:CAST\\()?')" + Pattern.quote(text) + "(?=')");
     int longest = -1;
     for (ColumnFacts column : columns) {
       for (String label : new String[] {column.label, column.name}) {
