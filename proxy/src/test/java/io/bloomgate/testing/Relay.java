@@ -6,6 +6,7 @@ import java.net.ServerSocket;
 import java.net.Socket;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** A loopback TCP relay in front of a server, so that a test can break the network between. */
 public final class Relay implements AutoCloseable {
@@ -14,6 +15,7 @@ public final class Relay implements AutoCloseable {
   private final int serverPort;
   private final ServerSocket listener = new ServerSocket(0, 50, LOOPBACK);
   private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
+  private final AtomicLong requests = new AtomicLong();
   private volatile boolean refusing;
   private boolean frozen;
 
@@ -33,6 +35,11 @@ public final class Relay implements AutoCloseable {
   /** The database's URL, leading through this relay. */
   public String url(TestDatabase database) {
     return database.url().replace(":" + serverPort + "/", ":" + port() + "/");
+  }
+
+  /** How many times a client has sent something. */
+  public long requests() {
+    return requests.get();
   }
 
   /** Holds back all traffic, hang-ups included, on old and new connections. */
@@ -99,6 +106,7 @@ public final class Relay implements AutoCloseable {
     try {
       to.setTcpNoDelay(true);
       for (int length; (length = from.getInputStream().read(buffer)) >= 0; ) {
+        requests.addAndGet(to.getPort() == serverPort ? 1 : 0);
         awaitThaw();
         to.getOutputStream().write(buffer, 0, length);
       }

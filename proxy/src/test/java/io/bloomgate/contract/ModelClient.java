@@ -1,0 +1,112 @@
+package io.bloomgate.contract;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Savepoint;
+import java.util.Random;
+
+/** One connection of the {@link Model}, which begins and ends transactions in every known way. */
+final class ModelClient {
+  /** SERIALIZABLE is left out: its reads would make the one thread wait for itself. */
+  private static final int[] LEVELS = {
+    Connection.TRANSACTION_READ_UNCOMMITTED,
+    Connection.TRANSACTION_READ_COMMITTED,
+    Connection.TRANSACTION_REPEATABLE_READ,
+    Connection.TRANSACTION_REPEATABLE_READ
+  };
+
+  private enum Style {
+    AUTO_COMMIT,
+    JDBC,
+    SQL
+  }
+
+  final Connection connection;
+  boolean locksRows;
+  boolean locksRanges;
+
+  private final Random random;
+  private Style style = Style.AUTO_COMMIT;
+  private boolean marked;
+  private Savepoint savepoint;
+
+  ModelClient(Connection connection, Random random) {
+    this.connection = connection;
+    this.random = random;
+  }
+
+  void locks(boolean ranges) {
+    locksRows = style != Style.AUTO_COMMIT;
+    locksRanges |= locksRows && ranges;
+  }
+
+  void control() throws SQLException {
+    int dice = random.nextInt(10);
+    if (style == Style.AUTO_COMMIT) {
+      begin(dice);
+    } else if (dice < 2) {
+      end();
+    } else if (dice < 4) {
+      leave();
+    } else if (!marked) {
+      mark();
+    } else if (style == Style.JDBC) {
+      marked = false;
+      connection.rollback(savepoint);
+    } else {
+      marked = false;
+      Rig.execute(connection, "ROLLBACK TO SAVEPOINT mark");
+    }
+  }
+
+  private void begin(int dice) throws SQLException {
+    if (dice < 2) {
+      connection.setTransactionIsolation(LEVELS[random.nextInt(LEVELS.length)]);
+    } else if (dice < 7) {
+      connection.setAutoCommit(false);
+      style = Style.JDBC;
+    } else {
+      Rig.execute(connection, "BEGIN");
+      style = Style.SQL;
+    }
+  }
+
+  private void mark() throws SQLException {
+    if (style == Style.JDBC) {
+      savepoint = connection.setSavepoint();
+    } else {
+      Rig.execute(connection, "SAVEPOINT mark");
+    }
+    marked = true;
+  }
+
+  /** Commits or rolls back. */
+  void end() throws SQLException {
+    boolean commit = random.nextInt(3) > 0;
+    forget();
+    if (style == Style.SQL) {
+      style = Style.AUTO_COMMIT;
+      Rig.execute(connection, commit ? "COMMIT" : "ROLLBACK");
+    } else if (style == Style.JDBC && commit) {
+      connection.commit();
+    } else if (style == Style.JDBC) {
+      connection.rollback();
+    }
+  }
+
+  /** Returns to auto-commit, which is one more way to commit. */
+  void leave() throws SQLException {
+    if (style != Style.JDBC || random.nextBoolean()) {
+      end();
+    }
+    forget();
+    style = Style.AUTO_COMMIT;
+    connection.setAutoCommit(true);
+  }
+
+  private void forget() {
+    marked = false;
+    locksRows = false;
+    locksRanges = false;
+  }
+}

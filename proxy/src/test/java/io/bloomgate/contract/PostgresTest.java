@@ -1,0 +1,159 @@
+package io.bloomgate.contract;
+
+import static io.bloomgate.contract.Rig.INSERT;
+import static io.bloomgate.contract.Rig.LOOKUP;
+import static io.bloomgate.contract.Rig.execute;
+import static io.bloomgate.contract.Rig.finds;
+import static io.bloomgate.contract.Rig.update;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.bloomgate.testing.Server;
+import java.io.StringReader;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.Savepoint;
+import java.sql.Statement;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.postgresql.PGConnection;
+
+/** What only PostgreSQL and its driver can do. */
+@ParameterizedClass
+@EnumSource(value = Server.class, names = "POSTGRESQL")
+class PostgresTest extends Contract {
+  @Test
+  void copyWritesUnseenUntilItsConnectionCloses() throws Exception {
+    assertStores(
+        "COPY",
+        "copied",
+        () -> {
+          try (Connection copier = rig.connect()) {
+            copier
+                .unwrap(PGConnection.class)
+                .getCopyAPI()
+                .copyIn(
+                    "COPY users (email, tenant_id) FROM STDIN", new StringReader("copied\t1\n"));
+            assertThat(rig.reason()).contains("getCopyAPI");
+          }
+        });
+  }
+
+  @Test
+  void rulesAndDefaultsWrite() throws Exception {
+    migrate(
+        "CREATE TABLE ruled (e text)",
+        "CREATE RULE also AS ON INSERT TO ruled DO ALSO " + INSERT.replace("?", "NEW.e"),
+        "CREATE FUNCTION stamp() RETURNS bigint LANGUAGE sql AS $$"
+            + INSERT.replace("?", "'default'")
+            + " RETURNING id$$");
+    assertStores("a rule", "ruled", () -> execute(app, "INSERT INTO ruled VALUES ('ruled')"));
+    migrate("CREATE TABLE stamped (a int, b bigint DEFAULT stamp())");
+    assertStores("a default", "default", () -> execute(app, "INSERT INTO stamped (a) VALUES (1)"));
+
+    // No other connection can inspect a temporary table.
+    execute(app, "DELETE FROM users WHERE email = 'default'");
+    migrate("CREATE TEMPORARY TABLE own (a int, b bigint DEFAULT stamp())");
+    assertStores(
+        "a temporary table's default",
+        "default",
+        () -> execute(app, "INSERT INTO own (a) VALUES (1)"));
+  }
+
+  @Test
+  void rowsThatAScanMayNotSeeRefuseTheGuard() throws Exception {
+    Map<String, String> undo =
+        Map.of(
+            "ALTER TABLE users ENABLE ROW LEVEL SECURITY",
+                "ALTER TABLE users DISABLE ROW LEVEL SECURITY",
+            "CREATE TABLE heirs () INHERITS (users)", "DROP TABLE heirs");
+    for (String sql : undo.keySet()) {
+      execute(app, sql);
+      rig.await("REFUSED");
+      assertThat(rig.answers(app)).isFalse();
+      migrate(undo.get(sql));
+      assertThat(rig.answers(app)).isTrue();
+    }
+  }
+
+  @Test
+  void aRoleWithoutTheRightToReadIsRefusedByTheServer() throws Exception {
+    String role = rig.database.name() + "guest";
+    try (Connection admin = rig.database.connectAsAdmin()) {
+      execute(admin, "CREATE ROLE " + role, "GRANT " + role + " TO " + rig.database.user());
+    }
+    assertThat(rig.answers(app)).isTrue();
+    execute(app, "SET ROLE " + role);
+    for (int i = 0; i < 2; i++) {
+      assertThat(Seen.query(app, LOOKUP, "a")).containsExactly("SQLState 42501");
+    }
+    execute(app, "RESET ROLE");
+    assertThat(rig.same(app, LOOKUP, "a")).isTrue();
+  }
+
+  @Test
+  void aSettingThatTheTransactionUndoesIsReadAgain() throws Exception {
+    migrate(
+        "CREATE SCHEMA away", "CREATE TABLE away.users AS SELECT 1 AS id, 'away'::text AS email");
+    execute(app, "SET search_path = away");
+    app.setAutoCommit(false);
+    for (String set : List.of("SET LOCAL search_path = public", "SET search_path = public")) {
+      execute(app, set);
+      assertThat(rig.sameTwice(app, LOOKUP, "away")).isTrue();
+      app.rollback();
+      assertThat(finds(app, "away")).isTrue();
+    }
+    Savepoint savepoint = app.setSavepoint();
+    execute(app, "SET search_path = public");
+    assertThat(rig.answers(app)).isTrue();
+    app.rollback(savepoint);
+    assertThat(finds(app, "away")).isTrue();
+  }
+
+  @Test
+  void backslashesAreReadAsTheSessionReadsThem() throws Exception {
+    String insert = INSERT.replace("?", "'a\\\\b'");
+    assertFollows("standard strings", "a\\\\b", () -> execute(app, insert));
+    assertStaysArmed("SET", () -> execute(app, "SET standard_conforming_strings = off"));
+    assertFollows("old strings", "a\\c", () -> execute(app, insert.replace("b'", "c'")));
+  }
+
+  @Test
+  void aPreparedTransactionIsAwaited() throws Exception {
+    assertStores(
+        "two phases",
+        "prepared",
+        () -> {
+          execute(app, "BEGIN", INSERT.replace("?", "'prepared'"), "PREPARE TRANSACTION 'p'");
+          rig.orderRebuild();
+          Thread.sleep(300);
+          execute(app, "COMMIT PREPARED 'p'");
+        });
+  }
+
+  @Test
+  void aCursorThatAFunctionReturnsLeadsBackToAWrapper() throws Exception {
+    app.setAutoCommit(false);
+    execute(app, "DECLARE c CURSOR FOR SELECT 1");
+    try (Statement statement = app.createStatement();
+        ResultSet result = statement.executeQuery("SELECT 'c'::refcursor")) {
+      result.next();
+      assertThat(((ResultSet) result.getObject(1)).getStatement().getConnection()).isSameAs(app);
+    }
+  }
+
+  @Test
+  void theDriversOtherModesAreAnsweredToo() throws Exception {
+    for (String options :
+        List.of("stringtype=unspecified", "preferQueryMode=simple", "autosave=always")) {
+      Connection connection = connectWith(options);
+      connection.setAutoCommit(false);
+      update(connection, INSERT, options);
+      rig.assertFinds(connection, options);
+      connection.commit();
+    }
+    rig.restart();
+  }
+}
