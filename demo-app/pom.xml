@@ -104,6 +104,10 @@
                   <resource>bloomgate-agent.jar</resource>
                   <file>${project.basedir}/../agent/target/bloomgate-agent.jar</file>
                 </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.IncludeResourceTransformer">
+                  <resource>META-INF/licenses/Apache-2.0.txt</resource>
+                  <file>${project.basedir}/../LICENSE</file>
+                </transformer>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
                   <mainClass>io.bloomgate.demo.Demo</mainClass>
                   <manifestEntries>
@@ -137,6 +141,7 @@
                   <arguments>
                     <argument>-jar</argument>
                     <argument>${project.build.directory}/bloomgate-demo.jar</argument>
+                    <argument>--html=${project.build.directory}/bloomgate-report.html</argument>
                   </arguments>
                 </configuration>
               </execution>

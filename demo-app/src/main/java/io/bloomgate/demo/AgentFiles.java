@@ -1,23 +1,30 @@
 package io.bloomgate.demo;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Comparator;
-import java.util.stream.Stream;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** All that attaching Bloomgate takes, in a temporary directory: its jar and a settings file. */
-final class AgentFiles implements AutoCloseable {
+/** All that using Bloomgate takes: its jar, a settings file, and the jar's report command. */
+final class AgentFiles {
   private static final String JAR = "bloomgate-agent.jar";
   private static final String SETTINGS = "bloomgate.properties";
+  private static final String RECORDING = "recording";
+  private static final String PAGE = "bloomgate-report.html";
 
-  /** For a JVM that runs in the {@link #directory}. */
+  /** For a JVM that runs in the directory. */
   static final String JVM_OPTION = "-javaagent:" + JAR + "=" + SETTINGS;
 
-  final Path directory = Files.createTempDirectory("bloomgate-demo");
+  private final Path directory;
 
-  AgentFiles() throws IOException {}
+  AgentFiles(Path directory) {
+    this.directory = directory;
+  }
 
   /** Writes both files, and returns the settings. */
   String write(UsersTable table) throws IOException {
@@ -32,23 +39,35 @@ final class AgentFiles implements AutoCloseable {
         """
         writers = this-jvm
         guard.emails.column = %s.email
+        record.dir = %s
         """
-            .formatted(table.name);
+            .formatted(table.name, RECORDING);
     Files.writeString(directory.resolve(SETTINGS), settings);
     return settings;
   }
 
-  @Override
-  public void close() throws IOException {
-    try (Stream<Path> files = Files.walk(directory)) {
-      for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
-        Files.delete(file);
-      }
+  /** Reports on the recording, and returns the text. */
+  String report(List<String> notes) throws IOException, InterruptedException {
+    List<String> command = new ArrayList<>(ServiceProcess.java());
+    command.addAll(List.of("-jar", JAR, "report", RECORDING, "--html", PAGE));
+    notes.forEach(note -> command.add("--note=" + note));
+    Process report =
+        new ProcessBuilder(command).directory(directory.toFile()).redirectErrorStream(true).start();
+    String text = new String(report.getInputStream().readAllBytes(), UTF_8);
+    if (report.waitFor() != 0) {
+      throw DemoException.failed("The report command failed:\n" + text);
     }
+    return text;
   }
 
-  @Override
-  public String toString() {
-    return directory.toString();
+  /** Moves the report's page to where the user can find it, and returns that place. */
+  Path keepPage(@Nullable Path wanted) throws IOException {
+    byte[] page = Files.readAllBytes(directory.resolve(PAGE));
+    try {
+      return Files.write(wanted != null ? wanted : Path.of(PAGE), page).toAbsolutePath();
+    } catch (IOException e) {
+      // A run is not lost for a read-only directory.
+      return Files.write(Files.createTempFile("bloomgate-report", ".html"), page);
+    }
   }
 }

@@ -3,9 +3,12 @@ package io.bloomgate.demo;
 import io.bloomgate.demo.Client.Reply;
 import io.bloomgate.demo.Workload.Action;
 import io.bloomgate.demo.Workload.Request;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 
 /** The demo from start to end. The two runs of the service differ in one JVM option. */
@@ -18,77 +21,136 @@ final class BeforeAndAfter {
   private static final int WARM_UP_REQUESTS_PER_MEASURED = 3;
   private static final int MOST_WARM_UP_REQUESTS = 30_000;
 
+  private final Setup setup;
   private final Database database;
+  private final Path directory;
   private final Cleanup cleanup;
   private final Scoreboard scoreboard;
 
-  BeforeAndAfter(Database database, Cleanup cleanup, Scoreboard scoreboard) {
+  /** What a reader of the figures must know, for the console and the report alike. */
+  private final List<String> notes = new ArrayList<>();
+
+  BeforeAndAfter(
+      Setup setup, Database database, Path directory, Cleanup cleanup, Scoreboard scoreboard) {
+    this.setup = setup;
     this.database = database;
+    this.directory = directory;
     this.cleanup = cleanup;
     this.scoreboard = scoreboard;
   }
 
-  /**
-   * @param timeBoxed whether a slow first run may cut the workloads short; the second always
-   *     repeats exactly what the first sent
-   */
-  void run(int rows, List<Workload> workloads, boolean timeBoxed) throws Exception {
+  void run() throws Exception {
     if (ModuleLayer.boot().findModule("jdk.attach").isEmpty()) {
       throw DemoException.wrongCall("The demo needs a JDK: this Java lacks the module jdk.attach.");
     }
+    if (!setup.latency().isZero()) {
+      cleanup.add(database.moveAway(setup.latency()));
+      notes.add(database.describeDistance(setup.latency()));
+    }
     UsersTable table = cleanup.add(new UsersTable(database));
-    AgentFiles agent = cleanup.add(new AgentFiles());
+    AgentFiles agent = new AgentFiles(directory);
     String settings = agent.write(table);
-    table.seed(rows, scoreboard.seeding(rows, database.product()));
+    table.seed(setup.rows(), scoreboard.seeding(setup.rows(), database.product()));
     QueryCounter counter = cleanup.add(new QueryCounter(database, table));
-    Map<String, String> environment = database.serviceEnvironment();
-    environment.put("SIGNUP_TABLE", table.name);
 
     scoreboard.line("Before: the signup service as it is.");
-    Workload warmUp = warmUp(workloads.get(0), rows);
-    List<Measurement> before;
-    try (var service = cleanup.add(new ServiceProcess(agent.directory, List.of(), environment))) {
-      Client client = service.connect();
-      warmUp = warmUp.first(client.send(warmUp, TIME_TO_WARM_UP).size());
-      Duration limit = timeBoxed ? TIME_TO_MEASURE.dividedBy(workloads.size()) : UNLIMITED;
-      before = measure(client, counter, workloads, limit);
-    }
+    List<ServiceProcess> services = start(table, List.of());
+    Crowd crowd = crowdAt(services);
+    Workload warmUp = warmUp();
+    warmUp = warmUp.first(crowd.send(warmUp, TIME_TO_WARM_UP).size());
+    List<Workload> workloads = setup.workloads();
+    Duration limit = setup.timeBoxed() ? TIME_TO_MEASURE.dividedBy(workloads.size()) : UNLIMITED;
+    List<Measurement> before = measure(crowd, counter, workloads, limit);
+    stop(services);
     table.deleteSignups();
 
     scoreboard.line("After: the same service with " + AgentFiles.JVM_OPTION);
     scoreboard.line(settings.indent(4).stripTrailing());
-    List<String> options = List.of(AgentFiles.JVM_OPTION);
-    List<Measurement> after;
-    try (var service = cleanup.add(new ServiceProcess(agent.directory, options, environment))) {
-      Client client = service.connect();
+    services = start(table, List.of(AgentFiles.JVM_OPTION));
+    crowd = crowdAt(services);
+    for (ServiceProcess service : services) {
       // The guard appears with the first statement.
-      client.send(new Request(Action.AVAILABLE, UsersTable.seededEmail(1)));
-      GuardWatch.awaitArmed(service);
-      client.send(warmUp, UNLIMITED);
-      List<Workload> sent = before.stream().map(Measurement::workload).toList();
-      after = measure(client, counter, sent, UNLIMITED);
+      service.client().send(new Request(Action.AVAILABLE, UsersTable.seededEmail(1)));
     }
+    for (ServiceProcess service : services) {
+      GuardWatch.awaitArmed(service);
+    }
+    crowd.send(warmUp, UNLIMITED);
+    List<Workload> sent = before.stream().map(Measurement::workload).toList();
+    List<Measurement> after = measure(crowd, counter, sent, UNLIMITED);
 
+    if (crowd.isConcurrent()) {
+      notes.add(
+          String.format(
+              Locale.ROOT,
+              "%d clients send %,d requests a second in all.",
+              setup.clients(),
+              crowd.requestsPerSecond()));
+    }
     for (int i = 0; i < before.size(); i++) {
       after.get(i).requireSameRepliesAs(before.get(i));
       scoreboard.compare(before.get(i), after.get(i));
     }
-    scoreboard.conclude(before, counter.source());
+    scoreboard.conclude(before, counter.source(), notes);
+
+    compareInOneRun(services, crowd, sent.get(0));
+    stop(services);
+    scoreboard.line(agent.report(notes).indent(2));
+    scoreboard.line("The report as a page: " + agent.keepPage(setup.page()));
   }
 
-  private static Workload warmUp(Workload measured, int rows) {
-    int count = WARM_UP_REQUESTS_PER_MEASURED * measured.requests().size();
-    return Workload.of("warmup", 0.8, Math.min(count, MOST_WARM_UP_REQUESTS), rows, 0);
+  /** Without the agent there is no recording, so the report has a run of its own. */
+  private void compareInOneRun(List<ServiceProcess> services, Crowd crowd, Workload like)
+      throws Exception {
+    scoreboard.line("");
+    scoreboard.line("Now as an operator would measure: mode = compare, then the report command.");
+    scoreboard.line("");
+    for (ServiceProcess service : services) {
+      GuardWatch.setMode(service, "compare");
+    }
+    int count = like.requests().size();
+    crowd.send(Workload.of("compared", like.newShare(), count, setup.rows(), 0), UNLIMITED);
+    notes.add(
+        0,
+        String.format(
+            Locale.ROOT,
+            "The signup demo on %s, with %,d users and %s new emails.",
+            database.product(),
+            setup.rows(),
+            like.newPercent()));
+  }
+
+  private List<ServiceProcess> start(UsersTable table, List<String> jvmOptions) throws IOException {
+    Map<String, String> environment = database.serviceEnvironment();
+    environment.put("SIGNUP_TABLE", table.name);
+    environment.put("SIGNUP_THREADS", Integer.toString(Math.max(4, setup.clients())));
+    return List.of(cleanup.add(new ServiceProcess(directory, jvmOptions, environment)));
+  }
+
+  private Crowd crowdAt(List<ServiceProcess> services) {
+    List<Client> instances = services.stream().map(ServiceProcess::client).toList();
+    return new Crowd(instances, setup.clients(), setup.latency());
+  }
+
+  private static void stop(List<ServiceProcess> services) throws IOException {
+    for (ServiceProcess service : services) {
+      service.close();
+    }
+  }
+
+  private Workload warmUp() {
+    int count = WARM_UP_REQUESTS_PER_MEASURED * setup.workloads().get(0).requests().size();
+    return Workload.of("warmup", 0.8, Math.min(count, MOST_WARM_UP_REQUESTS), setup.rows(), 0);
   }
 
   private static List<Measurement> measure(
-      Client client, QueryCounter counter, List<Workload> workloads, Duration limit)
+      Crowd crowd, QueryCounter counter, List<Workload> workloads, Duration limit)
       throws Exception {
     List<Measurement> measurements = new ArrayList<>();
-    long counted = counter.read(client);
+    long counted = counter.read(crowd);
     for (Workload workload : workloads) {
-      List<Reply> replies = client.send(workload, limit);
-      long queries = counter.read(client) - counted;
+      List<Reply> replies = crowd.send(workload, limit);
+      long queries = counter.read(crowd) - counted;
       counted += queries;
       measurements.add(new Measurement(workload.first(replies.size()), replies, queries));
     }

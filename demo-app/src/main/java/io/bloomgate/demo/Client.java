@@ -9,12 +9,9 @@ import java.net.HttpURLConnection;
 import java.net.Proxy;
 import java.net.URI;
 import java.net.URLEncoder;
-import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Calls the service, one request at a time on a kept-alive connection. */
+/** Calls one instance of the service, on kept-alive connections. */
 final class Client {
   private static final String TIMING = "lookup;dur=";
 
@@ -28,19 +25,6 @@ final class Client {
 
   Client(String address) {
     this.address = address;
-  }
-
-  /** Sends the requests in order, until all are answered or the time is up. */
-  List<Reply> send(Workload workload, Duration limit) throws IOException {
-    long start = System.nanoTime();
-    List<Reply> replies = new ArrayList<>(workload.requests().size());
-    for (Request request : workload.requests()) {
-      replies.add(send(request));
-      if (System.nanoTime() - start > limit.toNanos()) {
-        break;
-      }
-    }
-    return replies;
   }
 
   Reply send(Request request) throws IOException {

@@ -1,13 +1,19 @@
 package io.bloomgate.demo;
 
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.h2.tools.Server;
 import org.jspecify.annotations.Nullable;
 
@@ -15,6 +21,8 @@ import org.jspecify.annotations.Nullable;
 final class Database implements AutoCloseable {
   private static final String H2 = "jdbc:h2:";
   private static final long HEAP_BYTES_PER_ROW = 400;
+  private static final long MOST_ROWS_IN_MEMORY = 1_000_000;
+  private static final Pattern ADDRESS = Pattern.compile("//([^/,]+):(\\d+)/");
 
   private final String url;
   private final @Nullable String user;
@@ -24,6 +32,7 @@ final class Database implements AutoCloseable {
   private final Connection connection;
 
   private final @Nullable Server tcpServer;
+  private String serviceUrl;
 
   private Database(String url, @Nullable String user, @Nullable String password)
       throws SQLException {
@@ -33,10 +42,19 @@ final class Database implements AutoCloseable {
     connection = connect();
     tcpServer =
         isEmbedded(url) ? Server.createTcpServer("-tcpPort", "0", "-tcpDaemon").start() : null;
+    serviceUrl =
+        tcpServer == null
+            ? url
+            : H2 + "tcp://127.0.0.1:" + tcpServer.getPort() + "/" + url.substring(H2.length());
   }
 
-  static Database privateH2() {
-    return at(H2 + "mem:signup", "demo", UUID.randomUUID().toString());
+  /** In memory, or in a file if it is large. That file is never worth compacting. */
+  static Database privateH2(int rows, Path directory) {
+    String place =
+        rows <= Math.min(MOST_ROWS_IN_MEMORY, rowsThatFitTheHeap())
+            ? "mem:signup"
+            : directory.resolve("signup") + ";RETENTION_TIME=0;MAX_COMPACT_TIME=0";
+    return at(H2 + place, "demo", UUID.randomUUID().toString());
   }
 
   static Database at(String url, @Nullable String user, @Nullable String password) {
@@ -70,11 +88,17 @@ final class Database implements AutoCloseable {
     return url.startsWith(H2) && !url.startsWith(H2 + "tcp:") && !url.startsWith(H2 + "ssl:");
   }
 
+  private static long rowsThatFitTheHeap() {
+    return Runtime.getRuntime().maxMemory() / HEAP_BYTES_PER_ROW;
+  }
+
   void requireRoomFor(int rows) {
-    long most = Runtime.getRuntime().maxMemory() / HEAP_BYTES_PER_ROW;
+    long most = rowsThatFitTheHeap();
     if (url.startsWith(H2 + "mem:") && rows > most) {
       throw DemoException.wrongCall(
-          "This JVM's heap holds about " + most + " rows. Lower --rows, raise -Xmx, or use --url.");
+          "This JVM's heap holds about "
+              + most
+              + " rows. Lower --rows, raise -Xmx, or drop --url.");
     }
   }
 
@@ -97,14 +121,38 @@ final class Database implements AutoCloseable {
     return connection.getMetaData().getDatabaseProductName();
   }
 
+  /** Puts a relay between the service and the database, which adds this much to a lookup. */
+  Relay moveAway(Duration latency) throws IOException {
+    Matcher address = ADDRESS.matcher(serviceUrl);
+    if (!address.find()) {
+      throw DemoException.wrongCall(
+          "--latency needs a --url with one host and its port, such as"
+              + " jdbc:postgresql://localhost:5432/test.");
+    }
+    Relay relay =
+        new Relay(
+            new InetSocketAddress(address.group(1), Integer.parseInt(address.group(2))),
+            latency.dividedBy(roundTripsPerLookup()));
+    serviceUrl = address.replaceFirst("//127.0.0.1:" + relay.port() + "/");
+    return relay;
+  }
+
+  String describeDistance(Duration latency) {
+    return "SIMULATED latency: a loopback relay adds "
+        + latency.toMillis()
+        + " ms to each lookup"
+        + (roundTripsPerLookup() == 1 ? "." : ", half to each of H2's two round trips.");
+  }
+
+  /** H2's client prepares a statement in one, and executes it in another. */
+  private int roundTripsPerLookup() {
+    return url.startsWith(H2) ? 2 : 1;
+  }
+
   /** The variables that tell the service how to connect. */
   Map<String, String> serviceEnvironment() {
     Map<String, String> environment = new HashMap<>();
-    environment.put(
-        "SIGNUP_URL",
-        tcpServer == null
-            ? url
-            : H2 + "tcp://127.0.0.1:" + tcpServer.getPort() + "/" + url.substring(H2.length()));
+    environment.put("SIGNUP_URL", serviceUrl);
     if (user != null) {
       environment.put("SIGNUP_USER", user);
     }

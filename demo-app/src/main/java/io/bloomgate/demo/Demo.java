@@ -2,6 +2,9 @@ package io.bloomgate.demo;
 
 import java.io.PrintWriter;
 import java.math.BigDecimal;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -21,27 +24,46 @@ import picocli.CommandLine.TypeConversionException;
     sortSynopsis = false,
     footer = "%nExit status: 0 success, 1 a failed run, 2 a wrong call or an unusable database.")
 public final class Demo implements Callable<Integer> {
-  private static final int DEFAULT_REQUESTS = 10_000;
+  private static final int MOST_CLIENTS = 200;
 
   @Option(
-      names = "--rows",
-      paramLabel = "N",
-      description = "Users in the table (default: ${DEFAULT-VALUE}).")
-  int rows = 100_000;
-
-  @Option(
-      names = "--requests",
-      paramLabel = "N",
+      names = "--scenario",
+      paramLabel = "NAME",
       description =
-          "Requests in each workload (default: " + DEFAULT_REQUESTS + ", fewer on a slow machine).")
+          "quick (the default): 100,000 users, 10,000 requests, 95%% and 99%% new. signup: 8"
+              + " million users, 50,000 requests, 95%% new, a simulated 12 ms, 40 clients; it takes"
+              + " minutes. The next five options override the scenario.")
+  Scenario scenario = Scenario.QUICK;
+
+  @Option(names = "--rows", paramLabel = "N", description = "Users in the table.")
+  @Nullable Integer rows;
+
+  @Option(names = "--requests", paramLabel = "N", description = "Requests in each workload.")
   @Nullable Integer requests;
 
   @Option(
       names = "--new-share",
       paramLabel = "SHARE",
       split = ",",
-      description = "Share of new emails; one workload for each (default: 95%%,99%%).")
-  List<Double> newShares = List.of(0.95, 0.99);
+      description = "Share of new emails; one workload for each.")
+  @Nullable List<Double> newShares;
+
+  @Option(
+      names = "--latency",
+      paramLabel = "MILLIS",
+      description = "Simulated time that a relay adds to each lookup.")
+  @Nullable Integer latencyMillis;
+
+  @Option(names = "--clients", paramLabel = "N", description = "Concurrent clients.")
+  @Nullable Integer clients;
+
+  @Option(
+      names = "--html",
+      paramLabel = "FILE",
+      description =
+          "The report's page (default: bloomgate-report.html, or a temporary file if the working"
+              + " directory is read-only).")
+  @Nullable Path page;
 
   @Option(
       names = "--url",
@@ -87,6 +109,7 @@ public final class Demo implements Callable<Integer> {
         .setOut(out)
         .setErr(err)
         .setExpandAtFiles(false)
+        .setCaseInsensitiveEnumValuesAllowed(true)
         .registerConverter(Double.class, Demo::share)
         .setParameterExceptionHandler(
             (e, ignored) -> {
@@ -107,33 +130,54 @@ public final class Demo implements Callable<Integer> {
 
   @Override
   public Integer call() throws Exception {
-    requireWithin("--rows", rows, 100_000_000);
-    int count = requests == null ? DEFAULT_REQUESTS : requests;
-    requireWithin("--requests", count, 1_000_000);
-    if (newShares.isEmpty()) {
-      throw DemoException.wrongCall("--new-share needs a share, such as 95%.");
-    }
+    Setup setup = setup();
     if (url == null && (user != null || password != null)) {
       throw DemoException.wrongCall("--user and --password need --url.");
     }
+    // Else all but five clients would open a connection for each request.
+    System.setProperty("http.maxConnections", Integer.toString(MOST_CLIENTS));
     try (cleanup) {
+      Path directory = cleanup.add(new Scratch()).directory;
       Database database =
-          cleanup.add(url == null ? Database.privateH2() : Database.at(url, user, password));
-      database.requireRoomFor(rows);
-      List<Workload> workloads = new ArrayList<>();
-      for (double share : newShares) {
-        workloads.add(Workload.of("visitor" + workloads.size(), share, count, rows, seed));
-      }
-      new BeforeAndAfter(database, cleanup, new Scoreboard(out))
-          .run(rows, workloads, requests == null);
+          cleanup.add(
+              url == null
+                  ? Database.privateH2(setup.rows(), directory)
+                  : Database.at(url, user, password));
+      database.requireRoomFor(setup.rows());
+      new BeforeAndAfter(setup, database, directory, cleanup, new Scoreboard(out)).run();
     }
     return 0;
   }
 
-  private static void requireWithin(String option, int value, int most) {
-    if (value < 1 || value > most) {
-      throw DemoException.wrongCall(option + " must be from 1 to " + most + ", not " + value + ".");
+  private Setup setup() {
+    int users = within("--rows", rows, scenario.rows, 1, 100_000_000);
+    int count = within("--requests", requests, scenario.requests, 1, 1_000_000);
+    int millis = within("--latency", latencyMillis, scenario.latencyMillis, 0, 200);
+    int crowd = within("--clients", clients, scenario.clients, 1, MOST_CLIENTS);
+    List<Workload> workloads = new ArrayList<>();
+    for (double share : newShares != null ? newShares : scenario.newShares) {
+      workloads.add(Workload.of("visitor" + workloads.size(), share, count, users, seed));
     }
+    if (workloads.isEmpty()) {
+      throw DemoException.wrongCall("--new-share needs a share, such as 95%.");
+    }
+    Path folder = page == null ? null : page.toAbsolutePath().getParent();
+    if (page != null && (folder == null || !Files.isDirectory(folder) || Files.isDirectory(page))) {
+      throw DemoException.wrongCall("--html must name a file in a directory that exists.");
+    }
+    // Many clients, cut short, would each have stopped at another request.
+    boolean timeBoxed = requests == null && scenario == Scenario.QUICK && crowd == 1;
+    return new Setup(users, workloads, timeBoxed, crowd, Duration.ofMillis(millis), page);
+  }
+
+  private static int within(
+      String option, @Nullable Integer given, int otherwise, int least, int most) {
+    int value = given != null ? given : otherwise;
+    if (value < least || value > most) {
+      throw DemoException.wrongCall(
+          option + " must be from " + least + " to " + most + ", not " + value + ".");
+    }
+    return value;
   }
 
   private static Double share(String text) {

@@ -19,15 +19,11 @@ final class GuardWatch {
   private GuardWatch() {}
 
   /** Returns once the guard answers lookups, or fails with the guard's own reason. */
-  @SuppressWarnings("BanJNDI") // The address is that of our own child process.
   static void awaitArmed(ServiceProcess service)
       throws IOException, InterruptedException, JMException {
-    try (JMXConnector jmx = JMXConnectorFactory.connect(address(service))) {
+    try (JMXConnector jmx = connect(service)) {
       MBeanServerConnection beans = jmx.getMBeanServerConnection();
-      ObjectName guard =
-          beans.queryNames(new ObjectName("io.bloomgate:type=Guard,*"), null).stream()
-              .findFirst()
-              .orElseThrow(() -> DemoException.failed("The agent set up no guard; see its log."));
+      ObjectName guard = guardIn(beans);
       Object progress = "";
       long progressed = System.nanoTime();
       while (true) {
@@ -47,6 +43,25 @@ final class GuardWatch {
         Thread.sleep(50);
       }
     }
+  }
+
+  static void setMode(ServiceProcess service, String mode) throws IOException, JMException {
+    try (JMXConnector jmx = connect(service)) {
+      MBeanServerConnection beans = jmx.getMBeanServerConnection();
+      beans.invoke(
+          guardIn(beans), "setMode", new Object[] {mode}, new String[] {String.class.getName()});
+    }
+  }
+
+  private static ObjectName guardIn(MBeanServerConnection beans) throws IOException, JMException {
+    return beans.queryNames(new ObjectName("io.bloomgate:type=Guard,*"), null).stream()
+        .findFirst()
+        .orElseThrow(() -> DemoException.failed("The agent set up no guard; see its log."));
+  }
+
+  @SuppressWarnings("BanJNDI") // The address is that of our own child process.
+  private static JMXConnector connect(ServiceProcess service) throws IOException {
+    return JMXConnectorFactory.connect(address(service));
   }
 
   private static JMXServiceURL address(ServiceProcess service) throws IOException {

@@ -37,12 +37,13 @@ final class QueryCounter implements AutoCloseable {
   }
 
   /** The count so far. The service must be idle. */
-  long read(Client service) throws IOException, InterruptedException, SQLException {
+  long read(Crowd service) throws IOException, InterruptedException, SQLException {
     return switch (product) {
       case "H2" -> countOnH2();
       case "PostgreSQL" -> {
         // A backend publishes its counts when a statement ends, and at most once a second.
-        Thread.sleep(1_050);
+        // A health check reaches one connection; the others publish after ten idle seconds.
+        Thread.sleep(service.isConcurrent() ? 11_100 : 1_050);
         service.checkHealth();
         database.execute("SELECT 1");
         if (database.connection().getMetaData().getDatabaseMajorVersion() < 15) {

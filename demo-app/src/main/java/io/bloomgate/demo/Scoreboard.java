@@ -2,7 +2,6 @@ package io.bloomgate.demo;
 
 import io.bloomgate.demo.Client.Reply;
 import java.io.PrintWriter;
-import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -38,11 +37,10 @@ final class Scoreboard {
   }
 
   void compare(Measurement before, Measurement after) {
-    BigDecimal percent = BigDecimal.valueOf(before.workload().newShare()).movePointRight(2);
     out.format(
         Locale.ROOT,
-        "%n%s%% new emails, %,d requests%n  %-24s%10s%10s%10s%10s%n",
-        percent.stripTrailingZeros().toPlainString(),
+        "%n%s new emails, %,d requests%n  %-24s%10s%10s%10s%10s%n",
+        before.workload().newPercent(),
         before.replies().size(),
         "microseconds",
         "p50",
@@ -65,10 +63,11 @@ final class Scoreboard {
     line("");
   }
 
-  void conclude(List<Measurement> before, String querySource) {
+  void conclude(List<Measurement> before, String querySource, List<String> notes) {
     int replies = before.stream().mapToInt(measured -> measured.replies().size()).sum();
     out.format(
         Locale.ROOT, "%nAll %,d replies were the same with the agent as without.%n", replies);
+    notes.forEach(this::line);
     line("Queries are the lookups that reached the database, by " + querySource + ".");
     line("Known emails and false positives still go there, so p95 collapses only once more than");
     line("95% of lookups are answered. The further away the database, the more each one saves.");

@@ -13,26 +13,31 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** The signup service in a JVM of its own. It ends with its input, so it never outlives ours. */
 final class ServiceProcess implements AutoCloseable {
   private static final String READY = "Listening on ";
 
   private final Process process;
+  private @Nullable Client client;
 
   ServiceProcess(Path directory, List<String> jvmOptions, Map<String, String> environment)
       throws IOException {
-    List<String> command = new ArrayList<>();
-    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    List<String> command = new ArrayList<>(java());
     command.add("-Djava.rmi.server.hostname=127.0.0.1");
-    // In a run this short the optimising compiler is never done, and would be most of the tail.
-    command.add("-XX:TieredStopAtLevel=1");
     command.addAll(jvmOptions);
     command.addAll(List.of("-cp", absoluteClassPath(), SignupService.class.getName()));
     ProcessBuilder builder = new ProcessBuilder(command).directory(directory.toFile());
     builder.environment().keySet().removeIf(name -> name.startsWith("SIGNUP_"));
     builder.environment().putAll(environment);
     process = builder.redirectError(ProcessBuilder.Redirect.INHERIT).start();
+  }
+
+  /** In a run this short the optimising compiler is never done, and would be most of the tail. */
+  static List<String> java() {
+    Path java = Path.of(System.getProperty("java.home"), "bin", "java");
+    return List.of(java.toString(), "-XX:TieredStopAtLevel=1");
   }
 
   private static String absoluteClassPath() {
@@ -42,7 +47,14 @@ final class ServiceProcess implements AutoCloseable {
   }
 
   /** Waits until the service listens. */
-  Client connect() {
+  Client client() {
+    if (client == null) {
+      client = connect();
+    }
+    return client;
+  }
+
+  private Client connect() {
     return CompletableFuture.supplyAsync(
             () -> process.inputReader().lines().filter(line -> line.startsWith(READY)).findFirst())
         .completeOnTimeout(Optional.empty(), 30, SECONDS)

@@ -31,8 +31,9 @@ final class UsersTable implements AutoCloseable {
     }
   }
 
+  /** Of one length, so that the rows arrive in the order of the index, which fills fastest. */
   static String seededEmail(int row) {
-    return "user" + row + "@example.com";
+    return "user" + (1_000_000_000 + row) + "@example.com";
   }
 
   void seed(int rows, DoubleConsumer progress) throws SQLException {
@@ -54,9 +55,10 @@ final class UsersTable implements AutoCloseable {
     }
   }
 
-  /** Brings back the seeded state, so that the second run starts as the first did. */
+  /** Brings back the seeded state, through the index, for the second run to start from. */
   void deleteSignups() throws SQLException {
-    database.execute("DELETE FROM " + name + " WHERE email NOT LIKE 'user%'");
+    database.execute("DELETE FROM " + name + " WHERE email < 'user'");
+    database.execute("DELETE FROM " + name + " WHERE email > 'v'");
   }
 
   @Override

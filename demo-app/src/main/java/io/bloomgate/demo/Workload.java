@@ -1,5 +1,6 @@
 package io.bloomgate.demo;
 
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -44,6 +45,11 @@ record Workload(double newShare, List<Request> requests) {
       }
     }
     return new Workload(newShare, requests);
+  }
+
+  String newPercent() {
+    return BigDecimal.valueOf(newShare).movePointRight(2).stripTrailingZeros().toPlainString()
+        + "%";
   }
 
   Workload first(int count) {

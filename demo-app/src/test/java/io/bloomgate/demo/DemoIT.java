@@ -14,6 +14,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -39,7 +40,23 @@ class DemoIT {
   @Test
   void needsNoDatabase() throws Exception {
     start(null, "--requests=600");
-    assertSavesMostQueries(2);
+    assertThat(assertSavesMostQueries(2)).doesNotContain("SIMULATED");
+    assertThat(directory.resolve("bloomgate-report.html")).content().contains("Queries saved");
+    assertThat(temporaryFiles).isEmptyDirectory();
+  }
+
+  @Test
+  void labelsTheSimulatedLatencyAndFindsAPlaceForThePage() throws Exception {
+    // Permissions would not stop root from writing the page here.
+    Files.createDirectory(directory.resolve("bloomgate-report.html"));
+    start(null, "--scenario=signup", "--requests=600", "--clients=16");
+    String output = assertSavesMostQueries(1);
+    assertThat(output).contains("\nSIMULATED latency", "Note: SIMULATED latency");
+    Matcher p50 = Pattern.compile("lookup +before +([\\d.]+)").matcher(output);
+    assertThat(p50.find()).isTrue();
+    assertThat(Double.parseDouble(p50.group(1))).isGreaterThan(12_000);
+    Path page = Path.of(output.substring(output.lastIndexOf("page: ") + 6).strip());
+    assertThat(page).hasParent(temporaryFiles).content().contains("SIMULATED latency");
   }
 
   @ParameterizedTest
@@ -88,7 +105,7 @@ class DemoIT {
             .start();
   }
 
-  private void assertSavesMostQueries(int workloads) throws Exception {
+  private String assertSavesMostQueries(int workloads) throws Exception {
     boolean ended = demo.waitFor(120, SECONDS);
     String output = Files.readString(directory.resolve("output"));
     assertThat(ended && demo.exitValue() == 0).as(output).isTrue();
@@ -101,7 +118,7 @@ class DemoIT {
               assertThat(Integer.parseInt(queries.group(1))).isEqualTo(600);
               assertThat(Integer.parseInt(queries.group(2))).isBetween(1, 60);
             });
-    assertThat(temporaryFiles).isEmptyDirectory();
+    return output;
   }
 
   private static List<String> tables(TestDatabase database) throws SQLException {

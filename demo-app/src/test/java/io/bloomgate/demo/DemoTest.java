@@ -24,6 +24,9 @@ class DemoTest {
           --new-share 95                          | write 95% or 0.95
           --new-share NaN                         | write 95% or 0.95
           --new-share ,                           | --new-share
+          --scenario slow                         | SIGNUP
+          --clients 0                             | --clients must be from 1
+          --html no/such/page.html                | --html must name a file
           --row 5                                 | --rows
           --password secret                       | need --url
           --url postgres://me:secret@localhost/db | must start with jdbc:

@@ -12,6 +12,7 @@ import java.math.BigDecimal;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URLDecoder;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Objects;
 import java.util.Optional;
@@ -23,11 +24,11 @@ import java.util.concurrent.Executors;
  * {@code email} and {@code password}), and {@code GET /health}. A {@code Server-Timing} header
  * gives the time taken to look the email up.
  *
- * <p>Reads {@code SIGNUP_URL}, {@code SIGNUP_USER}, {@code SIGNUP_PASSWORD} and {@code
- * SIGNUP_TABLE} from the environment, prints its address, and runs until standard input ends.
+ * <p>Reads {@code SIGNUP_URL}, {@code SIGNUP_USER}, {@code SIGNUP_PASSWORD}, {@code SIGNUP_TABLE}
+ * and {@code SIGNUP_THREADS} from the environment, prints its address, and runs until standard
+ * input ends.
  */
 public final class SignupService {
-  private static final int THREADS = 4;
   private static final int LONGEST_FIELD = 190;
 
   private final Accounts accounts;
@@ -36,21 +37,23 @@ public final class SignupService {
     this.accounts = accounts;
   }
 
-  public static void main(String[] args) throws IOException {
+  public static void main(String[] args) throws IOException, SQLException {
     // Else a reply's body waits 40 ms for the client to acknowledge its headers.
     System.setProperty("sun.net.httpserver.nodelay", "true");
     HikariConfig config = new HikariConfig();
     config.setJdbcUrl(System.getenv("SIGNUP_URL"));
     config.setUsername(System.getenv("SIGNUP_USER"));
     config.setPassword(System.getenv("SIGNUP_PASSWORD"));
-    config.setMaximumPoolSize(THREADS);
+    int threads = Integer.parseInt(System.getenv().getOrDefault("SIGNUP_THREADS", "4"));
+    config.setMaximumPoolSize(threads);
     String table = System.getenv().getOrDefault("SIGNUP_TABLE", "users");
 
     try (HikariDataSource pool = new HikariDataSource(config)) {
+      fill(pool, threads);
       HttpServer server =
           HttpServer.create(
               new InetSocketAddress(InetAddress.getByAddress(new byte[] {127, 0, 0, 1}), 0), 0);
-      ExecutorService workers = Executors.newFixedThreadPool(THREADS);
+      ExecutorService workers = Executors.newFixedThreadPool(threads);
       server.setExecutor(workers);
       server.createContext("/", new SignupService(new Accounts(pool, table))::handle);
       server.start();
@@ -58,6 +61,16 @@ public final class SignupService {
       System.in.transferTo(OutputStream.nullOutputStream());
       server.stop(0);
       workers.shutdown();
+    }
+  }
+
+  /** Opens every connection now, so that no request waits for one. */
+  private static void fill(HikariDataSource pool, int connections) throws SQLException {
+    if (connections > 0) {
+      try (Connection held = pool.getConnection()) {
+        held.clearWarnings();
+        fill(pool, connections - 1);
+      }
     }
   }
 
