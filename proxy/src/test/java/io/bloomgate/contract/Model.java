@@ -43,6 +43,7 @@ final class Model {
   private final List<ModelClient> clients = new ArrayList<>();
   private int operation;
   private long newest = WINDOW;
+  private String touched = "none";
   private boolean widened;
 
   Model(Rig rig, long seed) throws SQLException {
@@ -59,6 +60,7 @@ final class Model {
             connection,
             rig.isMySql() ? "SET innodb_lock_wait_timeout = 1" : "SET lock_timeout = 1000");
       }
+      connection.setTransactionIsolation(Connection.TRANSACTION_REPEATABLE_READ);
       clients.add(new ModelClient(connection, random));
     }
   }
@@ -96,6 +98,9 @@ final class Model {
       lookUp(client.connection);
     } else if (dice < 73) {
       client.control();
+    } else if (client == clients.get(0)) {
+      // It takes no locks, so nobody ends its transactions and its snapshots grow old.
+      lookUp(client.connection);
     } else if (dice < 85) {
       lock(client, false);
       insert(client.connection);
@@ -132,7 +137,8 @@ final class Model {
   }
 
   private String recentKey() {
-    return spell(newest - random.nextInt(WINDOW));
+    touched = spell(newest - random.nextInt(WINDOW));
+    return touched;
   }
 
   private String newKey() {
@@ -140,7 +146,8 @@ final class Model {
   }
 
   private void lookUp(Connection connection) throws SQLException {
-    String key = spell(newest + WINDOW / 2 - random.nextInt(2 * WINDOW));
+    long number = newest + WINDOW / 2 - random.nextInt(2 * WINDOW);
+    String key = random.nextInt(5) == 0 ? touched : spell(number);
     String sql = LOOKUPS[random.nextInt(LOOKUPS.length)];
     boolean literal = random.nextInt(4) == 0;
     lookups++;

@@ -117,6 +117,7 @@ class PostgresTest extends Contract {
     String insert = INSERT.replace("?", "'a\\\\b'");
     assertFollows("standard strings", "a\\\\b", () -> execute(app, insert));
     assertStaysArmed("SET", () -> execute(app, "SET standard_conforming_strings = off"));
+    assertThat(rig.answers(app)).isTrue();
     assertFollows("old strings", "a\\c", () -> execute(app, insert.replace("b'", "c'")));
   }
 
