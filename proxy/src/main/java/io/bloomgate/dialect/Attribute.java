@@ -27,6 +27,18 @@ final class Attribute {
   /** Whether a foreign key's action gives it new values. */
   boolean cascaded;
 
+  /** Its index in the rows of a binlog. */
+  int ordinal;
+
+  /** Whether a change log leaves out the values that the database computes for it. */
+  boolean computedUnlogged;
+
+  /** Whether a change log leaves out the rows that a foreign key's action changes. */
+  boolean cascadeUnlogged;
+
+  /** Whether it is stored in a form that makes the table's binlog rows unreadable. */
+  boolean undecodable;
+
   Attribute(String name, String type) {
     this.name = name;
     this.type = type;

@@ -41,6 +41,20 @@ final class BinaryFold implements Fold {
     return bytes == null ? 0 : key(bytes);
   }
 
+  /** PostgreSQL writes a backslash, an x and two hexadecimal digits a byte. */
+  @Override
+  public long ofLogged(Object value) {
+    if (value instanceof byte[]) {
+      return key((byte[]) value);
+    }
+    String hex = (String) value;
+    byte[] bytes = new byte[hex.length() / 2 - 1];
+    for (int i = 0; i < bytes.length; i++) {
+      bytes[i] = (byte) Integer.parseInt(hex.substring(2 * i + 2, 2 * i + 4), 16);
+    }
+    return key(bytes);
+  }
+
   /** The key of the part that fits. All zeros have none: MySQL may store them for a NULL. */
   private long key(byte[] bytes) {
     int end = (int) Math.min(bytes.length, maxBytes);

@@ -20,12 +20,26 @@ import org.jspecify.annotations.Nullable;
 public final class Catalog {
   final Casing tableCasing;
   final Casing columnCasing;
+
+  /** Whether a change log brings the keys that no statement shows. */
+  final boolean logged;
+
   private final Inventory inventory;
 
   Catalog(Inventory inventory) {
+    this(inventory, false);
+  }
+
+  private Catalog(Inventory inventory, boolean logged) {
+    this.logged = logged;
     this.inventory = inventory;
     this.tableCasing = inventory.tableCasing;
     this.columnCasing = inventory.columnCasing;
+  }
+
+  /** The same catalog, in which a column is refused only if the change log would miss its keys. */
+  public Catalog withChangeLog() {
+    return new Catalog(inventory, true);
   }
 
   public @Nullable Hazard onRead(Name table) {
@@ -81,6 +95,11 @@ public final class Catalog {
         .relations()
         .filter(r -> sameTable(exact, r.schema))
         .collect(Collectors.toList());
+  }
+
+  /** A trigger that does anything more is a hazard of every write that fires it. */
+  boolean isAssignedByTrigger(Relation table, String column) {
+    return table.triggers.stream().anyMatch(trigger -> trigger.assigns(column, columnCasing));
   }
 
   /** Refuses a column that something may write without any statement warning us. */

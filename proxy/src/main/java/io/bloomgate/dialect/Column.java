@@ -1,5 +1,7 @@
 package io.bloomgate.dialect;
 
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
 import java.util.Collections;
 import java.util.Objects;
 import java.util.Set;
@@ -23,12 +25,28 @@ public final class Column {
   /** The table's columns that can be compared with any string. */
   public final Set<String> textColumns;
 
+  /** Its index among all the table's columns, as in the rows of a binlog. */
+  public final int ordinal;
+
+  /**
+   * The tables whose writes may give it keys that the statement does not show. Empty unless a
+   * change log is followed, since such a column is otherwise refused.
+   */
+  public final Set<String> unreadableWrites;
+
   public final Keys keys;
 
   final Fold fold;
   private final String type;
+  private final boolean latin1;
 
-  Column(Relation relation, Attribute attribute, int position, Set<String> textColumns, Fold fold) {
+  Column(
+      Relation relation,
+      Attribute attribute,
+      int position,
+      Set<String> textColumns,
+      Set<String> unreadableWrites,
+      Fold fold) {
     this.schema = relation.schema;
     this.table = relation.name;
     this.name = attribute.name;
@@ -36,9 +54,30 @@ public final class Column {
     this.hasDefault = attribute.hasDefault;
     this.defaultOnNull = attribute.defaultOnNull;
     this.textColumns = Collections.unmodifiableSet(textColumns);
+    this.ordinal = attribute.ordinal;
+    this.unreadableWrites = Collections.unmodifiableSet(unreadableWrites);
+    this.latin1 = attribute.collation.startsWith("latin1_");
     this.keys = fold;
     this.fold = fold;
     this.type = attribute.type + "(" + attribute.length + ") " + attribute.collation;
+  }
+
+  /** The key that a scan gives the value which a change log spells so; 0 if it has none. */
+  public long keyOfLogged(Object value) {
+    return fold.ofLogged(
+        value instanceof byte[] && fold instanceof TextFold ? decode((byte[]) value) : value);
+  }
+
+  /** MySQL's latin1 is windows-1252, whose five unused bytes stand for themselves. */
+  private String decode(byte[] bytes) {
+    if (!latin1) {
+      return new String(bytes, StandardCharsets.UTF_8);
+    }
+    char[] text = new String(bytes, Charset.forName("windows-1252")).toCharArray();
+    for (int i = 0; i < text.length; i++) {
+      text[i] = text[i] == 0xFFFD ? (char) (bytes[i] & 0xFF) : text[i];
+    }
+    return new String(text);
   }
 
   String quotedName(char quote) {
@@ -60,6 +99,8 @@ public final class Column {
         && name.equals(that.name)
         && type.equals(that.type)
         && position == that.position
+        && ordinal == that.ordinal
+        && unreadableWrites.equals(that.unreadableWrites)
         && hasDefault == that.hasDefault
         && defaultOnNull == that.defaultOnNull;
   }

@@ -28,34 +28,59 @@ abstract class ColumnReader {
     if (relation == null) {
       return null;
     }
-    relation.checkGuardable();
+    relation.checkGuardable(catalog.logged);
     List<Attribute> attributes = attributes(relation);
     Attribute found = pick(attributes, a -> a.name, column, catalog.columnCasing);
     if (found == null) {
       return null;
     }
     String label = relation.name + "." + found.name;
-    if (found.generated) {
+    if (found.generated && (!catalog.logged || found.computedUnlogged)) {
       throw new Refusal(
           "the database generates the values of "
               + label
               + ", so no statement shows them; guard a column that the application fills in");
     }
-    if (found.cascaded) {
+    if (found.cascaded && (!catalog.logged || found.cascadeUnlogged)) {
       throw new Refusal(
           "a foreign key's ON UPDATE CASCADE or SET DEFAULT gives "
               + label
               + " values that no statement shows; guard the column that it references instead");
     }
     Fold fold = fold(found, label);
-    catalog.checkWriters(relation, found.name);
+    Set<String> unreadable = new HashSet<>();
+    if (catalog.logged) {
+      checkDecodable(relation, attributes);
+      boolean assigned = catalog.isAssignedByTrigger(relation, found.name);
+      if (found.generated || assigned) {
+        unreadable.add(relation.name);
+      }
+      if (found.cascaded || assigned) {
+        unreadable.addAll(relation.cascadingAncestors());
+      }
+    } else {
+      catalog.checkWriters(relation, found.name);
+    }
 
     Set<String> text = new HashSet<>();
     attributes.stream().filter(a -> a.plainText).forEach(a -> text.add(a.name));
     long before =
         attributes.stream().limit(attributes.indexOf(found)).filter(a -> a.visible).count();
     int position = found.visible && !found.afterHidden ? (int) before : -1;
-    return new Column(relation, found, position, text, fold);
+    return new Column(relation, found, position, text, unreadable, fold);
+  }
+
+  private static void checkDecodable(Relation table, List<Attribute> attributes) throws Refusal {
+    for (Attribute attribute : attributes) {
+      if (attribute.undecodable) {
+        throw new Refusal(
+            table.name
+                + "."
+                + attribute.name
+                + " is compressed or has an old format of time, so the table's rows cannot be read"
+                + " from the binary log; convert it with ALTER TABLE");
+      }
+    }
   }
 
   static Refusal unknownType(String label, String type) {

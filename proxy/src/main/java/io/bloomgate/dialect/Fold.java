@@ -7,4 +7,10 @@ import java.sql.SQLException;
 interface Fold extends Keys {
   /** The key of the first column of the current row; 0 if no answered lookup can find it. */
   long ofStored(ResultSet row) throws SQLException;
+
+  /**
+   * The key that {@link #ofStored} gives a value, from the value as a change log spells it:
+   * PostgreSQL's text, or the binlog's number or bytes. Throws if it is of another type.
+   */
+  long ofLogged(Object value);
 }

@@ -54,6 +54,14 @@ final class IntegerFold implements Fold {
     return number == 0 && row.wasNull() ? 0 : KeyHash.of(number);
   }
 
+  /** The binlog does not say whether a number has a sign, and is read as if it had. */
+  @Override
+  public long ofLogged(Object value) {
+    long number =
+        value instanceof String ? Long.parseLong((String) value) : ((Number) value).longValue();
+    return KeyHash.of(unsigned ? number & (-1L >>> (Long.SIZE - bits)) : number);
+  }
+
   /** The key of a whole number that the column can hold, or 0. */
   private long key(@Nullable Object value) {
     if (value instanceof Long

@@ -87,7 +87,7 @@ final class MySqlCatalog {
   }
 
   private static void hidesTriggers(Relation table) {
-    table.refuse(
+    table.refuseWithoutLog(
         "may have triggers that this account cannot see; GRANT TRIGGER ON "
             + Sql.quote(table.schema, '`')
             + ".* to the account or, if there are none, set assume-no-triggers = true");

@@ -80,6 +80,10 @@ final class MySqlColumns extends ColumnReader {
       column.generated =
           extra.matches(".*(auto_increment|generated|on update).*")
               || row.text(6).startsWith("nextval(");
+      column.ordinal = (int) row.number(8) - 1;
+      column.computedUnlogged = extra.contains("virtual");
+      // MariaDB marks compressed columns and its old formats of time with a comment.
+      column.undecodable = row.text(2).endsWith("*/");
       attributes.add(column);
     }
     if (!attributes.isEmpty()) {
@@ -95,6 +99,12 @@ final class MySqlColumns extends ColumnReader {
     while (key.find()) {
       String columns = ", " + withoutQuotes(key.group(1)) + ", ";
       attributes.forEach(a -> a.cascaded |= columns.contains(", " + withoutQuotes(a.name) + ", "));
+    }
+    if (attributes.stream().anyMatch(a -> a.cascaded)) {
+      // Only since 9.6 does MySQL cascade above InnoDB, where the binlog sees it.
+      String query = "SHOW GLOBAL VARIABLES LIKE 'innodb_native_foreign_keys'";
+      boolean logged = Sql.rows(own, query).stream().anyMatch(row -> row.is(1, "OFF"));
+      attributes.forEach(a -> a.cascadeUnlogged = !logged);
     }
   }
 

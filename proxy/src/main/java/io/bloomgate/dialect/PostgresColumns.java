@@ -44,6 +44,7 @@ final class PostgresColumns extends ColumnReader {
       column.collation = (row.flag(7) ? NONDETERMINISTIC : "") + row.text(3);
       column.hasDefault = !row.isNull(4) && !row.text(4).matches("NULL(::[a-z ]+)?");
       column.generated = row.flag(5) || row.flag(6) || row.text(4).startsWith("nextval(");
+      column.computedUnlogged = row.flag(6);
       column.cascaded = row.flag(8);
       attributes.add(column);
     }

@@ -1,9 +1,14 @@
 package io.bloomgate.dialect;
 
 import io.bloomgate.sql.Write;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Deque;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** A table, or something that SQL uses like one. */
@@ -16,7 +21,9 @@ final class Relation {
   final Effect delete;
   final List<Trigger> triggers = new ArrayList<>(0);
 
+  private final List<Relation> cascadingParents = new ArrayList<>(0);
   private @Nullable String refusal;
+  private @Nullable String refusalWithoutLog;
 
   Relation(String schema, String name, Effect read, Effect insert, Effect update, Effect delete) {
     this.schema = schema;
@@ -42,6 +49,11 @@ final class Relation {
     }
   }
 
+  /** As {@link #refuse}, for a cause that does not matter where a change log is followed. */
+  void refuseWithoutLog(String why) {
+    refusalWithoutLog = name + " " + why;
+  }
+
   /** Records that its rows are another table's, so that writing it may write a guarded one. */
   void standsForAnother(String kind) {
     refuse("is a " + kind + "; guard the table that stores the rows");
@@ -58,11 +70,27 @@ final class Relation {
     } else if (onDelete.startsWith("SET")) {
       delete.leadsTo(child.update);
     }
+    if ((onUpdate + onDelete).matches(".*(CASCADE|SET).*")) {
+      child.cascadingParents.add(this);
+    }
   }
 
-  void checkGuardable() throws Refusal {
-    if (refusal != null) {
-      throw new Refusal(refusal);
+  /** The names of the tables whose writes can reach its rows through foreign keys. */
+  Set<String> cascadingAncestors() {
+    Set<Relation> found = new HashSet<>();
+    for (Deque<Relation> next = new ArrayDeque<>(cascadingParents); !next.isEmpty(); ) {
+      Relation parent = next.remove();
+      if (found.add(parent)) {
+        next.addAll(parent.cascadingParents);
+      }
+    }
+    return found.stream().map(parent -> parent.name).collect(Collectors.toSet());
+  }
+
+  void checkGuardable(boolean logged) throws Refusal {
+    String why = refusal != null || logged ? refusal : refusalWithoutLog;
+    if (why != null) {
+      throw new Refusal(why);
     }
   }
 }

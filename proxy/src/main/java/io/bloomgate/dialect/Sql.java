@@ -15,12 +15,12 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Runs the small queries that a dialect asks of a server. */
-final class Sql {
+/** Runs the small queries that Bloomgate asks of a server. */
+public final class Sql {
   private Sql() {}
 
   /** One row, as text. Columns count from 0, and NULL reads as the empty string. */
-  static final class Row {
+  public static final class Row {
     private final @Nullable String[] values;
 
     private Row(ResultSet rows, int width) throws SQLException {
@@ -30,7 +30,7 @@ final class Sql {
       }
     }
 
-    String text(int column) {
+    public String text(int column) {
       String value = values[column];
       return value == null ? "" : value;
     }
@@ -39,16 +39,16 @@ final class Sql {
       return Arrays.stream(columns).mapToObj(this::text).collect(Collectors.toList());
     }
 
-    boolean isNull(int column) {
+    public boolean isNull(int column) {
       return values[column] == null;
     }
 
-    boolean is(int column, String expected) {
+    public boolean is(int column, String expected) {
       return text(column).equalsIgnoreCase(expected);
     }
 
     /** Reads a truth value in any of the servers' spellings. */
-    boolean flag(int column) {
+    public boolean flag(int column) {
       return is(column, "t")
           || is(column, "true")
           || is(column, "yes")
@@ -56,12 +56,13 @@ final class Sql {
           || is(column, "1");
     }
 
-    long number(int column) {
+    public long number(int column) {
       return isNull(column) ? 0 : Long.parseLong(text(column));
     }
   }
 
-  static List<Row> rows(Connection c, String query, String... parameters) throws SQLException {
+  public static List<Row> rows(Connection c, String query, String... parameters)
+      throws SQLException {
     if (parameters.length == 0) {
       try (Statement statement = statement(c)) {
         return read(statement.executeQuery(query));
@@ -76,7 +77,7 @@ final class Sql {
     }
   }
 
-  static Row row(Connection c, String query, String... parameters) throws SQLException {
+  public static Row row(Connection c, String query, String... parameters) throws SQLException {
     List<Row> rows = rows(c, query, parameters);
     if (rows.isEmpty()) {
       throw new SQLException("The server returned no row for: " + query);
@@ -85,11 +86,12 @@ final class Sql {
   }
 
   /** The values of the first column. */
-  static Set<String> texts(Connection c, String query, String... parameters) throws SQLException {
+  public static Set<String> texts(Connection c, String query, String... parameters)
+      throws SQLException {
     return rows(c, query, parameters).stream().map(row -> row.text(0)).collect(Collectors.toSet());
   }
 
-  static void execute(Connection c, String sql) throws SQLException {
+  public static void execute(Connection c, String sql) throws SQLException {
     try (Statement statement = statement(c)) {
       statement.execute(sql);
     }
@@ -119,7 +121,7 @@ final class Sql {
     }
   }
 
-  static String quote(String name, char quote) {
+  public static String quote(String name, char quote) {
     String mark = String.valueOf(quote);
     return mark + name.replace(mark, mark + mark) + mark;
   }

@@ -55,6 +55,11 @@ abstract class TextFold implements Fold {
     return text == null ? 0 : key(text);
   }
 
+  @Override
+  public final long ofLogged(Object value) {
+    return key((String) value);
+  }
+
   private void emit(String text, LongConsumer keys) {
     long key = key(text);
     if (key != 0) {

@@ -30,9 +30,13 @@ final class Trigger {
     }
   }
 
+  boolean assigns(String column, Casing casing) {
+    return !vouched && assigned.stream().anyMatch(target -> casing.same(target, column));
+  }
+
   /** A trigger that rewrites the column stores a key other than the one we saw bound. */
   void checkLeavesAlone(String column, Casing casing) throws Refusal {
-    if (!vouched && assigned.stream().anyMatch(target -> casing.same(target, column))) {
+    if (assigns(column, casing)) {
       throw new Refusal(
           effect.label
               + " assigns "

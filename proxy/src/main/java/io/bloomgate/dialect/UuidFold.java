@@ -1,8 +1,10 @@
 package io.bloomgate.dialect;
 
 import io.bloomgate.filter.KeyHash;
+import java.nio.ByteBuffer;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.Arrays;
 import java.util.UUID;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
@@ -35,6 +37,16 @@ final class UuidFold implements Fold {
       throw new SQLException("The driver returned a UUID in a form that Bloomgate cannot read");
     }
     return key;
+  }
+
+  /** MariaDB's binlog leaves out trailing zero bytes. */
+  @Override
+  public long ofLogged(Object value) {
+    if (value instanceof String) {
+      return key(UUID.fromString((String) value));
+    }
+    ByteBuffer bytes = ByteBuffer.wrap(Arrays.copyOf((byte[]) value, 2 * Long.BYTES));
+    return KeyHash.of(bytes.getLong(), bytes.getLong());
   }
 
   private static long key(@Nullable Object value) {

@@ -3,6 +3,7 @@ package io.bloomgate.guard;
 import io.bloomgate.config.GuardSettings;
 import io.bloomgate.config.Mode;
 import io.bloomgate.config.Settings;
+import io.bloomgate.dialect.Column;
 import io.bloomgate.filter.MemoryBudget;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
@@ -111,6 +112,11 @@ final class Guard {
 
   @Nullable Generation current() {
     return filters.current;
+  }
+
+  @Nullable Column columnBeingBuilt() {
+    Generation next = filters.next;
+    return next == null ? null : next.column;
   }
 
   boolean trusts(Generation generation) {

@@ -2,6 +2,7 @@ package io.bloomgate.guard;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.bloomgate.config.Writers;
 import io.bloomgate.dialect.Catalog;
 import io.bloomgate.dialect.Column;
 import io.bloomgate.dialect.Dialect;
@@ -131,6 +132,9 @@ final class Inspector {
 
     private Catalog read(Login login, Connection own, Dialect dialect) throws SQLException {
       Catalog catalog = dialect.inspect(own, harmless, login.settings.assumeNoTriggers());
+      if (login.settings.writers() == Writers.ANY) {
+        catalog = catalog.withChangeLog();
+      }
       for (Guard guard : guards) {
         if (login.uses(guard) && columns.get(guard) == null) {
           try {
@@ -150,6 +154,7 @@ final class Inspector {
         Column column = columns.get(guard);
         Generation current = guard.current();
         Column before = current != null ? current.column : engine.schema().columns.get(guard);
+        before = before != null ? before : guard.columnBeingBuilt();
         if (before != null && before.equals(column)) {
           columns.put(guard, before);
         } else if (before != null) {

@@ -35,6 +35,12 @@ final class KeyWrite {
       if (write.kind != Write.Kind.DELETE && schema.mayName(write.table, column)) {
         result.include(write, schema);
       }
+      for (String table : column.unreadableWrites) {
+        if (schema.names().sameTable(write.table.simple, table)) {
+          result.opaque =
+              result.because("a trigger, a foreign key or the table gives it its value");
+        }
+      }
     }
     return result.opaque == null && result.values.isEmpty() ? null : result;
   }
