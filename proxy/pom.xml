@@ -30,6 +30,11 @@
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-api</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.debezium</groupId>
+      <artifactId>mysql-binlog-connector-java</artifactId>
+      <optional>true</optional>
+    </dependency>
 
     <dependency>
       <groupId>net.jqwik</groupId>
@@ -197,6 +202,10 @@
                 <relocation>
                   <pattern>com.codahale.metrics</pattern>
                   <shadedPattern>io.bloomgate.shaded.metrics</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>com.github.shyiko.mysql.binlog</pattern>
+                  <shadedPattern>io.bloomgate.shaded.binlog</shadedPattern>
                 </relocation>
                 <relocation>
                   <pattern>org.HdrHistogram</pattern>

@@ -1,5 +1,6 @@
 package io.bloomgate.coherence;
 
+import io.bloomgate.coherence.feed.Feed;
 import io.bloomgate.config.Settings;
 import io.bloomgate.config.Writers;
 import io.bloomgate.guard.Connector;
@@ -23,7 +24,9 @@ public final class Coherence {
     }
 
     if (settings.writers() == Writers.ANY) {
-      return new RefusedPeers("writers = any is not supported; use this-jvm if that is true");
+      return family == Syntax.Family.H2
+          ? new RefusedPeers(Feed.NO_LOG)
+          : new Feed(family, label, connector, settings, onReconnect);
     }
 
     return Rosters.on(family, identity, label, connector, settings.lease(), onReconnect);

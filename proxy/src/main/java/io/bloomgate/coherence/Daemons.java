@@ -10,11 +10,11 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ThreadFactory;
 
 /** Makes threads that keep neither the JVM nor an application's classes alive, and awaits them. */
-final class Daemons implements ThreadFactory {
+public final class Daemons implements ThreadFactory {
   private final String name;
   private final List<Thread> threads = new CopyOnWriteArrayList<>();
 
-  Daemons(String name) {
+  public Daemons(String name) {
     this.name = "bloomgate-" + name;
   }
 
@@ -35,7 +35,7 @@ final class Daemons implements ThreadFactory {
    * Waits for the threads to end, even if the caller is interrupted. A thread that is slow about it
    * is interrupted, and one that outlasts the wait is left to end by itself.
    */
-  void awaitEnd(long millis) {
+  public void awaitEnd(long millis) {
     long deadline = System.nanoTime() + MILLISECONDS.toNanos(millis);
     boolean interrupted = false;
     for (Thread thread : threads) {

@@ -82,7 +82,10 @@ final class MySqlEngine extends NativeEngine {
             "--character-set-server=utf8mb4",
             "--max-connections=200",
             "--skip-name-resolve",
-            "--skip-log-bin"));
+            "--log-bin=binlog",
+            "--binlog-format=ROW",
+            "--sync-binlog=0",
+            "--log-bin-trust-function-creators"));
     command.add(mariaDb ? "--debug-no-sync" : "--mysqlx=OFF");
     return command;
   }

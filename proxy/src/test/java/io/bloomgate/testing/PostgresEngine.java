@@ -1,7 +1,10 @@
 package io.bloomgate.testing;
 
+import static java.nio.file.StandardOpenOption.APPEND;
+
 import java.io.File;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -61,6 +64,12 @@ final class PostgresEngine extends NativeEngine {
 
   @Override
   List<String> serveCommand(Path directory) {
+    try {
+      // In the file, where ALTER SYSTEM can override it.
+      Files.writeString(directory.resolve("data/postgresql.conf"), "wal_level = logical\n", APPEND);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
     return command(
         "postgres",
         "-Ddata",

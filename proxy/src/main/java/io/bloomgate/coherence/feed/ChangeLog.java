@@ -1,0 +1,179 @@
+package io.bloomgate.coherence.feed;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import io.bloomgate.config.Settings;
+import io.bloomgate.dialect.Column;
+import io.bloomgate.guard.Connector;
+import java.io.IOException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** One unbroken stream of a database's changes, with a second connection that controls it. */
+abstract class ChangeLog {
+  /** Both connections carry something every few seconds, so this much silence is a dead network. */
+  static final int SILENCE_MILLIS = 30_000;
+
+  /** Tells this stream from all others on the server. */
+  final String name = "bloomgate_" + UUID.randomUUID().toString().replace("-", "");
+
+  final Settings settings;
+  final Followers followers;
+  final Probes probes;
+
+  private final Connector connector;
+  private final List<Connection> connections = new CopyOnWriteArrayList<>();
+  private final AtomicBoolean closed = new AtomicBoolean();
+  private volatile @Nullable Connection control;
+  private volatile boolean streaming;
+  private volatile boolean denied;
+
+  ChangeLog(Connector connector, Settings settings, Followers followers) {
+    this.connector = connector;
+    this.settings = settings;
+    this.followers = followers;
+    probes = new Probes(followers::proven);
+  }
+
+  /** Opens the stream, which then holds every commit that is yet to be logged. */
+  abstract void openStream() throws SQLException, IOException;
+
+  /** Hands the stream's keys to the taps and its progress to the probes, until it fails. */
+  abstract void read() throws SQLException, IOException;
+
+  /** Ends the terms of tables that have changed, and returns a mark for the end of the log. */
+  abstract long probe() throws SQLException, IOException;
+
+  /** What {@link #probe} compares. Any DDL that the stream has passed is visible on return. */
+  abstract String definitionOf(Column column) throws SQLException, IOException;
+
+  /**
+   * Attaches the tap, and waits until a scan would see every row that the tap came too late for.
+   *
+   * @return false if the wait was given up
+   */
+  abstract boolean join(Tap tap, Connection scanner, BooleanSupplier giveUp)
+      throws SQLException, Gap;
+
+  /** The driver properties that both connections need. */
+  Map<String, String> properties() {
+    Map<String, String> changes = new HashMap<>();
+    String user = settings.feedUser();
+    String password = settings.feedPassword();
+    if (user != null) {
+      changes.put("user", user);
+    }
+    if (password != null) {
+      changes.put("password", password);
+    }
+    return changes;
+  }
+
+  final Connection control() throws SQLException {
+    Connection open = control;
+    if (open == null) {
+      open = connect(properties());
+      open.setNetworkTimeout(Runnable::run, SILENCE_MILLIS);
+      control = open;
+    }
+    return open;
+  }
+
+  final Connection connect(Map<String, String> changes) throws SQLException {
+    Connection open;
+    try {
+      open = connector.open(changes);
+    } catch (SQLException e) {
+      denied = String.valueOf(e.getSQLState()).matches("(28|42).*");
+      throw e;
+    }
+    connections.add(open);
+    if (isClosed()) {
+      disconnect();
+    }
+    open.setAutoCommit(true);
+    return open;
+  }
+
+  final void start() throws SQLException, IOException {
+    openStream();
+    streaming = true;
+  }
+
+  final boolean isStreaming() {
+    return streaming;
+  }
+
+  /** Whether the server turned the account away. */
+  final boolean wasDenied() {
+    return denied;
+  }
+
+  /** What to add to the name of a failure. */
+  final String advice() {
+    if (denied) {
+      return "; the server turns the account away, so check feed.user and feed.password, and that"
+          + " it may connect to this database";
+    }
+    return streaming
+        ? ""
+        : "; check that the server has a free connection, replication slot and sender, and that no"
+            + " proxy is in the way";
+  }
+
+  /** Returns whether this call was the first. */
+  final boolean markClosed() {
+    return closed.compareAndSet(false, true);
+  }
+
+  final boolean isClosed() {
+    return closed.get();
+  }
+
+  /** Makes every call on the two connections fail. For any thread. */
+  void disconnect() {
+    for (Connection open : connections) {
+      try {
+        open.abort(Runnable::run);
+      } catch (SQLException | RuntimeException e) {
+        // It is broken already.
+      }
+    }
+  }
+
+  static Gap otherServer() {
+    return new Gap(
+        "Bloomgate's connections lead to different servers; connect to the primary alone");
+  }
+
+  /** Waits a moment, and returns whether to go on waiting. */
+  static boolean pause(BooleanSupplier giveUp) {
+    LockSupport.parkNanos(MILLISECONDS.toNanos(10));
+    return !giveUp.getAsBoolean();
+  }
+
+  /** Something that the server lists until it has ended. */
+  interface Listing {
+    Set<String> read() throws SQLException;
+  }
+
+  /** Waits for all that is listed now; what begins later does not prolong the wait. */
+  static boolean outlast(Listing listing, BooleanSupplier giveUp) throws SQLException {
+    for (Set<String> older = listing.read(); !older.isEmpty(); older.retainAll(listing.read())) {
+      if (!pause(giveUp)) {
+        return false;
+      }
+    }
+    return true;
+  }
+}

@@ -1,0 +1,234 @@
+package io.bloomgate.coherence.feed;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import io.bloomgate.config.Settings;
+import io.bloomgate.dialect.Column;
+import io.bloomgate.dialect.Sql;
+import io.bloomgate.guard.Connector;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * PostgreSQL's logical replication, from a temporary slot that goes with its connection.
+ *
+ * <p>A probe is a transactional message, since the WAL's position does not cover asynchronous
+ * commits. The same statement reads the catalog, since the stream shows no DDL.
+ */
+final class PostgresLog extends ChangeLog {
+  /** The name by which {@code synchronous_standby_names} could choose the stream. */
+  static final String APPLICATION = "bloomgate_feed";
+
+  private static final long ACKNOWLEDGE_EVERY = MILLISECONDS.toNanos(200);
+  private static final long LEAST_SURVEY_PAUSE = MILLISECONDS.toNanos(250);
+
+  /** A catalog row's xmin moves with every change, also with one that is taken back later. */
+  private static final String TABLE =
+      "(SELECT concat_ws(' ', c.oid, c.xmin, n.xmin,"
+          + "  (SELECT sum(xmin::text::int8) FROM pg_attribute WHERE attrelid = c.oid),"
+          + "  EXISTS (SELECT FROM pg_inherits WHERE inhparent = c.oid))"
+          + " FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace"
+          + " WHERE n.nspname = ?::name AND c.relname = ?::name)";
+
+  /** All tables' columns and triggers, and whether the slot keeps far more WAL than is usual. */
+  private static final String SURVEY =
+      "WITH t AS (SELECT oid, xmin FROM pg_class WHERE oid >= 16384 AND relpersistence <> 't'"
+          + "  AND relkind IN ('r', 'p', 'v', 'm', 'f'))"
+          + " SELECT concat_ws(' ', (SELECT sum(xmin::text::int8) FROM t),"
+          + "  (SELECT sum(a.xmin::text::int8) FROM pg_attribute a JOIN t ON t.oid = attrelid),"
+          + "  (SELECT sum(g.xmin::text::int8) FROM pg_trigger g JOIN t ON t.oid = tgrelid)),"
+          + " (SELECT pg_current_wal_lsn() - restart_lsn"
+          + "   > 4 * pg_size_bytes(current_setting('max_wal_size'))"
+          + "  FROM pg_replication_slots WHERE slot_name = ?::name)";
+
+  /** A writer keeps this lock until after its commit has become visible. */
+  private static final String WRITERS =
+      "SELECT virtualtransaction FROM pg_locks WHERE relation = ?::oid AND granted"
+          + " AND mode = 'RowExclusiveLock'"
+          + " AND database = (SELECT oid FROM pg_database WHERE datname = current_database())";
+
+  private String publicationQuery = "";
+  private String publication = "";
+  private String catalog = "";
+  private long nextSurvey = System.nanoTime();
+  private long lastSurveyTook;
+  private long sent;
+  private volatile @Nullable Statement creatingSlot;
+  private @Nullable CopyStream stream;
+
+  PostgresLog(Connector connector, Settings settings, Followers followers) {
+    super(connector, settings, followers);
+  }
+
+  @Override
+  void openStream() throws SQLException, IOException {
+    boolean bySchema = control().getMetaData().getDatabaseMajorVersion() >= 15;
+    publicationQuery =
+        "(SELECT concat_ws(' ', p.oid, p.xmin, current_setting('synchronous_standby_names'),"
+            + " (SELECT sum(oid::int8) FROM pg_publication_rel WHERE prpubid = p.oid)"
+            + (bySchema
+                ? ", (SELECT sum(oid::int8) FROM pg_publication_namespace WHERE pnpubid = p.oid)"
+                : "")
+            + ") FROM pg_publication p WHERE pubname = ?::name)";
+    publication =
+        Sql.row(control(), "SELECT " + publicationQuery, settings.feedPublication()).text(0);
+
+    Map<String, String> changes = properties();
+    changes.put("replication", "database");
+    changes.put("preferQueryMode", "simple");
+    changes.put("assumeMinServerVersion", "10");
+    Connection replication = connect(changes);
+    replication.setNetworkTimeout(Runnable::run, 3 * SILENCE_MILLIS);
+    try (Statement statement = replication.createStatement()) {
+      // The two timeouts bound how long a slot can keep WAL for a stuck process or transaction.
+      statement.execute(
+          "SET application_name = "
+              + APPLICATION
+              + "; SET bytea_output = hex; SET statement_timeout = 0; SET lock_timeout = '1min';"
+              + " SET wal_sender_timeout = '30s'");
+      creatingSlot = statement;
+      statement.execute(
+          "CREATE_REPLICATION_SLOT " + name + " TEMPORARY LOGICAL pgoutput NOEXPORT_SNAPSHOT");
+    } catch (SQLException e) {
+      if ("55P03".equals(e.getSQLState())) {
+        throw new Gap("a transaction that has written stays open, and no slot can be made; end it");
+      }
+      throw e;
+    } finally {
+      creatingSlot = null;
+    }
+    replication.setNetworkTimeout(Runnable::run, SILENCE_MILLIS);
+    stream =
+        new CopyStream(
+            replication,
+            "START_REPLICATION SLOT "
+                + name
+                + " LOGICAL 0/0 (proto_version '1', messages 'true', publication_names "
+                + Sql.quote(Sql.quote(settings.feedPublication(), '"'), '\'')
+                + ")");
+  }
+
+  @Override
+  void read() throws SQLException, IOException {
+    CopyStream copy = requireNonNull(stream);
+    PgOutput output = new PgOutput(name, followers, probes);
+    long received = 0;
+    long acknowledgedAt = System.nanoTime();
+    while (true) {
+      ByteBuffer message = ByteBuffer.wrap(copy.read());
+      byte kind = message.get();
+      received = Math.max(received, message.getLong());
+      message.getLong(); // The end of the WAL or, in a keepalive, the server's clock.
+      boolean replyWanted = false;
+      if (kind == 'k') {
+        replyWanted = message.get() != 0;
+      } else if (kind == 'w') {
+        message.getLong();
+        output.accept(message);
+      } else {
+        throw new Gap("the server sent a replication message that Bloomgate does not know");
+      }
+      if (replyWanted || System.nanoTime() - acknowledgedAt > ACKNOWLEDGE_EVERY) {
+        // Nothing is ever read twice, so the server may drop all that has arrived.
+        acknowledgedAt = System.nanoTime();
+        ByteBuffer status = ByteBuffer.allocate(34).put((byte) 'r');
+        copy.write(status.putLong(received).putLong(received).putLong(received).array());
+      }
+    }
+  }
+
+  @Override
+  long probe() throws SQLException, Gap {
+    StringBuilder query =
+        new StringBuilder("SELECT set_config('synchronous_commit', 'local', true),")
+            .append(" pg_logical_emit_message(true, ?::text, ?::text), ")
+            .append(publicationQuery);
+    List<String> values =
+        new ArrayList<>(Arrays.asList(name, Long.toString(++sent), settings.feedPublication()));
+    List<Follower> watched = new ArrayList<>(followers.all());
+    watched.removeIf(follower -> follower.term() == 0);
+    for (Follower follower : watched) {
+      query.append(", ").append(TABLE);
+      values.add(follower.column().schema);
+      values.add(follower.column().table);
+    }
+    Sql.Row row = Sql.row(control(), query.toString(), values.toArray(new String[0]));
+    if (!row.text(2).equals(publication)) {
+      // A sender can keep a stale view of a publication that changed beside an open transaction.
+      throw new Gap("the publication or synchronous_standby_names has changed");
+    }
+    for (int i = 0; i < watched.size(); i++) {
+      if (!row.text(3 + i).equals(watched.get(i).definition())) {
+        watched.get(i).endTerm("the table was altered or replaced; the filter is being rebuilt");
+      }
+    }
+    if (System.nanoTime() - nextSurvey >= 0) {
+      survey();
+    }
+    return sent;
+  }
+
+  /** Takes a hundredth of the time, however many tables there are. One slow run does not count. */
+  private void survey() throws SQLException, Gap {
+    long start = System.nanoTime();
+    Sql.Row row = Sql.row(control(), SURVEY, name);
+    long took = System.nanoTime() - start;
+    nextSurvey = start + Math.max(LEAST_SURVEY_PAUSE, 100 * Math.min(took, lastSurveyTook));
+    lastSurveyTook = took;
+    if (row.flag(1)) {
+      throw new Gap("the slot kept four times max_wal_size of WAL; end long open transactions");
+    }
+    if (!catalog.isEmpty() && !catalog.equals(row.text(0))) {
+      followers.redefined();
+    }
+    catalog = row.text(0);
+  }
+
+  @Override
+  String definitionOf(Column column) throws SQLException {
+    return Sql.row(control(), "SELECT " + TABLE, column.schema, column.table).text(0);
+  }
+
+  /**
+   * Waits for those who are writing the table, as the creation of a slot waits for all writers. A
+   * commit that waits for a synchronous standby has been streamed, and is among them.
+   */
+  @Override
+  boolean join(Tap tap, Connection scanner, BooleanSupplier giveUp) throws SQLException, Gap {
+    String slot = "SELECT 1 FROM pg_replication_slots WHERE slot_name = ?::name";
+    if (Sql.rows(scanner, slot, name).isEmpty()) {
+      throw otherServer();
+    }
+    String tableId = tap.follower.definition().split(" ", -1)[0];
+    if (tableId.isEmpty()) {
+      return false; // It was made after the term began, which the next probe ends.
+    }
+    tap.tableId = Integer.parseUnsignedInt(tableId);
+    followers.attach(tap);
+    return outlast(() -> Sql.texts(scanner, WRITERS, tableId), giveUp);
+  }
+
+  /** A sender that waits for a transaction does not notice a closed socket, and keeps its slot. */
+  @Override
+  void disconnect() {
+    Statement waiting = creatingSlot;
+    try {
+      if (waiting != null) {
+        waiting.cancel();
+      }
+    } catch (SQLException e) {
+      // Its lock timeout ends it.
+    }
+    super.disconnect();
+  }
+}
