@@ -44,7 +44,7 @@ final class Model {
   private int operation;
   private long newest = WINDOW;
   private String touched = "none";
-  private boolean widened;
+  private int alterations;
 
   Model(Rig rig, long seed) throws SQLException {
     this.rig = rig;
@@ -170,8 +170,10 @@ final class Model {
     }
   }
 
-  private static String askOracle(Connection connection, String sql, String key) {
-    try (PreparedStatement statement = connection.prepareStatement(sql + " OR 1 = 0")) {
+  private String askOracle(Connection connection, String sql, String key) {
+    // PostgreSQL refuses a statement that it prepared for other columns, so the text changes too.
+    String text = sql + " OR 1 = 0 /* " + alterations + " */";
+    try (PreparedStatement statement = connection.prepareStatement(text)) {
       ResultSet result = query(statement, key);
       assertThat(result).isNotInstanceOf(ReplayedResult.class);
       return describe(result);
@@ -255,9 +257,9 @@ final class Model {
       }
       case 2 -> {
         endAll();
-        Rig.execute(
-            connection, "ALTER TABLE users " + (widened ? "DROP COLUMN note" : "ADD note INT"));
-        widened = !widened;
+        String change = alterations % 2 == 0 ? "ADD note INT" : "DROP COLUMN note";
+        Rig.execute(connection, "ALTER TABLE users " + change);
+        alterations++;
       }
       case 3 -> {
         endAll();

@@ -41,7 +41,12 @@ class TrafficTest extends Contract {
   }
 
   private Connection relayed(String options) throws Exception {
+    if (rig.isH2()) {
+      // A remote H2 is known by its address, so the relay would count as a second database.
+      rig.restart();
+    }
     Connection connection = rig.connect(relay.url(rig.database) + options);
+    rig.await("ARMED");
     // The new login is inspected, through the relay, before that falls quiet.
     rig.rebuild();
     rig.rearm();
