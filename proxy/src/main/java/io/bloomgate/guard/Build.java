@@ -246,6 +246,11 @@ final class Build implements Site {
   }
 
   @Override
+  public void waitingFor(String what) {
+    guard.waitingFor(what);
+  }
+
+  @Override
   public boolean isOvertaken() {
     return cancelled || guard.version() != version;
   }

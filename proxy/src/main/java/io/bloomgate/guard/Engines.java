@@ -157,7 +157,15 @@ public final class Engines {
   public Runnable addBlindSpot(String reason) {
     blindSpots.add(reason);
     forEachGuard(guard -> guard.invalidate(reason));
+    List<Runnable> resumptions = new ArrayList<>();
+    forEachGuard(
+        guard -> {
+          if (guard.seat().isShared()) {
+            resumptions.add(guard.suspend(reason));
+          }
+        });
     return () -> {
+      resumptions.forEach(Runnable::run);
       // A build that began before the blind spot did must not be published after it.
       forEachGuard(guard -> guard.invalidate(reason));
       blindSpots.remove(reason);

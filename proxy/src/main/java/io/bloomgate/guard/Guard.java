@@ -66,6 +66,7 @@ final class Guard {
   private volatile Filters filters = new Filters(null, null);
   private volatile Mode mode;
   private volatile Peers.Seat seat = UNSEATED;
+  private volatile Runnable detach = () -> {};
   private final AtomicLong version = new AtomicLong();
   private int openOpaque;
   private boolean mismatched;
@@ -137,7 +138,9 @@ final class Guard {
   }
 
   void sit(Peers.Seat newSeat) {
+    detach.run();
     seat = newSeat;
+    detach = newSeat.attach(new OwnWrites(this));
     synchronized (this) {
       drop(withoutFilter);
     }
@@ -236,6 +239,10 @@ final class Guard {
 
   long version() {
     return version.get();
+  }
+
+  synchronized boolean hasOpaqueWrite() {
+    return openOpaque > 0;
   }
 
   synchronized boolean canBuild() {

@@ -94,6 +94,11 @@ public interface Peers extends AutoCloseable {
       return false;
     }
 
+    /** Offers a guard's open transactions to filters that peers build. The result takes it back. */
+    default Runnable attach(OwnWrites writes) {
+      return () -> {};
+    }
+
     /** Whether other processes answer from the same filter, and so need every write of this one. */
     default boolean isShared() {
       return false;

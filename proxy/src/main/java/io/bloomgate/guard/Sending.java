@@ -126,7 +126,10 @@ public final class Sending {
 
   private void prepare(Sql sql, Parameters parameters, Route first) {
     Plan plan = sql.shape.plan;
-    if (first.unjudged && plan.writes.stream().anyMatch(w -> first.schema.mayBeGuarded(w.table))) {
+    if (first.unjudged
+        && (plan.writes.stream().anyMatch(w -> first.schema.mayBeGuarded(w.table))
+            || (sql.shape.mayWrite()
+                && first.schema.guards.stream().anyMatch(guard -> guard.seat().isShared())))) {
       engine.inspector.awaitFirst();
     }
     Writes open = writes();
@@ -161,6 +164,7 @@ public final class Sending {
         }
       }
     }
+    suspendSharedAndRefused(route, plan, open);
     if (route.redefines) {
       open.redefine();
     }
@@ -177,6 +181,19 @@ public final class Sending {
           && !route.schema.columns.containsKey(guard)
           && (guard.seat().isShared() || guard.seat().seesEveryWrite())) {
         open.suspend(guard, "a write came before the catalog had been read");
+      }
+    }
+  }
+
+  /** No key is read for a column that is refused here, but a peer's account may accept it. */
+  private void suspendSharedAndRefused(Route route, Plan plan, Writes open) {
+    for (Guard guard : route.schema.guards) {
+      if (guard.seat().isShared()
+          && route.schema.columns.get(guard) == null
+          && plan.writes.stream()
+              .anyMatch(write -> guard.subject.table.equalsIgnoreCase(write.table.simple.text))) {
+        admit(open);
+        open.suspend(guard, "a write came while its keys could not be read");
       }
     }
   }

@@ -33,6 +33,9 @@ public interface Site {
    */
   void scanInto(KeySet keys) throws SQLException;
 
+  /** Tells an operator who finds no filter what the build is waiting for. */
+  void waitingFor(String what);
+
   /** Whether DDL, an opaque write or a shutdown has made this build pointless. Poll it in waits. */
   boolean isOvertaken();
 }
