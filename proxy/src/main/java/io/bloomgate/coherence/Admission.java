@@ -63,6 +63,11 @@ final class Admission {
     return true;
   }
 
+  /** The wait so far says nothing about the roster, so the waiting writes begin it again. */
+  void restartWaiting() {
+    waiting = false;
+  }
+
   /** How much longer the waiting writes wait. */
   long patienceLeft(boolean joiningFailed) {
     return waitingSince + hold + lease + (joiningFailed ? 0 : GRACE) - clock.getAsLong();

@@ -58,6 +58,11 @@ final class Lease implements Peers.Seat {
   /** The longest lease of the peers not yet waited out (rule 4), or zero. */
   private long peerLease;
 
+  /** How often a promise to the peers was taken back, and how many of those they can see. */
+  private long withdrawals;
+
+  private long withdrawalsShown;
+
   private boolean peerInSight;
   private long peerGone;
 
@@ -117,6 +122,28 @@ final class Lease implements Peers.Seat {
     standing = new Standing(unbroken != 0 ? unbroken : ++terms, start + length, "");
   }
 
+  /** A signal that peers rely on is being lowered. Writes wait, as those of a newcomer do. */
+  void withdraw() {
+    withdrawals++;
+  }
+
+  long withdrawals() {
+    return withdrawals;
+  }
+
+  /** The look just recorded came after so many withdrawals. Returns whether one is news. */
+  boolean showed(long count) {
+    if (count == withdrawalsShown) {
+      return false;
+    }
+    withdrawalsShown = count;
+    if (peerLease != 0) {
+      hold = Math.max(hold, peerLease);
+      holdEnd = clock.getAsLong() + hold;
+    }
+    return true;
+  }
+
   /** Records a look that did not show our own lock. The peers that it showed still count. */
   void sawWithoutLock(long longestPeerLease) {
     notePeers(longestPeerLease);
@@ -150,7 +177,7 @@ final class Lease implements Peers.Seat {
 
   /** How much longer our lock counts as seen; not positive when it does not. */
   long seatedFor(long now) {
-    return seated ? seenSeated + length - now : 0;
+    return seated && withdrawals == withdrawalsShown ? seenSeated + length - now : 0;
   }
 
   /** The whole length of the hold on writes, or zero when there is none. */

@@ -1,18 +1,22 @@
 package io.bloomgate.coherence;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.bloomgate.dialect.Locks.Sighting;
-import io.bloomgate.guard.Peers;
 import io.bloomgate.metrics.Log;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Predicate;
@@ -21,10 +25,11 @@ import java.util.function.Predicate;
  * The roster of a database server: a thread that holds an advisory lock for each column, polls for
  * the peers' locks, and feeds what it sees to that column's {@link Lease}.
  */
-final class LockRoster implements Peers {
+final class LockRoster implements Roster {
   /** A pause of four fifths of a lease does no harm. */
   private static final int LOOKS_PER_LEASE = 5;
 
+  private static final long HURRIED = MILLISECONDS.toNanos(20);
   private static final long FIRST_RETRY = MILLISECONDS.toNanos(25);
   private static final long LAST_RETRY = SECONDS.toNanos(1);
 
@@ -35,6 +40,7 @@ final class LockRoster implements Peers {
   private final Admission admission;
   private final Herald herald;
   private final Daemons poller;
+  private final Map<String, Signaller> signallers = new ConcurrentHashMap<>();
 
   /** Guards the fields below. Never held while talking to the database, the log or a listener. */
   private final ReentrantLock lock = new ReentrantLock();
@@ -83,6 +89,21 @@ final class LockRoster implements Peers {
   }
 
   @Override
+  public void enrol(String column, Signaller signaller) {
+    signallers.put(column, signaller);
+    join(column, () -> {});
+  }
+
+  @Override
+  public void holdWrites(String column) {
+    update(
+        () -> {
+          requireNonNull(seats.get(column)).withdraw();
+          lookNow();
+        });
+  }
+
+  @Override
   public void admitWrite() {
     if (!admission.isOpen() && !awaitAdmission()) {
       Log.warn(
@@ -104,7 +125,10 @@ final class LockRoster implements Peers {
         }
         // The first failure is the loss of the connection, not yet a failure to rejoin.
         long patience = admission.patienceLeft(failures > 1);
-        if (patience <= 0) {
+        if (patience < -Admission.GRACE / 4) {
+          // This process was paused, and its poller with it.
+          admission.restartWaiting();
+        } else if (patience <= 0) {
           admission.waive();
           reviewed.signalAll();
           return false;
@@ -142,7 +166,9 @@ final class LockRoster implements Peers {
         look();
       } catch (SQLException | RuntimeException | Error e) {
         // In this order: the term must be over before the locks are.
-        update(() -> recordFailure(Log.describe(e)));
+        String doubt = doubtAfter(Log.describe(e));
+        update(() -> recordFailure(doubt));
+        signallers.values().forEach(signaller -> signaller.lost(doubt));
         session.hangUp();
       }
     }
@@ -167,18 +193,48 @@ final class LockRoster implements Peers {
     List<String> unseated = columns(seat -> !seat.isSeated());
     // A seat added between those two lines waits its turn, or its lock would be taken twice.
     unseated.retainAll(columns);
+    // Counted before the signals are asked for, so each one counted is lowered by this look.
+    long[] withdrawals = withdrawals();
+    Set<Long> shown = new HashSet<>();
+    Set<Long> sought = new LinkedHashSet<>();
+    signallers.values().forEach(signaller -> signaller.signals(shown, sought));
+    session.show(shown);
     if (!unseated.isEmpty()) {
       session.take(unseated);
     }
     long start = System.nanoTime();
-    List<Sighting> sightings = session.look(columns);
-    update(() -> recordLook(start, columns, sightings));
+    List<Sighting> sightings = session.look(columns, sought);
+    long wallClock = System.currentTimeMillis();
+    boolean slept =
+        lastLookByWallClock != 0 && wallClock - lastLookByWallClock > NANOSECONDS.toMillis(lease);
+    lastLookByWallClock = wallClock;
+    update(() -> recordLook(start, slept, columns, sightings, withdrawals));
+
+    for (int i = 0; i < columns.size(); i++) {
+      Signaller signaller = signallers.get(columns.get(i));
+      if (signaller != null) {
+        tell(signaller, slept, new Look(start, shown, sought, sightings.get(i)));
+      }
+    }
   }
 
-  private void recordLook(long start, List<String> columns, List<Sighting> sightings) {
-    long wallClock = System.currentTimeMillis();
-    boolean slept = wallClock - lastLookByWallClock > NANOSECONDS.toMillis(lease);
-    lastLookByWallClock = wallClock;
+  private void tell(Signaller signaller, boolean slept, Look look) {
+    if (slept) {
+      signaller.lost(Lease.LAPSED);
+    }
+    if (!look.isHeld()) {
+      signaller.lost(Lease.NO_LOCK);
+    } else if (signaller.saw(look)) {
+      lookWithin(HURRIED);
+    }
+  }
+
+  private void recordLook(
+      long start,
+      boolean slept,
+      List<String> columns,
+      List<Sighting> sightings,
+      long[] withdrawals) {
     if (failures > 0) {
       failures = 0;
       herald.runIn(0, onReconnect);
@@ -194,6 +250,9 @@ final class LockRoster implements Peers {
       long peerLease = sightings.get(i).peerLease().toNanos();
       if (sightings.get(i).isHeld()) {
         seat.saw(start, peerLease);
+        if (seat.showed(withdrawals[i])) {
+          admission.restartWaiting();
+        }
       } else {
         seat.sawWithoutLock(peerLease);
       }
@@ -204,11 +263,13 @@ final class LockRoster implements Peers {
     herald.announceIn(lease);
   }
 
-  private void recordFailure(String cause) {
-    String doubt =
-        "Bloomgate's own connection, which watches for other writers, failed ("
-            + cause
-            + "); it keeps trying, so check that the database allows this user another connection";
+  private static String doubtAfter(String cause) {
+    return "Bloomgate's own connection, which watches for other writers, failed ("
+        + cause
+        + "); it keeps trying, so check that the database allows this user another connection";
+  }
+
+  private void recordFailure(String doubt) {
     seats.values().forEach(seat -> seat.lost(doubt));
     if (failures == 0) {
       herald.runIn(0, () -> Log.warn("Off the roster of " + label + ": " + doubt + "."));
@@ -249,9 +310,29 @@ final class LockRoster implements Peers {
     }
   }
 
-  private void lookNow() {
-    nextLook = System.nanoTime();
-    lookWanted.signal();
+  private long[] withdrawals() {
+    lock.lock();
+    try {
+      return seats.values().stream().mapToLong(Lease::withdrawals).toArray();
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  @Override
+  public void lookNow() {
+    lookWithin(0);
+  }
+
+  private void lookWithin(long nanos) {
+    lock.lock();
+    try {
+      long now = System.nanoTime();
+      nextLook = now + Math.min(nextLook - now, nanos);
+      lookWanted.signal();
+    } finally {
+      lock.unlock();
+    }
   }
 
   /** Returns whether an interrupt cut the wait short. */

@@ -6,7 +6,10 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The connection that holds a roster's locks, opened when needed. One thread uses it. */
@@ -14,6 +17,7 @@ final class LockSession {
   private final Locks locks;
   private final Connector connector;
   private final int timeoutMillis;
+  private final Set<Long> shown = new HashSet<>();
   private @Nullable Connection connection;
 
   LockSession(Locks locks, Connector connector, Duration lease) {
@@ -32,8 +36,23 @@ final class LockSession {
     locks.take(connection(), columns);
   }
 
-  List<Locks.Sighting> look(List<String> columns) throws SQLException {
-    return locks.look(connection(), columns);
+  /** Shows exactly these signals. New ones come first, so that no peer sees a gap between two. */
+  void show(Set<Long> signals) throws SQLException {
+    List<Long> raised = new ArrayList<>(signals);
+    raised.removeAll(shown);
+    if (!raised.isEmpty()) {
+      locks.raise(connection(), raised);
+    }
+    shown.removeAll(signals);
+    if (!shown.isEmpty()) {
+      locks.lower(connection(), shown);
+    }
+    shown.clear();
+    shown.addAll(signals);
+  }
+
+  List<Locks.Sighting> look(List<String> columns, Set<Long> signals) throws SQLException {
+    return locks.look(connection(), columns, new ArrayList<>(signals));
   }
 
   void leave(List<String> columns) {
@@ -51,6 +70,7 @@ final class LockSession {
   void hangUp() {
     Connection old = connection;
     connection = null;
+    shown.clear();
     try {
       if (old != null) {
         old.close();

@@ -5,6 +5,7 @@ import io.bloomgate.guard.Connector;
 import io.bloomgate.guard.Peers;
 import io.bloomgate.sql.Syntax;
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /** Chooses how the writers of a database find each other. */
 public final class Rosters {
@@ -28,9 +29,20 @@ public final class Rosters {
     if (lease.isZero() || lease.isNegative()) {
       throw new IllegalArgumentException("A lease must be longer than zero, not " + lease);
     }
+    Roster roster = onServer(family, label, connector, lease, onReconnect);
+    return roster == null ? new JvmRoster(databaseIdentity, label, lease) : roster;
+  }
+
+  /** As {@link #on}, but null for a database in which processes cannot find each other. */
+  public static @Nullable Roster onServer(
+      Syntax.Family family,
+      String label,
+      Connector connector,
+      Duration lease,
+      Runnable onReconnect) {
     Locks locks = Locks.of(family, lease);
     return locks == null
-        ? new JvmRoster(databaseIdentity, label, lease)
+        ? null
         : new LockRoster(label, new LockSession(locks, connector, lease), lease, onReconnect);
   }
 }

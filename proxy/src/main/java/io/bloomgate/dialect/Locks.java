@@ -7,7 +7,12 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -46,7 +51,18 @@ public abstract class Locks {
   public abstract void take(Connection own, List<String> columns) throws SQLException;
 
   /** Returns one sighting for each column, in order. */
-  public abstract List<Sighting> look(Connection own, List<String> columns) throws SQLException;
+  public final List<Sighting> look(Connection own, List<String> columns) throws SQLException {
+    return look(own, columns, Collections.emptyList());
+  }
+
+  /** Also finds out which of these signals each peer shows, reading them in this order. */
+  public abstract List<Sighting> look(Connection own, List<String> columns, List<Long> signals)
+      throws SQLException;
+
+  /** Shows numbers to the peers, until they are lowered or the session ends. */
+  public abstract void raise(Connection own, Collection<Long> signals) throws SQLException;
+
+  public abstract void lower(Connection own, Collection<Long> signals) throws SQLException;
 
   /** Frees the locks now: a server frees a closed session's locks a moment too late for an heir. */
   public abstract void release(Connection own, List<String> columns) throws SQLException;
@@ -69,6 +85,7 @@ public abstract class Locks {
   public static final class Sighting {
     boolean held;
     private long peerLeaseMillis;
+    private final Map<Long, Set<Long>> peers = new HashMap<>();
 
     Sighting() {}
 
@@ -82,8 +99,14 @@ public abstract class Locks {
       return Duration.ofMillis(peerLeaseMillis);
     }
 
+    /** The signals that the others show, by a number that stands for the session of each. */
+    public Map<Long, Set<Long>> peers() {
+      return peers;
+    }
+
     /** A peer that is just leaving may show no lease, and is a peer all the same. */
-    void addPeer(long leaseMillis) {
+    void addPeer(long session, long leaseMillis, Set<Long> signals) {
+      peers.put(session, signals);
       peerLeaseMillis = Math.max(peerLeaseMillis, Math.max(1, leaseMillis));
     }
   }
