@@ -44,6 +44,11 @@
         <scope>import</scope>
       </dependency>
       <dependency>
+        <groupId>redis.clients</groupId>
+        <artifactId>jedis</artifactId>
+        <version>8.0.2</version>
+      </dependency>
+      <dependency>
         <groupId>io.bloomgate</groupId>
         <artifactId>bloomgate-proxy</artifactId>
         <version>${project.version}</version>

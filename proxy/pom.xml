@@ -35,6 +35,11 @@
       <artifactId>mysql-binlog-connector-java</artifactId>
       <optional>true</optional>
     </dependency>
+    <dependency>
+      <groupId>redis.clients</groupId>
+      <artifactId>jedis</artifactId>
+      <optional>true</optional>
+    </dependency>
 
     <dependency>
       <groupId>net.jqwik</groupId>
@@ -169,6 +174,13 @@
             <configuration>
               <outputFile>${project.build.directory}/bloomgate-driver.jar</outputFile>
               <createDependencyReducedPom>false</createDependencyReducedPom>
+              <!-- Jedis needs these only for JSON commands. -->
+              <artifactSet>
+                <excludes>
+                  <exclude>com.google.*:*</exclude>
+                  <exclude>org.json:json</exclude>
+                </excludes>
+              </artifactSet>
               <filters>
                 <filter>
                   <artifact>net.bytebuddy:byte-buddy</artifact>
@@ -180,6 +192,7 @@
                   <artifact>*:*</artifact>
                   <excludes>
                     <exclude>META-INF/LICENSE.txt</exclude>
+                    <exclude>META-INF/NOTICE.txt</exclude>
                     <exclude>META-INF/MANIFEST.MF</exclude>
                     <exclude>META-INF/maven/**</exclude>
                     <exclude>META-INF/versions/**</exclude>
@@ -214,6 +227,14 @@
                 <relocation>
                   <pattern>org.slf4j</pattern>
                   <shadedPattern>io.bloomgate.shaded.slf4j</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>redis.clients</pattern>
+                  <shadedPattern>io.bloomgate.shaded.redis</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.apache.commons.pool2</pattern>
+                  <shadedPattern>io.bloomgate.shaded.pool2</shadedPattern>
                 </relocation>
               </relocations>
             </configuration>
@@ -287,9 +308,9 @@
           <scope>test</scope>
         </dependency>
         <dependency>
-          <groupId>redis.clients</groupId>
-          <artifactId>jedis</artifactId>
-          <version>8.0.2</version>
+          <groupId>org.redisson</groupId>
+          <artifactId>redisson</artifactId>
+          <version>4.8.0</version>
           <scope>test</scope>
         </dependency>
       </dependencies>

@@ -1,6 +1,7 @@
 package io.bloomgate.coherence;
 
 import io.bloomgate.coherence.feed.Feed;
+import io.bloomgate.coherence.redis.RedisPeers;
 import io.bloomgate.config.Settings;
 import io.bloomgate.config.Writers;
 import io.bloomgate.guard.Connector;
@@ -20,7 +21,7 @@ public final class Coherence {
       Settings settings,
       Runnable onReconnect) {
     if (settings.writers() == Writers.REDIS) {
-      return new RefusedPeers("writers = redis is not supported; use this-jvm if that is true");
+      return RedisPeers.on(family, label, connector, settings, onReconnect);
     }
 
     if (settings.writers() == Writers.ANY) {

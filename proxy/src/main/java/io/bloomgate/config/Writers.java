@@ -4,7 +4,7 @@ package io.bloomgate.config;
 public enum Writers {
   /** Only this process. */
   THIS_JVM,
-  /** Any process that shares a Redis. Not supported by this release. */
+  /** Any process that shares a Redis. */
   REDIS,
   /** Anyone. Not supported by this release. */
   ANY;

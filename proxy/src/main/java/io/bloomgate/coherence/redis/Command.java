@@ -1,0 +1,82 @@
+package io.bloomgate.coherence.redis;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** A Redis command and, once it has been sent, its reply. */
+final class Command {
+  final String name;
+  final List<byte[]> arguments = new ArrayList<>();
+  private Predicate<Command> expectation = command -> true;
+  private @Nullable Object reply;
+  private @Nullable String error;
+
+  Command(String name, Object... arguments) {
+    this.name = name;
+    with(arguments);
+  }
+
+  Command with(Object... more) {
+    for (Object argument : more) {
+      arguments.add(argument instanceof byte[] ? (byte[]) argument : bytes(argument));
+    }
+    return this;
+  }
+
+  static byte[] bytes(Object value) {
+    return value.toString().getBytes(UTF_8);
+  }
+
+  static String text(@Nullable Object reply) {
+    return reply instanceof byte[] ? new String((byte[]) reply, UTF_8) : String.valueOf(reply);
+  }
+
+  /** Says what the reply shows as long as the filter is the one that was created. */
+  Command expecting(Predicate<Command> intact) {
+    expectation = intact;
+    return this;
+  }
+
+  void replied(@Nullable Object value, @Nullable String refusal) {
+    reply = value;
+    error = refusal;
+  }
+
+  boolean failed() {
+    return error != null;
+  }
+
+  /** Throws unless Redis has replied as expected. */
+  Command confirm() {
+    if (error != null) {
+      throw Trouble.ofReply(name, error);
+    }
+    if (!expectation.test(this)) {
+      throw Trouble.lostFilter();
+    }
+    return this;
+  }
+
+  String text() {
+    return text(reply);
+  }
+
+  List<?> list() {
+    return reply instanceof List ? (List<?>) reply : Collections.emptyList();
+  }
+
+  long number() {
+    return reply instanceof Long ? (Long) reply : 0;
+  }
+
+  /** Whether the reply is a list that holds this number at this place. */
+  boolean has(int index, long number) {
+    Object element = index < list().size() ? list().get(index) : null;
+    return element instanceof Long && (Long) element == number;
+  }
+}

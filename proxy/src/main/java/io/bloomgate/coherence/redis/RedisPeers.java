@@ -1,0 +1,128 @@
+package io.bloomgate.coherence.redis;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.bloomgate.coherence.Daemons;
+import io.bloomgate.coherence.RefusedPeers;
+import io.bloomgate.coherence.Roster;
+import io.bloomgate.coherence.Rosters;
+import io.bloomgate.config.Settings;
+import io.bloomgate.guard.Connector;
+import io.bloomgate.guard.Peers;
+import io.bloomgate.metrics.Log;
+import io.bloomgate.sql.Syntax;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
+
+/** The processes that share the filters of one database through Redis. */
+public final class RedisPeers implements Peers {
+  private final Roster roster;
+  private final Link link;
+  private final Settings settings;
+  private final Daemons daemons;
+
+  /** Precedes a column's name in Redis. A MySQL column's name begins with its database anyway. */
+  private final String database;
+
+  private final Map<String, Keeper> keepers = new ConcurrentHashMap<>();
+  private final Semaphore looks = new Semaphore(0);
+  private volatile boolean closed;
+
+  private RedisPeers(Roster roster, String database, String label, Settings settings) {
+    this.roster = roster;
+    this.database = database;
+    this.settings = settings;
+    link = new Link(settings.redisUrl());
+    daemons = new Daemons("redis " + label);
+  }
+
+  /** Joins the roster even if Redis is unusable, since the peers must know of every writer. */
+  public static Peers on(
+      Syntax.Family family,
+      String label,
+      Connector connector,
+      Settings settings,
+      Runnable onReconnect) {
+    Roster roster = Rosters.onServer(family, label, connector, settings.lease(), onReconnect);
+    if (roster == null) {
+      return new RefusedPeers(
+          "writers = redis needs PostgreSQL, MySQL or MariaDB, where processes can find each other;"
+              + " on H2 use writers = this-jvm, if only this process writes");
+    }
+    String name = label.substring(label.lastIndexOf('/') + 1) + ".";
+    return new RedisPeers(roster, family == Syntax.Family.MYSQL ? "" : name, label, settings);
+  }
+
+  @Override
+  public synchronized Seat join(String column, Runnable onChange) {
+    Keeper keeper = keepers.get(column);
+    if (keeper == null) {
+      Membership membership = new Membership(column, settings.lease().toNanos(), looks::release);
+      Directory directory = new Directory(link, database + column);
+      keeper =
+          new Keeper(
+              new SharedSeat(column, link, roster, directory, membership, settings.maxMemory()));
+      roster.enrol(column, membership);
+      keepers.put(column, keeper);
+      if (keepers.size() == 1) {
+        daemons.newThread(this::tend).start();
+      }
+    }
+    keeper.listeners.add(onChange);
+    return keeper.seat;
+  }
+
+  @Override
+  public void admitWrite() {
+    for (Keeper keeper : keepers.values()) {
+      keeper.seat.awaitArrival();
+    }
+    roster.admitWrite();
+  }
+
+  private void tend() {
+    boolean faultLogged = false;
+    while (awaitLook()) {
+      try {
+        link.mend();
+        keepers.values().forEach(Keeper::tend);
+      } catch (RuntimeException | Error e) {
+        if (!faultLogged) {
+          Log.error("the filters in Redis could not be tended", e);
+        }
+        faultLogged = true;
+      }
+    }
+  }
+
+  private boolean awaitLook() {
+    try {
+      if (looks.tryAcquire(1, SECONDS)) {
+        looks.drainPermits();
+      }
+    } catch (InterruptedException expected) {
+      // Only close interrupts.
+    }
+    return !closed;
+  }
+
+  @Override
+  public void close() {
+    closed = true;
+    for (Keeper keeper : keepers.values()) {
+      SharedSeat seat = keeper.seat;
+      if (seat.membership.isAlone()) {
+        seat.targets.forEach(seat::retire);
+      }
+    }
+    roster.close();
+    for (Keeper keeper : keepers.values()) {
+      keeper.seat.membership.lost("Bloomgate has been shut down");
+      keeper.seat.arrive();
+    }
+    looks.release();
+    daemons.awaitEnd(5_000);
+    link.close();
+  }
+}
