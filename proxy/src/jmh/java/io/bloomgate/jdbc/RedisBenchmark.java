@@ -1,0 +1,147 @@
+package io.bloomgate.jdbc;
+
+import io.bloomgate.contract.Rig;
+import io.bloomgate.testing.RedisServer;
+import io.bloomgate.testing.Server;
+import java.io.IOException;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
+import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.BenchmarkMode;
+import org.openjdk.jmh.annotations.Fork;
+import org.openjdk.jmh.annotations.Measurement;
+import org.openjdk.jmh.annotations.Mode;
+import org.openjdk.jmh.annotations.OutputTimeUnit;
+import org.openjdk.jmh.annotations.Scope;
+import org.openjdk.jmh.annotations.Setup;
+import org.openjdk.jmh.annotations.State;
+import org.openjdk.jmh.annotations.TearDown;
+import org.openjdk.jmh.annotations.Warmup;
+import org.redisson.Redisson;
+import org.redisson.api.RBloomFilter;
+import org.redisson.api.RedissonClient;
+import org.redisson.client.codec.StringCodec;
+import org.redisson.config.Config;
+import redis.clients.jedis.Jedis;
+
+/** An absent key with {@code writers = redis}, beside a bare PING, PostgreSQL and Redisson. */
+@BenchmarkMode(Mode.AverageTime)
+@OutputTimeUnit(TimeUnit.MICROSECONDS)
+@Warmup(iterations = 5, time = 1)
+@Measurement(iterations = 5, time = 1)
+@Fork(1)
+public class RedisBenchmark {
+  private static final int ROWS = 20_000;
+  private static final int KEYS = 1 << 12;
+
+  /** The server, and keys that are not in the table. */
+  @State(Scope.Benchmark)
+  public static class Redis {
+    private final String[] keys = new String[KEYS];
+    private RedisServer server;
+    private Jedis jedis;
+    private int next;
+
+    @Setup
+    public void start() throws IOException {
+      server = RedisServer.redis();
+      jedis = new Jedis("127.0.0.1", server.port());
+      for (int i = 0; i < KEYS; i++) {
+        keys[i] = Users.email(ROWS + 1 + i);
+      }
+    }
+
+    String key() {
+      return keys[next++ & (KEYS - 1)];
+    }
+
+    @TearDown
+    public void stop() throws IOException {
+      jedis.close();
+      server.close();
+    }
+  }
+
+  /** The table, through the plain driver and through Bloomgate. */
+  @State(Scope.Benchmark)
+  public static class Table {
+    private Rig rig;
+    private Connection plain;
+    private Connection guarded;
+
+    /** Replaces the keys that the filter claims, so that every lookup is answered. */
+    @Setup
+    public void create(Redis redis) throws SQLException {
+      rig = Users.create(Server.POSTGRESQL, ROWS).set("audit-rate", "0");
+      plain = rig.oracle();
+      guarded = rig.set("writers", "redis").set("redis.url", redis.server.url()).armed();
+      for (int i = 0, number = ROWS + 1; i < KEYS; number++) {
+        long before = rig.count("Answered");
+        redis.keys[i] = Users.email(number);
+        Rig.finds(guarded, redis.keys[i]);
+        i += (int) (rig.count("Answered") - before);
+      }
+    }
+
+    @TearDown
+    public void close() throws SQLException {
+      System.out.printf("%n%d answered, %d passed%n", rig.count("Answered"), rig.count("Passed"));
+      rig.close();
+    }
+  }
+
+  /** The same keys in Redisson's filter, which does not notice a rollback. */
+  @State(Scope.Benchmark)
+  public static class Rival {
+    private RedissonClient client;
+    private RBloomFilter<String> filter;
+
+    @Setup
+    public void fill(Redis redis) {
+      Config config = new Config();
+      config.useSingleServer().setAddress(redis.server.url());
+      client = Redisson.create(config);
+      filter = client.getBloomFilter("emails", StringCodec.INSTANCE);
+      filter.tryInit(ROWS, 0.01);
+      filter.add(IntStream.rangeClosed(1, ROWS).mapToObj(Users::email).toList());
+    }
+
+    @TearDown
+    public void close() {
+      client.shutdown();
+    }
+  }
+
+  @Benchmark
+  public String ping(Redis redis) {
+    return redis.jedis.ping();
+  }
+
+  @Benchmark
+  public boolean answered(Redis redis, Table table) throws SQLException {
+    return finds(table.guarded, redis.key());
+  }
+
+  @Benchmark
+  public boolean database(Redis redis, Table table) throws SQLException {
+    return finds(table.plain, redis.key());
+  }
+
+  @Benchmark
+  public boolean redisson(Redis redis, Rival rival) {
+    return rival.filter.contains(redis.key());
+  }
+
+  private static boolean finds(Connection connection, String key) throws SQLException {
+    try (PreparedStatement statement = connection.prepareStatement(Rig.LOOKUP)) {
+      statement.setString(1, key);
+      try (ResultSet result = statement.executeQuery()) {
+        return result.next();
+      }
+    }
+  }
+}
