@@ -30,7 +30,9 @@ class RedisIT {
       }
       Output output = launch.run("com.example.legacy.Simple");
 
-      assertThat(output.out()).as("%s", output).containsExactly("found: true", "answered by: filter");
+      assertThat(output.out())
+          .as("%s", output)
+          .containsExactly("found: true", "answered by: filter");
       assertThat(output.noise()).isEmpty();
       assertThat(redis.call("INFO commandstats")).contains("cmdstat_bitfield_ro");
     }
