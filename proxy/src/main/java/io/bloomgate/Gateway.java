@@ -197,7 +197,7 @@ public final class Gateway {
             (key, known) ->
                 known != null && !known.isRetired()
                     ? known
-                    : new Login(origin.url, settings, origin, origin.loader));
+                    : new Login(origin.url, settings, origin, origin.loader, origin.varies));
     login.connectWith(origin);
     boolean idle = settings.guards().isEmpty() && settings.recordDir() == null;
     if (idle && settings.source() == null && !missingSettingsLogged.getAndSet(true)) {

@@ -22,6 +22,8 @@ import org.jspecify.annotations.Nullable;
 /** Where a connection came from, and so how Bloomgate can open one like it for itself. */
 final class Origin implements Connector {
   private static final ThreadLocal<Boolean> OWN_CONNECT = new ThreadLocal<>();
+  private static final Pattern VENDOR =
+      Pattern.compile("(org\\.(h2|postgresql|mariadb)|com\\.mysql)\\..*");
   private static final Pattern POOL = Pattern.compile("(?i)[?&]pool(=|=true|=1)?(&|$)");
 
   /** Equal for connections that may share their settings and what is known of their database. */
@@ -37,6 +39,9 @@ final class Origin implements Connector {
   /** Whether connections come out of MariaDB's built-in pool, below which nothing can be put. */
   final boolean isPool;
 
+  /** Whether it is the application's own source, which may set a schema or choose a database. */
+  final boolean varies;
+
   private interface Opener {
     Connection open(Map<String, String> changes) throws SQLException;
   }
@@ -48,6 +53,7 @@ final class Origin implements Connector {
     this.overrides = OfferedSettings.with(overrides);
     this.opener = opener;
     loader = source.getClass().getClassLoader();
+    varies = !(source instanceof Driver) && !VENDOR.matcher(source.getClass().getName()).matches();
     runsScript = H2Url.runsScript(url, info);
     isPool =
         source.getClass().getName().endsWith(".MariaDbPoolDataSource")

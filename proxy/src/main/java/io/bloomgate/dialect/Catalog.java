@@ -54,6 +54,11 @@ public final class Catalog {
     return first("routine", routine, inventory.routines(routine), effect -> effect);
   }
 
+  /** Whether some schema holds a table of this name that is not a session's temporary one. */
+  public boolean hasLasting(Name table) {
+    return inventory.relations(table).stream().anyMatch(r -> !r.schema.startsWith("pg_temp"));
+  }
+
   /** Whether a name in SQL means this stored table or schema name. */
   public boolean sameTable(Identifier written, String stored) {
     return tableCasing.same(written, stored);

@@ -36,10 +36,13 @@ public interface Dialect {
 
   Syntax.Family family();
 
-  /** Asks the server what it is. Leaves the connection's transaction as it was. */
+  /** Asks the server what it is. */
   Server server(Connection c, String url) throws SQLException;
 
-  /** Asks how this session reads SQL and names. Leaves its transaction as it was. */
+  /**
+   * Asks how this session reads SQL and names. This may begin a transaction, and never ends one:
+   * another thread may have written in it meanwhile.
+   */
   SessionState session(Connection c, Collection<Column> guarded) throws SQLException;
 
   /** Whether {@code setReadOnly(true)} with auto-commit off makes the server refuse writes. */
@@ -85,6 +88,11 @@ public interface Dialect {
 
   /** False once that session is known to be gone, or the server has restarted since it began. */
   boolean isAlive(Connection own, long backendId, Duration sinceConnect) throws SQLException;
+
+  /** Whether an {@link #incarnation} is still open, so that connecting would not open it again. */
+  default boolean isOpen(Object incarnation) {
+    return true;
+  }
 
   /** An in-process database itself: another object once it was closed or re-created. */
   default @Nullable Object incarnation(Connection raw) {

@@ -116,6 +116,7 @@ final class H2Dialect implements Dialect {
         new ArrayList<>(path),
         shadowed,
         SYNTAX,
+        Character.MAX_CODE_POINT,
         isolation == SNAPSHOT ? Connection.TRANSACTION_REPEATABLE_READ : isolation,
         true,
         "");
@@ -203,5 +204,14 @@ final class H2Dialect implements Dialect {
   @Override
   public @Nullable Object incarnation(Connection raw) {
     return DATABASE.get(raw);
+  }
+
+  @Override
+  public boolean isOpen(Object incarnation) {
+    try {
+      return !(Boolean) incarnation.getClass().getMethod("isClosing").invoke(incarnation);
+    } catch (ReflectiveOperationException e) {
+      return false;
+    }
   }
 }

@@ -63,7 +63,6 @@ final class MySqlCatalog {
       Relation table = inventory.addRelation(view ? "view" : "table", row.text(0), row.text(1));
       if (SYSTEM_SCHEMAS.contains(table.schema)) {
         table.refuse("is a system table; guard a table of the application");
-        table.writes().forEach(write -> write.mayWrite(", which is part of the catalog"));
       } else if (view) {
         table.standsForAnother("view");
       } else if (!LOCAL_ENGINES.contains(engine)) {

@@ -123,7 +123,7 @@ final class MySqlDialect implements Dialect {
             c,
             "SELECT CONCAT_WS('/', @@hostname, @@port, @@datadir, RIGHT(UUID(), 12)),"
                 + " CURRENT_USER(), DATABASE(), @@sql_mode,"
-                + " @@character_set_client = 'utf8mb4' AND @@character_set_connection = 'utf8mb4',"
+                + " CONCAT(@@character_set_client, ' ', @@character_set_connection),"
                 + (" " + version.transactionVariable("isolation") + ",")
                 + " @@sql_select_limit > 0 AND @@sql_big_selects,"
                 + " @@character_set_results, @@collation_connection,"
@@ -135,15 +135,29 @@ final class MySqlDialect implements Dialect {
         shadowed.add(column.table);
       }
     }
+    int widest =
+        Arrays.stream(row.text(4).split(" ")).mapToInt(MySqlDialect::widest).min().orElse(0);
     return new SessionState(
         "mysql/" + row.text(0),
         row.text(1),
         row.isNull(2) ? Collections.emptyList() : Collections.singletonList(row.text(2)),
         shadowed,
-        row.flag(4) ? syntax(row.text(3)) : null,
+        widest == 0 ? null : syntax(row.text(3)),
+        widest,
         SessionState.isolation(row.text(5)),
         row.flag(6),
-        c.getMetaData().getDriverName() + row.texts(3, 7, 8, 9));
+        c.getMetaData().getDriverName() + row.texts(3, 4, 7, 8, 9));
+  }
+
+  /** The highest code point that a connection's character set is sure to leave as it is. */
+  private static int widest(String characterSet) {
+    if (characterSet.equals("utf8mb4")) {
+      return Character.MAX_CODE_POINT;
+    }
+    // In the other multi-byte sets, the second byte of a character can be a backslash.
+    return characterSet.matches("utf8(mb3)?")
+        ? 0xFFFF
+        : characterSet.matches("latin\\d|ascii|cp125\\d") ? 0x7F : 0;
   }
 
   /** A temporary table hides even a qualified name, and only SHOW CREATE TABLE tells. */
@@ -262,10 +276,17 @@ final class MySqlDialect implements Dialect {
     }
   }
 
-  /** A session's row limit would cut the list of triggers short without an error. */
+  /**
+   * A session's row limit would cut a scan or the list of triggers short without an error, and a
+   * narrow character set for results would turn keys into question marks.
+   */
   private static Connection prepare(Connection own) throws SQLException {
     own.setAutoCommit(true);
-    Sql.execute(own, "SET SESSION sql_select_limit = " + NO_LIMIT + ", sql_big_selects = 1");
+    Sql.execute(
+        own,
+        "SET SESSION sql_select_limit = "
+            + NO_LIMIT
+            + ", sql_big_selects = 1, character_set_results = utf8mb4");
     return own;
   }
 }

@@ -28,7 +28,7 @@ final class MySqlScan extends StreamingScan {
               + " on every new connection; stop creating it at connect");
     }
     statement.execute(
-        "SET SESSION sql_big_selects = 1, "
+        "SET SESSION sql_big_selects = 1, character_set_results = utf8mb4, "
             + (version.mariaDb ? "max_statement_time" : "max_execution_time")
             + " = 0");
     try {

@@ -101,7 +101,10 @@ final class PostgresCatalog {
       relations.put(row.text(0), relation);
       if (row.number(0) < FIRST_USER_OID) {
         relation.refuse("is a system table; guard a table of the application");
-        relation.writes().forEach(write -> write.mayWrite(", which is part of the catalog"));
+        // The information schema cannot be written, and has names such as attributes and domains.
+        if (!relation.schema.equals("information_schema")) {
+          relation.writes().forEach(write -> write.mayWrite(", which is part of the catalog"));
+        }
       } else if (kind.equals("v")) {
         relation.standsForAnother("view");
       } else if (kind.equals("f")) {

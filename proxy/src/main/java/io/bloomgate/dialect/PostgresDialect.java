@@ -54,7 +54,7 @@ final class PostgresDialect implements Dialect {
           ServerUrl.address(url, "localhost", "5432") + "/" + c.getCatalog(),
           "this PostgreSQL is too old to guard; upgrade to version 10 or later");
     }
-    Sql.Row row = askAside(c, SERVER);
+    Sql.Row row = Sql.row(c, SERVER);
     String refusal = ServerUrl.refusal(url);
     if (!row.text(1).startsWith("PostgreSQL") || row.text(1).contains("-YB-")) {
       refusal =
@@ -76,7 +76,7 @@ final class PostgresDialect implements Dialect {
 
   @Override
   public SessionState session(Connection c, Collection<Column> guarded) throws SQLException {
-    Sql.Row row = askAside(c, SESSION);
+    Sql.Row row = Sql.row(c, SESSION);
     String user = row.text(2);
     Set<String> path = new LinkedHashSet<>();
     for (String schema : names(row.text(3))) {
@@ -93,6 +93,7 @@ final class PostgresDialect implements Dialect {
         new ArrayList<>(path),
         shadowed,
         row.is(7, "UTF8") ? new Syntax(family(), !row.flag(6), true) : null,
+        Character.MAX_CODE_POINT,
         SessionState.isolation(row.text(8)),
         true,
         row.text(9));
@@ -102,18 +103,6 @@ final class PostgresDialect implements Dialect {
     Set<String> names = new LinkedHashSet<>();
     Sql.names(list).forEach(name -> names.add(Casing.POSTGRESQL.key(name)));
     return names;
-  }
-
-  /** Asks, and ends the transaction if the question began it: SET TRANSACTION would now fail. */
-  private Sql.Row askAside(Connection c, String query) throws SQLException {
-    boolean idle = status(c, false) == TransactionStatus.IDLE;
-    try {
-      return Sql.row(c, query);
-    } finally {
-      if (idle && status(c, false) != TransactionStatus.IDLE) {
-        Sql.execute(c, "ROLLBACK"); // An XA connection forbids rollback().
-      }
-    }
   }
 
   @Override

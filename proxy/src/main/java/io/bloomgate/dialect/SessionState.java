@@ -24,6 +24,9 @@ public final class SessionState {
   /** Null in a mode whose statements or keys we would misread. */
   public final @Nullable Syntax syntax;
 
+  /** Text with a higher code point may not reach the server as it was written. */
+  public final int widestCodePoint;
+
   /** The default isolation, as a {@link java.sql.Connection} constant. */
   public final int isolation;
 
@@ -39,6 +42,7 @@ public final class SessionState {
       List<String> path,
       Set<String> shadowed,
       @Nullable Syntax syntax,
+      int widestCodePoint,
       int isolation,
       boolean answerable,
       String settings) {
@@ -47,6 +51,7 @@ public final class SessionState {
     this.path = Collections.unmodifiableList(path);
     this.shadowed = Collections.unmodifiableSet(shadowed);
     this.syntax = syntax;
+    this.widestCodePoint = widestCodePoint;
     this.isolation = isolation;
     this.answerable = answerable;
     this.scope = user + '\0' + String.join("\0", path) + '\0' + settings;

@@ -100,6 +100,9 @@ final class Build implements Site {
             return fill(schema, term, isRebuild);
           });
     } catch (SQLException e) {
+      if (cancelled) {
+        guard.waitingFor("a pause in the application's DDL, which would queue behind a scan");
+      }
       if (isOvertaken()) {
         return Result.POSTPONED;
       }

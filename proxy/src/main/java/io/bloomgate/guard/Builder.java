@@ -164,7 +164,10 @@ final class Builder {
     try {
       return build.run(isRebuild);
     } catch (SQLException e) {
-      failed("the database could not be read (" + Log.describe(e) + ")");
+      failed(
+          Login.ELSEWHERE.equals(e.getSQLState())
+              ? "the data source routes Bloomgate to another database (wrap each of its targets)"
+              : "the database could not be read (" + Log.describe(e) + ")");
     } catch (RuntimeException | LinkageError | OutOfMemoryError e) {
       if (failures == 0) {
         Log.error("a build failed", e);

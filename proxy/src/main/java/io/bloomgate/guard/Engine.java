@@ -21,6 +21,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.function.BooleanSupplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -53,7 +54,7 @@ final class Engine {
   private volatile @Nullable Session lastClosing;
   private List<Guard> pausedForClose = Collections.emptyList();
   private @Nullable WeakReference<Object> incarnation;
-  private volatile boolean needsSession;
+  private volatile BooleanSupplier isOpen = () -> true;
 
   Engine(Engines engines, Facts facts) {
     this.engines = engines;
@@ -183,25 +184,33 @@ final class Engine {
 
   /** A connection of ours must not open a database that the application has closed. */
   boolean mayConnect() {
-    return lastClosing == null && !(needsSession && sessions.isEmpty());
+    return lastClosing == null && isOpen.getAsBoolean();
   }
 
   void sessionOpened(Session session, Facts facts) {
     Object now = facts.dialect == null ? null : facts.dialect.incarnation(session.raw);
     boolean replaced;
     synchronized (this) {
-      needsSession = facts.closesWithLastConnection() && facts.isInProcess() && !facts.isInMemory();
       replaced =
           incarnation != null
               && (now != null
                   ? now != incarnation.get()
                   : sessions.isEmpty() && facts.closesWithLastConnection() && facts.isInMemory());
-      incarnation = new WeakReference<>(now);
+      WeakReference<Object> database = new WeakReference<>(now);
+      Dialect dialect = facts.dialect;
+      if (dialect != null && facts.isInProcess() && !facts.isInMemory()) {
+        isOpen = now == null ? this::hasSessions : () -> isOpen(dialect, database.get());
+      }
+      incarnation = database;
       sessions.add(session);
     }
     if (replaced) {
       replaced("the database was closed and opened again");
     }
+  }
+
+  private static boolean isOpen(Dialect dialect, @Nullable Object database) {
+    return database != null && dialect.isOpen(database);
   }
 
   /** An H2 database ends with the application's last connection, not later with one of ours. */

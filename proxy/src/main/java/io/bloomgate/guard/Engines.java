@@ -1,5 +1,6 @@
 package io.bloomgate.guard;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.bloomgate.filter.MemoryBudget;
@@ -42,16 +43,9 @@ public final class Engines {
   public Session open(Login login, Connection raw) {
     login.sessions.incrementAndGet();
     try {
-      if (login.needsIdentifying()) {
-        identify(login, raw);
-      }
-      Engine engine = login.engine;
-      if (engine != null) {
-        Facts facts = login.facts();
-        Session session = new Session(engine, login, facts, raw);
-        engine.sessionOpened(session, facts);
-        return session;
-      }
+      Session session = login.varies ? askItself(login, raw) : likeTheOthers(login, raw);
+      session.engine.sessionOpened(session, session.facts);
+      return session;
     } catch (SQLException | RuntimeException | LinkageError e) {
       Log.error("a connection's database could not be identified", e);
     }
@@ -62,18 +56,28 @@ public final class Engines {
     return session;
   }
 
-  private void identify(Login login, Connection raw) throws SQLException {
+  private Session askItself(Login login, Connection raw) throws SQLException {
     login.identifying.lock();
     try {
-      if (!login.needsIdentifying()) {
-        return;
+      Facts facts = identify(login, raw, false);
+      return new Session(requireNonNull(login.engine), login, facts, raw);
+    } finally {
+      login.identifying.unlock();
+    }
+  }
+
+  private Session likeTheOthers(Login login, Connection raw) throws SQLException {
+    login.identifying.lock();
+    try {
+      if (login.needsIdentifying()) {
+        try (Connection own = login.connect()) {
+          identify(login, own, true);
+        } catch (SQLException e) {
+          // Ours was refused. The application has not used its own yet, and its writes must count.
+          identify(login, raw, false);
+        }
       }
-      try (Connection own = login.connect()) {
-        identify(login, own, true);
-      } catch (SQLException e) {
-        // Ours was refused. The application has not used its own yet, and its writes must count.
-        identify(login, raw, false);
-      }
+      return new Session(requireNonNull(login.engine), login, login.facts(), raw);
     } finally {
       login.identifying.unlock();
     }
@@ -83,7 +87,11 @@ public final class Engines {
   Facts identify(Login login, Connection connection, boolean own) throws SQLException {
     Facts last = login.engine == null ? null : login.facts();
     Facts facts = Facts.read(connection, login.url, own, last == null ? null : last.dialect);
-    if (last != null && !last.identity.equals(facts.identity)) {
+    boolean moved = last == null || !last.identity.equals(facts.identity);
+    if (last != null && moved) {
+      if (own && login.varies) {
+        throw new SQLException("The source gave Bloomgate another database", Login.ELSEWHERE);
+      }
       // It may have been upgraded, too.
       facts = Facts.read(connection, login.url, own, null);
     }
@@ -91,15 +99,16 @@ public final class Engines {
     try {
       Engine before = login.engine;
       Engine engine = engineFor(facts, before, before == null ? null : login.facts().identity);
-      login.identified(facts, engine.redefinitions());
+      // One tenant's schema must not become the one in which the guards' tables are sought.
+      if (moved || own || !login.varies) {
+        login.identified(facts, engine.redefinitions());
+      }
       if (engine != before && !login.isRetired()) {
         if (before != null) {
           before.logins.remove(login);
         }
         engine.logins.add(login, connection);
-        if (!facts.autoCommit) {
-          connection.rollback();
-        }
+        facts.endTransaction(connection);
       }
       login.engine = engine;
       return facts;

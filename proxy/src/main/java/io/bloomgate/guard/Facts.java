@@ -3,6 +3,7 @@ package io.bloomgate.guard;
 import io.bloomgate.dialect.Dialect;
 import io.bloomgate.dialect.Server;
 import io.bloomgate.dialect.SessionState;
+import io.bloomgate.dialect.TransactionStatus;
 import io.bloomgate.sql.Syntax;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
@@ -22,6 +23,7 @@ final class Facts {
   final String label;
   final boolean autoCommit;
   final boolean enforcesReadOnly;
+  private final boolean wasIdle;
 
   /**
    * @param own whether the connection is ours, and may be experimented on
@@ -43,6 +45,7 @@ final class Facts {
     identity = label;
     this.label = label;
     autoCommit = true;
+    wasIdle = true;
     enforcesReadOnly = false;
   }
 
@@ -50,16 +53,26 @@ final class Facts {
       throws SQLException {
     this.dialect = dialect;
     autoCommit = connection.getAutoCommit();
+    wasIdle = own || dialect.status(connection, false) == TransactionStatus.IDLE;
     Server found = dialect.server(connection, url);
     SessionState initial = dialect.session(connection, Collections.emptyList());
-    if (!autoCommit) {
-      connection.rollback();
-    }
+    endTransaction(connection);
     server = found;
     state = initial;
     identity = initial.identity;
     label = found.label;
     enforcesReadOnly = own && dialect.enforcesReadOnly(connection);
+  }
+
+  /** Ends a transaction that our questions began, after which the isolation could not be set. */
+  void endTransaction(Connection connection) {
+    try {
+      if (wasIdle && !autoCommit) {
+        connection.rollback();
+      }
+    } catch (SQLException e) {
+      // It belongs to an XA branch, which was about to begin anyway.
+    }
   }
 
   /** No part of an unknown driver's URL is safe to show, so it is told apart by a hash. */

@@ -246,7 +246,11 @@ final class Guard {
   }
 
   synchronized boolean canBuild() {
-    return unsupported == null && openOpaque == 0 && mode != Mode.OFF && term() != 0;
+    return unsupported == null
+        && openOpaque == 0
+        && mode != Mode.OFF
+        && term() != 0
+        && engine.mayConnect();
   }
 
   /** From here on every write goes to the new filter too. */

@@ -82,6 +82,8 @@ final class KeyWrite {
     }
     for (Value source : values) {
       Object value = sql.value(source.index, parameters);
+      // H2's Oracle mode takes an empty string for NULL.
+      value = column.defaultOnNull && "".equals(value) ? null : value;
       boolean known =
           value == null
               ? !column.defaultOnNull
@@ -90,6 +92,16 @@ final class KeyWrite {
                   && column.keys.ofWrite(value, keys);
       if (!known) {
         return because("the database may convert the value; bind it with the column's own type");
+      }
+    }
+    return null;
+  }
+
+  /** Why the session may not send these keys as they were bound, or null. */
+  @Nullable String garbledBy(Session session, Sql sql, Parameters parameters) {
+    for (Value source : values) {
+      if (!session.sends(sql.value(source.index, parameters))) {
+        return because("the connection's character set may change it; connect with utf8mb4");
       }
     }
     return null;

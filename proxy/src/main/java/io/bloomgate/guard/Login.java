@@ -15,9 +15,16 @@ import org.jspecify.annotations.Nullable;
 
 /** One way in which the application connects: a URL, an account and Bloomgate's settings for it. */
 public final class Login {
+  /** The SQLState with which a connection of ours to the wrong database is turned down. */
+  static final String ELSEWHERE = "08B01";
+
   private static final long IDLE_LIMIT = MINUTES.toNanos(5);
 
   final String url;
+
+  /** Whether each connection may reach another schema or database, and has to be asked. */
+  final boolean varies;
+
   public final Settings settings;
   final AtomicInteger sessions = new AtomicInteger();
 
@@ -39,7 +46,13 @@ public final class Login {
   /**
    * @param loader that of the driver or data source, which the connector keeps alive
    */
-  public Login(String url, Settings settings, Connector connector, @Nullable ClassLoader loader) {
+  public Login(
+      String url,
+      Settings settings,
+      Connector connector,
+      @Nullable ClassLoader loader,
+      boolean varies) {
+    this.varies = varies;
     this.url = url;
     this.settings = settings;
     this.connector = connector;

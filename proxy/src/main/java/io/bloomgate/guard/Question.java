@@ -94,7 +94,7 @@ public final class Question {
     boolean absent = isAbsentFrom(filter);
 
     // The session is asked for its names only if that could save the query.
-    Scope scope = session.scopeForAnswer(sql, filter, absent);
+    Scope scope = session.scopeForAnswer(sql, bound, filter, absent);
     if (scope == null || !candidate.namesGuardedTableIn(scope)) {
       return Verdict.PASS;
     }

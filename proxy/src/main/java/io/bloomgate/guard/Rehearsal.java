@@ -82,7 +82,7 @@ public final class Rehearsal {
     memoryLeft = settings.maxMemory();
     connection.setAutoCommit(true);
     facts = Facts.read(connection, url, false, null);
-    login = new Login(url, settings, Rehearsal::noConnection, null);
+    login = new Login(url, settings, Rehearsal::noConnection, null, false);
     login.identified(facts, 0);
     engine = new Engine(new Engines(NO_ROSTER, () -> {}), facts);
     if (facts.dialect != null) {

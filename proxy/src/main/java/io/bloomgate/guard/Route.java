@@ -17,6 +17,8 @@ import org.jspecify.annotations.Nullable;
 
 /** What a statement shape means for the guards, given one schema. */
 final class Route {
+  private static final int MAX_SCOPES = 64;
+
   final Schema schema;
   private final Shape shape;
 
@@ -44,13 +46,19 @@ final class Route {
   /** Where its latencies go. Logins may differ in their guards, and on MySQL in their database. */
   final Map<Login, Series> series = new ConcurrentHashMap<>();
 
-  Route(Shape shape, Schema schema, @Nullable Route before) {
+  /** The scope by which its bare names were resolved, or null if they stand for any schema. */
+  private final @Nullable Scope scope;
+
+  private final Map<Scope, Route> narrowed = new ConcurrentHashMap<>(0);
+
+  Route(Shape shape, Schema schema, @Nullable Scope scope, @Nullable Route before) {
+    this.scope = scope;
     Plan plan = shape.plan;
     this.shape = shape;
     this.schema = schema;
     unjudged = !schema.isComplete();
     redefines = plan.unknown != null || definesGuardedTable(plan, schema);
-    opaque = redefines ? describeRedefinition(plan) : describe(schema.hazardOf(plan));
+    opaque = redefines ? describeRedefinition(plan) : describe(schema.hazardOf(plan, scope));
     runsUnseenCode =
         opaque != null
             || plan.callsProcedure
@@ -95,11 +103,19 @@ final class Route {
             && plan.controls.isEmpty();
   }
 
+  Route within(Scope wanted) {
+    if (narrowed.size() > MAX_SCOPES) {
+      narrowed.clear();
+    }
+    return narrowed.computeIfAbsent(wanted, key -> new Route(shape, schema, key, null));
+  }
+
   /**
    * Whether a statement that took this route held every key that it would hold by a later schema.
    */
   boolean heldAllKeys(Guard guard, Schema later) {
-    Route now = later == schema ? this : shape.routeIn(later);
+    Route general = later == schema ? this : shape.routeIn(later);
+    Route now = scope == null || general == this ? general : general.within(scope);
     KeyWrite needed = now.keyWriteFor(guard);
     KeyWrite done = keyWriteFor(guard);
     return now.opaque == null

@@ -3,6 +3,7 @@ package io.bloomgate.guard;
 import io.bloomgate.dialect.Catalog;
 import io.bloomgate.dialect.Column;
 import io.bloomgate.dialect.Hazard;
+import io.bloomgate.sql.Identifier;
 import io.bloomgate.sql.Name;
 import io.bloomgate.sql.Plan;
 import io.bloomgate.sql.Write;
@@ -111,7 +112,7 @@ final class Schema {
   }
 
   /** How a statement could write to a table that it does not name, or null if it cannot. */
-  @Nullable Hazard hazardOf(Plan plan) {
+  @Nullable Hazard hazardOf(Plan plan, @Nullable Scope scope) {
     Hazard hazard = null;
     for (Name call : plan.calls) {
       hazard = hazard != null ? hazard : judge(catalog -> catalog.onCall(call), null);
@@ -120,16 +121,34 @@ final class Schema {
       hazard =
           hazard != null
               ? hazard
-              : judge(catalog -> catalog.onWrite(write.table, write.kind), write.table);
+              : judge(
+                  catalog -> catalog.onWrite(within(scope, catalog, write.table), write.kind),
+                  write.table);
     }
     for (Name read : plan.reads) {
-      hazard = hazard != null ? hazard : judge(catalog -> catalog.onRead(read), read);
+      hazard =
+          hazard != null
+              ? hazard
+              : judge(catalog -> catalog.onRead(within(scope, catalog, read)), read);
     }
     for (Name read : plan.readsIfPresent) {
       Hazard ifPresent = judge(catalog -> catalog.onRead(read), read);
       hazard = hazard != null || ifPresent == null || ifPresent.uninspected ? hazard : ifPresent;
     }
     return hazard;
+  }
+
+  private static Name within(@Nullable Scope scope, Catalog catalog, Name table) {
+    String schema =
+        scope == null || table.schema != null
+            ? null
+            : catalog.schemaOf(table.simple, scope.state.path);
+    return schema == null ? table : new Name(new Identifier(schema, true), table.simple);
+  }
+
+  /** Whether no lasting table has the name, as far as the last inspection shows. */
+  boolean isOnlyTemporary(Name table) {
+    return isInspected() && catalogs.stream().noneMatch(catalog -> catalog.hasLasting(table));
   }
 
   /** Harmless means that some account knows the object and none knows of a hazard. */

@@ -10,7 +10,9 @@ import io.bloomgate.sql.Plan;
 import io.bloomgate.sql.Syntax;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.IntToLongFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -34,6 +36,7 @@ public final class Sending {
   }
 
   private final Session session;
+  private final Names madeUnder;
   private final Engine engine;
   private final Transaction transaction;
 
@@ -54,7 +57,8 @@ public final class Sending {
   private long start;
   private long added;
 
-  Sending(Session session) {
+  Sending(Session session, Names madeUnder) {
+    this.madeUnder = madeUnder;
     this.session = session;
     this.engine = session.engine;
     this.transaction = session.transaction;
@@ -137,7 +141,10 @@ public final class Sending {
     Route route;
     boolean readOnly;
     do {
-      route = sql.shape.routeIn(engine.schema());
+      // An earlier statement of the batch may have changed the names without the session knowing.
+      boolean settled =
+          controlling.isEmpty() && plan.controls.isEmpty() && plan.definitions.isEmpty();
+      route = settled ? session.route(sql, madeUnder) : sql.shape.routeIn(engine.schema());
       readOnly = route.runsUnseenCode && isEnforcedReadOnly(route, plan);
       if (!readOnly) {
         open.record(route);
@@ -148,7 +155,8 @@ public final class Sending {
       expectChanges(plan, route, open);
     }
     if (mayBeMisread(sql, route)) {
-      includeOpaque("a statement came in an SQL mode or character set that cannot be read");
+      includeOpaque(
+          "a statement came in an SQL mode or character set that cannot be read; connect with utf8mb4");
     } else if (route.opaque != null && !readOnly) {
       includeOpaque(route.opaque);
     } else if (!route.keyWrites.isEmpty() || (route.unjudged && sql.shape.mayWrite())) {
@@ -159,6 +167,7 @@ public final class Sending {
       }
       for (KeyWrite write : route.keyWrites) {
         String opaque = write.emit(sql, parameters, KeyList.of(write.guard, keys));
+        opaque = opaque != null ? opaque : write.garbledBy(session, sql, parameters);
         if (opaque != null) {
           open.suspend(write.guard, opaque);
         }
@@ -233,19 +242,23 @@ public final class Sending {
     }
     for (Definition definition : plan.definitions) {
       if (definition.kind == Definition.Kind.CREATE_TABLE
-          || definition.kind == Definition.Kind.DROP_TABLE) {
+          || (definition.kind == Definition.Kind.DROP_TABLE
+              && !session.dropsTemporaryTable(definition))) {
         open.define();
       }
     }
   }
 
   /** A foreign key makes the creation or removal of any table lock the one it refers to. */
-  private static boolean needsLocks(Plan plan, Schema schema) {
+  private boolean needsLocks(Plan plan, Schema schema) {
+    Set<@Nullable Name> temporary = new HashSet<>();
     for (Definition definition : plan.definitions) {
       Name table = definition.table;
-      if (definition.kind == Definition.Kind.MAINTAIN
-          ? table == null || schema.mayBeGuarded(table) || !plan.writes.isEmpty()
-          : definition.kind != Definition.Kind.CREATE_TEMPORARY_TABLE) {
+      if (definition.kind == Definition.Kind.CREATE_TEMPORARY_TABLE) {
+        temporary.add(table);
+      } else if (definition.kind == Definition.Kind.MAINTAIN
+          ? table == null || schema.mayBeGuarded(table)
+          : !temporary.contains(table) && !session.dropsTemporaryTable(definition)) {
         return true;
       }
     }

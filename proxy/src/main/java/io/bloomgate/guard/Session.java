@@ -1,14 +1,20 @@
 package io.bloomgate.guard;
 
+import static java.util.Objects.requireNonNull;
+
 import io.bloomgate.dialect.Dialect;
 import io.bloomgate.dialect.SessionState;
 import io.bloomgate.metrics.Series;
 import io.bloomgate.sql.Definition;
+import io.bloomgate.sql.Identifier;
 import io.bloomgate.sql.Lookup;
+import io.bloomgate.sql.Name;
 import io.bloomgate.sql.Syntax;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,6 +46,7 @@ public final class Session {
   private volatile int isolation;
   private String checkedIdentity;
   private boolean sameDatabase = true;
+  private final Set<Identifier> temporaryTables = ConcurrentHashMap.newKeySet(0);
   private boolean hasTemporaryTables;
   private @Nullable Writes escape;
   private @Nullable Runnable onClose;
@@ -69,7 +76,8 @@ public final class Session {
 
   /** Reads the text of a prepared statement. */
   public Sql prepare(String text) {
-    return statementsFor(text).prepare(text);
+    // On PostgreSQL the question would begin a transaction, which preparing must not.
+    return (family() == Syntax.Family.POSTGRESQL ? statements : statementsFor(text)).prepare(text);
   }
 
   /** Reads the text of a plain statement. */
@@ -97,11 +105,54 @@ public final class Session {
         || (path != null && !stale && path.equals(names.path));
   }
 
+  /**
+   * A bare name counts as every table so called, which is safe whatever the session's schema. If
+   * that makes the statement opaque, it is worth knowing which of them the name means here.
+   */
+  Route route(Sql sql, Names madeUnder) {
+    Route general = sql.shape.routeIn(engine.schema());
+    Scope known = scope;
+    if (general.opaque == null || general.redefines || known == null || hasTemporaryTables) {
+      return general;
+    }
+    if (stale && (general.within(known).opaque != null || !refresh())) {
+      return general;
+    }
+    return resolvesAs(madeUnder) ? general.within(requireNonNull(scope)) : general;
+  }
+
+  private boolean sendsAllOf(Sql sql, Parameters parameters) {
+    if (isWide()) {
+      return true;
+    }
+    for (int i = 0; i < requireNonNull(sql.shape.plan.lookup).uses.size(); i++) {
+      if (!sends(sql.value(i, parameters))) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private boolean isWide() {
+    Scope known = scope;
+    return known == null || known.state.widestCodePoint == Character.MAX_CODE_POINT;
+  }
+
+  /** Whether the connection's character set carries the value to the server unchanged. */
+  boolean sends(@Nullable Object value) {
+    Scope known = scope;
+    return isWide()
+        || !(value instanceof String)
+        || ((String) value)
+            .codePoints()
+            .allMatch(c -> c <= requireNonNull(known).state.widestCodePoint);
+  }
+
   /** A reply learned for this statement, which proves that the database accepts its text. */
   public @Nullable Reply knownReply(Sql sql, int resultType) {
     Scope known = knownScope();
     if (known != null && sql.isLookup()) {
-      for (GuardedLookup lookup : sql.shape.routeIn(engine.schema()).lookups) {
+      for (GuardedLookup lookup : route(sql, names).lookups) {
         Reply reply = lookup.anyReplyIn(known, resultType);
         if (reply != null) {
           return reply;
@@ -122,7 +173,7 @@ public final class Session {
       return null;
     }
     try {
-      Route route = sql.shape.routeIn(engine.schema());
+      Route route = route(sql, madeUnder);
       Series series = engine.measurements.seriesOf(login, route, sql, parameters);
       if (route.lookups.length == 0 && series == null) {
         return null;
@@ -141,7 +192,8 @@ public final class Session {
 
   /** The session's scope, or null if the filter's verdict does not hold for this lookup here. */
   @SuppressWarnings("ReferenceEquality") // an engine replaces its identity only when that changes
-  @Nullable Scope scopeForAnswer(Sql sql, Generation filter, boolean mayQuery) {
+  @Nullable Scope scopeForAnswer(
+      Sql sql, Parameters parameters, Generation filter, boolean mayQuery) {
     if (lost || facts.refusal() != null) {
       return null;
     }
@@ -156,6 +208,7 @@ public final class Session {
             && known.state.answerable
             && known.state.syntax != null
             && sameDatabase
+            && sendsAllOf(sql, parameters)
             && (!sql.modal || sql.syntax.equals(known.state.syntax))
             // A temporary table may stand in for a joined one, with other columns.
             && !(hasTemporaryTables && sql.shape.plan.reads.size() > 1)
@@ -167,7 +220,9 @@ public final class Session {
   private void checkIdentity() {
     checkedIdentity = engine.identity();
     Scope known = scope;
-    stale |= known != null && !known.state.identity.equals(checkedIdentity);
+    if (known != null && !known.state.identity.equals(checkedIdentity)) {
+      forgetNames();
+    }
   }
 
   @Nullable Scope knownScope() {
@@ -194,27 +249,33 @@ public final class Session {
       return false;
     }
     try {
-      stale = false;
+      Names asked = names;
       transaction.touch();
-      SessionState state = dialect.session(raw, engine.columns());
-      scope = login.scopeOf(state);
-      names = names.path == null ? names : new Names();
-      names.path = state.path;
-      isolation = state.isolation;
-      sameDatabase = state.identity.equals(engine.identity());
-      if (state.syntax != null) {
-        statements = engine.statementsIn(state.syntax);
-      }
-      return true;
+      return learn(dialect.session(raw, engine.columns()), asked);
     } catch (SQLException | RuntimeException e) {
-      stale = true;
       transaction.failed(e, false);
       return false;
     }
   }
 
-  public Sending sending() {
-    return new Sending(this);
+  /** Until this is done, another thread on the connection must still find the names stale. */
+  private synchronized boolean learn(SessionState state, Names asked) {
+    if (asked != names) {
+      return false;
+    }
+    scope = login.scopeOf(state);
+    asked.path = state.path;
+    isolation = state.isolation;
+    sameDatabase = state.identity.equals(engine.identity());
+    if (state.syntax != null) {
+      statements = engine.statementsIn(state.syntax);
+    }
+    stale = false;
+    return true;
+  }
+
+  public Sending sending(Names madeUnder) {
+    return new Sending(this, madeUnder);
   }
 
   /** The schema, role or mode may have changed, perhaps only until the transaction ends. */
@@ -223,7 +284,7 @@ public final class Session {
     forgetNames();
   }
 
-  void forgetNames() {
+  synchronized void forgetNames() {
     stale = true;
     names = new Names();
   }
@@ -233,6 +294,13 @@ public final class Session {
     boolean temporary = definition.kind == Definition.Kind.CREATE_TEMPORARY_TABLE;
     if (definition.kind == Definition.Kind.MAINTAIN) {
       return false;
+    }
+    if (dropsTemporaryTable(definition)) {
+      temporaryTables.remove(requireNonNull(definition.table).simple);
+      return true;
+    }
+    if (temporary && succeeded && definition.table != null && temporaryTables.size() < 100) {
+      temporaryTables.add(definition.table.simple);
     }
     boolean isNew =
         succeeded
@@ -244,6 +312,16 @@ public final class Session {
     }
     hasTemporaryTables |= temporary;
     return hasTemporaryTables;
+  }
+
+  /** Such a drop concerns no other session. The table may have gone with its transaction. */
+  boolean dropsTemporaryTable(Definition definition) {
+    Name table = definition.table;
+    return definition.kind == Definition.Kind.DROP_TABLE
+        && table != null
+        && table.schema == null
+        && temporaryTables.contains(table.simple)
+        && engine.schema().isOnlyTemporary(table);
   }
 
   public void isolationSet(int level) {
@@ -269,7 +347,7 @@ public final class Session {
     boolean broken = failure instanceof Error || (state != null && state.startsWith("08"));
     if (broken) {
       // Some drivers reconnect by themselves, into a session that remembers nothing.
-      stale = true;
+      forgetNames();
     }
     lost |= isRawClosed();
     return broken || lost;
@@ -308,7 +386,9 @@ public final class Session {
     raw = handle;
     lost = escape != null;
     transaction.handedOut(handle.getAutoCommit());
-    stale |= reused;
+    if (reused) {
+      forgetNames();
+    }
   }
 
   /** Whether that rolls the transaction back is the vendor's choice, so its writes stay held. */

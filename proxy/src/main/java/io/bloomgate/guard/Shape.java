@@ -18,6 +18,12 @@ final class Shape {
           "select (count ?\\([^()]*\\)( (as )?[\\w\"`]+)? from .*|exists ?\\(.*\\)( (as )?[\\w\"`]+)?)",
           CASE_INSENSITIVE);
 
+  /** What could turn "nothing found" into another value: an inner aggregate, or a comparison. */
+  private static final Pattern NOT_PLAIN =
+      Pattern.compile(
+          "\\( ?select\\b.*\\b((?!lower|upper|in|and|or|where|on|cast|varchar)\\w+ ?\\(|having\\b)|\\) ?([=<>!]|is )",
+          CASE_INSENSITIVE);
+
   final Plan plan;
 
   /** For comparing a lookup with a configured query; empty for anything else. */
@@ -38,7 +44,10 @@ final class Shape {
     plan = Recogniser.plan(lexed);
     canonical = plan.lookup == null ? "" : lexed.canonical();
     masked = lexed.masked();
-    zeroWhenAbsent = plan.lookup != null && COUNT_OR_EXISTS.matcher(masked).matches();
+    zeroWhenAbsent =
+        plan.lookup != null
+            && COUNT_OR_EXISTS.matcher(masked).matches()
+            && !NOT_PLAIN.matcher(masked).find();
     takesSnapshot =
         plan.lookup != null
             || (!plan.reads.isEmpty()
@@ -49,7 +58,7 @@ final class Shape {
   Route routeIn(Schema schema) {
     Route known = route;
     if (known == null || known.schema != schema) {
-      known = new Route(this, schema, known);
+      known = new Route(this, schema, null, known);
       route = known;
     }
     return known;

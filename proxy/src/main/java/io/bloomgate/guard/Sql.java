@@ -34,6 +34,12 @@ public final class Sql {
     return plan.unknown != null || !plan.controls.isEmpty() || !plan.definitions.isEmpty();
   }
 
+  public boolean asksAboutLastStatement() {
+    return syntax.family == Syntax.Family.MYSQL
+        && shape.plan.calls.stream()
+            .anyMatch(call -> call.simple.text.matches("(?i)found_rows|row_count"));
+  }
+
   boolean isLookup() {
     return shape.plan.lookup != null;
   }

@@ -1,5 +1,6 @@
 package io.bloomgate.jdbc;
 
+import io.bloomgate.guard.Sending;
 import io.bloomgate.guard.Session;
 import io.bloomgate.guard.Sql;
 import io.bloomgate.guard.Transaction;
@@ -12,6 +13,7 @@ import java.sql.SQLException;
 import java.sql.Savepoint;
 import java.sql.Statement;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /** A connection that reports its statements and the ends of its transactions to a session. */
@@ -33,6 +35,11 @@ public abstract class GuardedConnection extends Facade implements Connection {
 
   /** A vendor's pool closes its handles and keeps the physical connection, and so the session. */
   private final boolean handle;
+
+  private final AtomicReference<@Nullable Sending> stream = new AtomicReference<>();
+
+  /** How many rows the last statement had if it was answered, and otherwise -1. */
+  private int answeredRows = -1;
 
   private volatile boolean closed;
 
@@ -182,7 +189,7 @@ public abstract class GuardedConnection extends Facade implements Connection {
     long mark = transaction.ending();
     try {
       call.run();
-      return mark;
+      return streamEnded() ? transaction.ending() : mark;
     } catch (SQLException | RuntimeException | Error e) {
       transaction.endFailed(e);
       throw e;
@@ -265,6 +272,39 @@ public abstract class GuardedConnection extends Facade implements Connection {
         session.closed();
       }
     }
+  }
+
+  /** A write has returned its first rows, and may still be running. */
+  final void streams(Sending sending) {
+    stream.set(sending);
+  }
+
+  final boolean takeStream(Sending sending) {
+    return stream.compareAndSet(sending, null);
+  }
+
+  /** A later trip has returned, so it has finished, though its statement may never be closed. */
+  final boolean streamEnded() {
+    Sending ended = stream.get();
+    if (ended == null || !takeStream(ended)) {
+      return false;
+    }
+    ended.succeeded(position -> -1);
+    return true;
+  }
+
+  final void answered(EmptyReply reply) {
+    answeredRows = reply.hasRow() ? 1 : 0;
+  }
+
+  /** MySQL's {@code FOUND_ROWS()} would describe the query before the one that was answered. */
+  final void beforeSending(Sql sql) throws SQLException {
+    if (answeredRows >= 0 && sql.asksAboutLastStatement()) {
+      try (Statement statement = raw.createStatement()) {
+        statement.execute("SELECT 1 LIMIT " + answeredRows);
+      }
+    }
+    answeredRows = -1;
   }
 
   /** A vendor's pool has taken the handle back. */

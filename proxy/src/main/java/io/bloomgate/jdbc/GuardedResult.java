@@ -194,7 +194,7 @@ public abstract class GuardedResult extends Facade implements ResultSet {
   }
 
   private void change(Change change) throws SQLException {
-    Sending sending = connection.session.sending();
+    Sending sending = connection.session.sending(connection.session.names());
     sending.includeOpaque("a row was changed through an updatable result set; use SQL for that");
     try {
       change.run();

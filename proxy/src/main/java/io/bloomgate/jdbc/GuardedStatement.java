@@ -118,6 +118,7 @@ public abstract class GuardedStatement extends Facade implements Statement {
     result = null;
     replay = reply.replay(this, new Rerun(preparation, text, bound, question.shownKey()));
     replayIsCurrent = true;
+    connection.answered(reply);
     return replay;
   }
 
@@ -135,7 +136,8 @@ public abstract class GuardedStatement extends Facade implements Statement {
       connection.unprepared.prepareAll();
       connection.unprepared.forgetDefaults();
     }
-    Sending sending = session.sending();
+    connection.beforeSending(sql);
+    Sending sending = session.sending(names);
     sending.include(sql, parameters);
     return send(sending, call);
   }
@@ -153,8 +155,10 @@ public abstract class GuardedStatement extends Facade implements Statement {
     if (unclaimed != null) {
       unclaimed.returned();
     }
+    connection.streamEnded();
     if (sending.isWriting() && isStreaming(returned)) {
       streaming = sending;
+      connection.streams(sending);
     } else {
       sending.succeeded(position -> updateCount(returned, position));
     }
@@ -217,7 +221,9 @@ public abstract class GuardedStatement extends Facade implements Statement {
     if (streaming != null) {
       Sending sending = streaming;
       streaming = null;
-      drain(sending);
+      if (connection.takeStream(sending)) {
+        drain(sending);
+      }
     }
   }
 
@@ -367,7 +373,7 @@ public abstract class GuardedStatement extends Facade implements Statement {
   /** Keys are held when the batch runs, which may be many transactions after it was filled. */
   private <T> T sendBatch(Call<T> call) throws SQLException {
     finishExecution();
-    Sending sending = session.sending();
+    Sending sending = session.sending(names);
     if (batch != null) {
       for (Batched entry : batch) {
         if (entry.sql.mayChangeNames()) {

@@ -2,6 +2,7 @@ package io.bloomgate.jdbc;
 
 import static java.util.Objects.requireNonNull;
 
+import io.bloomgate.sql.Syntax;
 import java.math.BigDecimal;
 import java.sql.Date;
 import java.sql.ResultSet;
@@ -82,7 +83,12 @@ public abstract class ReplayedResult extends Facade implements ResultSet {
   }
 
   final boolean isOpen() {
-    return !closed && statement.isUsable();
+    // Old code returns a result after closing its connection, which these two drivers allow.
+    return !closed
+        && (statement.isUsable()
+            || (!statement.closed
+                && (statement.connection.keepsResultsOpen
+                    || statement.session.family() == Syntax.Family.POSTGRESQL)));
   }
 
   /** A label as the database would print it for this lookup's key. */

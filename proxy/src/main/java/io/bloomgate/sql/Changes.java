@@ -185,6 +185,9 @@ final class Changes {
 
   private void delete(Span sql, boolean alone) {
     if (sql.isFamily(Family.MYSQL)) {
+      sql.skipAll("LOW_PRIORITY", "QUICK");
+      // It may leave some of a key's rows, which a counting filter must then not forget.
+      alone &= !sql.startsWith("IGNORE");
       sql.skipAll("LOW_PRIORITY", "QUICK", "IGNORE");
       Span ahead = sql.copy();
       boolean fromFirst = ahead.accept("FROM");

@@ -36,7 +36,7 @@ final class Definitions {
       if (sql.isFamily(Family.MYSQL)) {
         found.control(Control.Kind.LOCK_TABLES);
       }
-    } else if (sql.acceptAny("VACUUM", "ANALYZE", "ANALYSE")) {
+    } else if (sql.acceptAny("VACUUM", "ANALYZE", "ANALYSE", "OPTIMIZE")) {
       if (sql.startsWith("(")) {
         sql.skip();
       }
@@ -160,7 +160,7 @@ final class Definitions {
   private static void option(Span sql) {
     if (sql.accept("ENGINE")) {
       sql.accept("=");
-      require(sql.isFamily(Family.MYSQL) && sql.spelling().equals("INNODB"));
+      require(sql.isFamily(Family.MYSQL) && sql.spelling().matches("INNODB|MEMORY|MYISAM|ARIA"));
     } else if (sql.accept("CHARACTER", "SET")
         || sql.acceptAny(
             "CHARSET", "COLLATE", "COMMENT", "AUTO_INCREMENT", "ROW_FORMAT", "TABLESPACE")) {

@@ -7,6 +7,7 @@ import static io.bloomgate.sql.Chars.isWordStart;
 
 import io.bloomgate.sql.Lexed.Kind;
 import io.bloomgate.sql.Syntax.Family;
+import java.util.regex.Pattern;
 
 /**
  * Cuts SQL text into tokens as its server would.
@@ -17,6 +18,9 @@ import io.bloomgate.sql.Syntax.Family;
  * unknown.
  */
 public final class Lexer {
+  private static final Pattern AFTER_STRING =
+      Pattern.compile("(?i)(and|as|else|end|from|group|limit|or|order|then|when|where)\\b");
+
   static final int MAX_LENGTH = 16 << 20;
 
   private static final String[] SYMBOLS = {
@@ -147,6 +151,11 @@ public final class Lexer {
     boolean odd = (continued && family == Family.POSTGRESQL) || prefix == 'X' || prefix == 'B';
     tokens.doubtIf(odd && Chars.holdAny(text, open, end, "\\"), UNSURE_ESCAPE);
     tokens.doubtIf(family == Family.OTHER && peek(end - 2) == '\\', UNSURE_ESCAPE);
+    // As in 'Pat O'Malley (sales) D'Arcy', whose middle would be logged as a routine's name.
+    tokens.doubtIf(
+        Character.isLetter(peek(end))
+            && !AFTER_STRING.matcher(text).region(end, text.length()).lookingAt(),
+        "a string that runs into a word");
     add(Kind.STRING, end);
   }
 

@@ -47,7 +47,7 @@ class SessionTest {
 
   @ParameterizedTest
   @EnumSource(names = {"POSTGRESQL", "MARIADB", "MYSQL"})
-  void askingLeavesTheTransactionAsItWas(Server server) throws Exception {
+  void askingNeverEndsOrFailsATransaction(Server server) throws Exception {
     try (Inspected db = new Inspected(server, TABLE, "CREATE TABLE gone (k INT)")) {
       Column[] guarded = {db.column("t", "k"), db.column("gone", "k")};
       db.execute("DROP TABLE gone");
@@ -56,7 +56,8 @@ class SessionTest {
       raw.setTransactionIsolation(Connection.TRANSACTION_SERIALIZABLE);
       assertThat(db.session(raw, guarded).isolation).isEqualTo(Connection.TRANSACTION_SERIALIZABLE);
       assertThat(db.dialect.server(raw, db.database.url()).refusal).isNull();
-      assertThat(db.dialect.status(raw, false)).isEqualTo(TransactionStatus.IDLE);
+      assertThat(db.dialect.status(raw, false))
+          .isEqualTo(server == Server.POSTGRESQL ? TransactionStatus.OPEN : TransactionStatus.IDLE);
 
       Sql.execute(raw, "INSERT INTO t VALUES (1)");
       assertThat(db.session(raw, guarded).shadowed).isEmpty();
@@ -217,7 +218,7 @@ class SessionTest {
       assertThat(db.session(db.own).path).containsExactly("information_schema");
       db.execute("SET sql_select_limit = 0");
       assertThat(db.session(db.own).answerable).isFalse();
-      db.execute(server == Server.MARIADB ? "SET sql_mode = ORACLE" : "SET NAMES latin1");
+      db.execute(server == Server.MARIADB ? "SET sql_mode = ORACLE" : "SET NAMES gbk");
       assertThat(db.session(db.own).syntax).isNull();
 
       db.admin("SET GLOBAL read_only = 1");

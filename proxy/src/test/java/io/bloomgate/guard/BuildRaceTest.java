@@ -228,7 +228,7 @@ class BuildRaceTest {
 
       assertThat(reply.get(30, SECONDS)).isEqualTo(Seen.query(rig.oracle(), sql, key));
       assertThat(rig.same(reader, sql, rig.freshKey())).isFalse();
-      assertThat(rig.same(reader, sql, rig.freshKey())).isTrue();
+      assertThat(rig.sameTwice(reader, sql, rig.freshKey())).isTrue();
     }
     assertThat(rig.count("Mismatches")).isZero();
   }
