@@ -70,6 +70,26 @@ class LayoutTest {
                 + " bdbfb556329aee83 6f14aec17cb2794b 5a9ff51ba33adc1c");
   }
 
+  @Test
+  void aFilterThatWasRolledBackDoesNotAnswer() throws Exception {
+    try (RedisServer redis = RedisServer.redis()) {
+      Link link = new Link(redis.url());
+      Store store = new Directory(link, "column").create(1000, 0.01, Long.MAX_VALUE, 0);
+      redis.call("SAVE");
+      store.send(link, Link.PATIENT, store.addition(KEYS, 0, 1));
+      redis.kill();
+      redis.start();
+
+      Link fresh = new Link(redis.url());
+      Command question = store.question(KEYS);
+      assertThatThrownBy(() -> store.send(fresh, Link.PATIENT, question))
+          .hasMessageContaining("restarted or failed over");
+      assertThat(store.lacksAll(question.confirm(), 1)).as("the reply alone misleads").isTrue();
+      link.close();
+      fresh.close();
+    }
+  }
+
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void aFilterThatWasLostAndMadeAgainNeitherAnswersNorIsFilled(boolean kvrocks) throws Exception {
