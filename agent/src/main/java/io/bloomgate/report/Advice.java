@@ -93,7 +93,7 @@ public final class Advice {
   }
 
   private long memory(long keys) {
-    return Sizing.of(keys, rules.falsePositiveRate).bytes();
+    return Sizing.of(Sizing.withRoomToGrow(keys), rules.falsePositiveRate).bytes();
   }
 
   /** Shadow mode comes first because it changes no answer. */

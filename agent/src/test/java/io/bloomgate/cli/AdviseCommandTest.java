@@ -53,7 +53,7 @@ class AdviseCommandTest {
     assertThat(each(advice, "advice"))
         .containsExactly("try", "try", "mostly-found", "small-table", "too-few-lookups");
     assertThat(advice.number("columns/0/emptyMs")).isCloseTo(3100, withinPercentage(1));
-    assertThat(advice.number("columns/0/sizeInBytes")).isCloseTo(1.25e6, withinPercentage(3));
+    assertThat(advice.number("columns/0/sizeInBytes")).isCloseTo(1.57e6, withinPercentage(3));
     Call lenient =
         Call.json("advise", dir, "--min-empty", "10%", "--min-keys", "1k", "--min-lookups", "5");
     assertThat(each(lenient, "advice")).containsOnly("try");

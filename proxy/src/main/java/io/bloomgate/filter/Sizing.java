@@ -19,6 +19,11 @@ public final class Sizing {
     this.keysPerBlock = keysPerBlock;
   }
 
+  /** Returns the keys for which a guard sizes the filter of a table with this many rows. */
+  public static long withRoomToGrow(long rows) {
+    return Math.max(1024, rows + rows / 4);
+  }
+
   /**
    * Finds the smallest filter that keeps the rate. No keys are sized as one.
    *

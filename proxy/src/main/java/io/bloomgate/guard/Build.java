@@ -9,6 +9,7 @@ import io.bloomgate.dialect.Column;
 import io.bloomgate.dialect.Dialect;
 import io.bloomgate.dialect.Scan;
 import io.bloomgate.filter.KeyFilter;
+import io.bloomgate.filter.Sizing;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.HashSet;
@@ -34,8 +35,6 @@ final class Build implements Site {
     /** The guard's status says why. */
     FAILED
   }
-
-  private static final int MIN_KEYS = 1024;
 
   /**
    * Beyond this, time outside the scan went on waiting or on loading classes, not on the server.
@@ -166,7 +165,7 @@ final class Build implements Site {
 
   static long capacity(GuardSettings settings, long rows) {
     long configured = settings.expectedKeys();
-    return configured > 0 && configured >= rows ? configured : Math.max(MIN_KEYS, rows + rows / 4);
+    return configured > 0 && configured >= rows ? configured : Sizing.withRoomToGrow(rows);
   }
 
   @Override
