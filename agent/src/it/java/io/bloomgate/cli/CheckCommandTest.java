@@ -3,6 +3,7 @@ package io.bloomgate.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bloomgate.contract.Rig;
+import io.bloomgate.testing.RedisServer;
 import io.bloomgate.testing.Server;
 import io.bloomgate.testing.TestDatabase;
 import java.io.IOException;
@@ -131,6 +132,58 @@ class CheckCommandTest {
       assertThat(vouched.word("statements/0/treatment")).isEqualTo("harmless");
       assertThat(vouched.status()).isEqualTo(1);
       assertThat(vouched.word("guards/0/reason")).contains("SELECT");
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"POSTGRESQL", "MARIADB"})
+  void printsTheSqlThatTheChangeLogNeeds(Server server) throws Exception {
+    String settings = "writers = any\nguard.roles.column = roles.name\n" + EMAILS;
+    try (Rig rig = Rig.on(server)) {
+      Call refused = check(rig.database, settings, "--format=text");
+      assertThat(refused.status()).isEqualTo(1);
+      assertThat(refused.out()).contains("(REFUSED)", "REPLICATION");
+      Call stranger = check(rig.database, settings + "feed.user = nobody\nfeed.password = hunter2");
+      assertThat(stranger.word("guards/0/reason")).contains("feed.user").doesNotContain("hunter2");
+
+      String printed = refused.out().split("to run on this database:\n", 2)[1];
+      try (Connection admin = rig.database.connectAsAdmin()) {
+        Rig.execute(admin, printed.lines().toArray(String[]::new));
+      }
+      Call mended = check(rig.database, settings);
+      assertThat(mended.status()).as(mended.out()).isZero();
+      assertThat(mended.at("setupSql").getAsJsonArray()).isEmpty();
+      assertThat(rig.answers(rig.set("writers", "any").armed())).isTrue();
+    }
+  }
+
+  @Test
+  void triesRedisAndLeavesNothingThere() throws Exception {
+    try (RedisServer redis = RedisServer.redis();
+        Rig rig = Rig.on(Server.POSTGRESQL)) {
+      String settings = EMAILS + "writers = redis\nredis.url = ";
+      Call check = check(rig.database, settings + redis.url());
+      assertThat(check.status()).as(check.out()).isZero();
+      assertThat(check.word("notes/0")).contains("can hold the filters");
+      assertThat(redis.call("DBSIZE")).matches("\\D*0\\s*");
+
+      redis.call("CONFIG SET requirepass other");
+      Call denied = check(rig.database, settings + redis.url().replace("//", "//:hunter2@"));
+      assertThat(denied.status()).isEqualTo(1);
+      assertThat(denied.word("guards/0/reason")).contains("Redis");
+      assertThat(denied.out() + denied.err()).doesNotContain("hunter2");
+    }
+  }
+
+  @Test
+  void refusesOtherWritersOnH2() throws Exception {
+    try (RedisServer redis = RedisServer.redis();
+        Rig rig = Rig.on(Server.H2_TCP)) {
+      for (String writers : List.of("any", "redis\nredis.url = " + redis.url())) {
+        Call check = check(rig.database, EMAILS + "writers = " + writers);
+        assertThat(check.word("guards/0/state")).isEqualTo("REFUSED");
+        assertThat(check.word("guards/0/reason")).contains("this-jvm");
+      }
     }
   }
 

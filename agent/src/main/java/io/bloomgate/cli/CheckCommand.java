@@ -1,10 +1,10 @@
 package io.bloomgate.cli;
 
+import com.google.gson.Gson;
 import com.google.gson.JsonArray;
 import com.google.gson.JsonObject;
 import io.bloomgate.config.Settings;
 import io.bloomgate.config.SettingsException;
-import io.bloomgate.config.Writers;
 import io.bloomgate.guard.Rehearsal;
 import io.bloomgate.guard.Rehearsal.Forecast;
 import io.bloomgate.guard.Treatment;
@@ -56,19 +56,17 @@ final class CheckCommand implements Callable<Integer> {
   public Integer call() throws InputException {
     Settings settings = settings();
     Rehearsal rehearsal;
+    OtherWriters writers;
     try (Connection connection = target.connect()) {
       rehearsal = new Rehearsal(connection, target.plainUrl(), settings);
+      writers = new OtherWriters(settings, target, rehearsal.forecasts);
+      writers.check(connection);
     } catch (SQLException e) {
       throw new InputException(
           "Cannot read the catalog: " + target.describe(e) + "\nCheck the account's rights.");
     }
-    if (settings.writers() == Writers.REDIS || settings.writers() == Writers.ANY) {
-      rehearsal.forecasts.stream()
-          .filter(forecast -> forecast.column != null)
-          .forEach(forecast -> forecast.refuse("only writers = this-jvm is supported"));
-    }
     statements.forEach(sql -> treatments.add(rehearsal.explain(sql)));
-    output.print(() -> text(rehearsal), () -> json(rehearsal));
+    output.print(() -> text(rehearsal, writers), () -> json(rehearsal, writers));
     return passed(rehearsal) ? Main.SUCCESS : Main.FINDING;
   }
 
@@ -95,9 +93,10 @@ final class CheckCommand implements Callable<Integer> {
         && !rehearsal.forecasts.stream().allMatch(forecast -> forecast.state.equals("SKIPPED"));
   }
 
-  private String text(Rehearsal rehearsal) {
+  private String text(Rehearsal rehearsal, OtherWriters writers) {
     Text text = new Text();
     text.line("Database: " + rehearsal.database());
+    writers.notes.forEach(note -> text.paragraph("", note));
     for (Forecast forecast : rehearsal.forecasts) {
       text.line("");
       text.line(
@@ -116,6 +115,11 @@ final class CheckCommand implements Callable<Integer> {
       if (!forecast.reason.isEmpty()) {
         explain(text, forecast.reason);
       }
+    }
+    if (!writers.sql.isEmpty()) {
+      text.line("");
+      text.line("For an administrator to run on this database:");
+      writers.sql.forEach(statement -> text.line("  " + statement + ";"));
     }
     for (Treatment treatment : treatments) {
       text.line("");
@@ -162,7 +166,7 @@ final class CheckCommand implements Callable<Integer> {
     }
   }
 
-  private JsonObject json(Rehearsal rehearsal) {
+  private JsonObject json(Rehearsal rehearsal, OtherWriters writers) {
     JsonArray guards = new JsonArray();
     for (Forecast forecast : rehearsal.forecasts) {
       JsonObject guard = new JsonObject();
@@ -188,6 +192,8 @@ final class CheckCommand implements Callable<Integer> {
     json.addProperty("database", rehearsal.database());
     json.add("guards", guards);
     json.add("statements", explained);
+    json.add("notes", new Gson().toJsonTree(writers.notes));
+    json.add("setupSql", new Gson().toJsonTree(writers.sql));
     return json;
   }
 }

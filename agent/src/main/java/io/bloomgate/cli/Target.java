@@ -22,6 +22,7 @@ import java.util.logging.Level;
 import java.util.logging.Logger;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -62,6 +63,7 @@ final class Target {
       description = "Default: $" + PASSWORD_VARIABLE + ", which a list of processes does not show.")
   @Nullable String password;
 
+  private final List<String> secrets = new ArrayList<>();
   private @Nullable Driver driver;
 
   String plainUrl() {
@@ -74,7 +76,7 @@ final class Target {
 
   Connection connect() throws InputException {
     try {
-      return connectAs(user, password());
+      return connectAs(null, null);
     } catch (SQLException | RuntimeException | LinkageError e) {
       throw new InputException(
           "Cannot connect: "
@@ -88,20 +90,29 @@ final class Target {
     }
   }
 
-  private Connection connectAs(@Nullable String name, @Nullable String secret)
+  /** Where the name or the secret is null, the application's own is used. */
+  Connection connectAs(@Nullable String name, @Nullable String secret)
       throws InputException, SQLException {
     Properties info = new Properties();
-    if (name != null) {
-      info.setProperty("user", name);
-    }
-    if (secret != null) {
-      info.setProperty("password", secret);
-    }
-    Connection connection = driver().connect(H2Url.forOwnUse(plainUrl()), info);
+    String address = H2Url.forOwnUse(plainUrl());
+    address = set(info, "user", user, name, address);
+    address = set(info, "password", password(), secret, address);
+    Stream.of(password(), secret).filter(s -> s != null && !s.isEmpty()).forEach(secrets::add);
+    Connection connection = driver().connect(address, info);
     if (connection == null) {
       throw new SQLException("the driver does not accept the URL");
     }
     return connection;
+  }
+
+  /** Returns the URL without a value that is overridden, since most drivers let the URL win. */
+  private static String set(
+      Properties info, String key, @Nullable String usual, @Nullable String other, String url) {
+    String value = other != null ? other : usual;
+    if (value != null) {
+      info.setProperty(key, value);
+    }
+    return other == null ? url : url.replaceAll("(?i)(?<=[?&])" + key + "=[^&]*&?", "");
   }
 
   private Driver driver() throws InputException, SQLException {
@@ -153,11 +164,6 @@ final class Target {
   String describe(Throwable failure) {
     String text = failure.getMessage() == null ? failure.toString() : failure.getMessage();
     text = text.replace(H2Url.forOwnUse(plainUrl()), "(the URL)").replace(plainUrl(), "(the URL)");
-    List<String> secrets = new ArrayList<>();
-    String given = password();
-    if (given != null && !given.isEmpty()) {
-      secrets.add(given);
-    }
     for (Matcher secret = SECRET_IN_URL.matcher(url); secret.find(); ) {
       String written = secret.group(secret.group(1) != null ? 1 : 2);
       secrets.add(written);

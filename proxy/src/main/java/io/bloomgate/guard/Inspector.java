@@ -2,6 +2,7 @@ package io.bloomgate.guard;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.bloomgate.config.Settings;
 import io.bloomgate.config.Writers;
 import io.bloomgate.dialect.Catalog;
 import io.bloomgate.dialect.Column;
@@ -131,10 +132,7 @@ final class Inspector {
     }
 
     private Catalog read(Login login, Connection own, Dialect dialect) throws SQLException {
-      Catalog catalog = dialect.inspect(own, harmless, login.settings.assumeNoTriggers());
-      if (login.settings.writers() == Writers.ANY) {
-        catalog = catalog.withChangeLog();
-      }
+      Catalog catalog = catalogOf(own, dialect, harmless, login.settings);
       for (Guard guard : guards) {
         if (login.uses(guard) && columns.get(guard) == null) {
           try {
@@ -176,6 +174,12 @@ final class Inspector {
         guard.accepted();
       }
     }
+  }
+
+  static Catalog catalogOf(Connection own, Dialect dialect, Set<String> harmless, Settings settings)
+      throws SQLException {
+    Catalog catalog = dialect.inspect(own, harmless, settings.assumeNoTriggers());
+    return settings.writers() == Writers.ANY ? catalog.withChangeLog() : catalog;
   }
 
   /** Returns null while the column is missing. */

@@ -86,8 +86,7 @@ public final class Rehearsal {
     login.identified(facts, 0);
     engine = new Engine(new Engines(NO_ROSTER, () -> {}), facts);
     if (facts.dialect != null) {
-      catalogs.add(
-          facts.dialect.inspect(connection, settings.harmless(), settings.assumeNoTriggers()));
+      catalogs.add(Inspector.catalogOf(connection, facts.dialect, settings.harmless(), settings));
     }
     for (GuardSettings wanted : settings.guards()) {
       forecasts.add(forecast(wanted, connection));

@@ -1,0 +1,108 @@
+package io.bloomgate.cli;
+
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toList;
+
+import io.bloomgate.coherence.Coherence;
+import io.bloomgate.coherence.RefusedPeers;
+import io.bloomgate.coherence.feed.Feed;
+import io.bloomgate.coherence.feed.Finding;
+import io.bloomgate.coherence.redis.RedisCheck;
+import io.bloomgate.config.Settings;
+import io.bloomgate.config.Writers;
+import io.bloomgate.dialect.Column;
+import io.bloomgate.dialect.Dialect;
+import io.bloomgate.guard.Peers;
+import io.bloomgate.guard.Rehearsal.Forecast;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Checks what the {@code writers} setting needs beyond the table: Redis, or the change log. */
+final class OtherWriters {
+  /** What was found that keeps no guard from arming. */
+  final List<String> notes = new ArrayList<>();
+
+  /** For an administrator to run, in order and without semicolons. */
+  final List<String> sql = new ArrayList<>();
+
+  private final Settings settings;
+  private final Target target;
+  private final List<Forecast> forecasts;
+
+  OtherWriters(Settings settings, Target target, List<Forecast> all) {
+    this.settings = settings;
+    this.target = target;
+    forecasts = all.stream().filter(forecast -> forecast.column != null).collect(toList());
+  }
+
+  /** Refuses the guards whose writers could not be followed. */
+  void check(Connection connection) throws InputException, SQLException {
+    if (forecasts.isEmpty()) {
+      return;
+    }
+    String refusal = refusalOfDatabase(Objects.requireNonNull(Dialect.of(connection)));
+    if (refusal != null) {
+      refuseAll(refusal);
+    } else if (settings.writers() == Writers.ANY) {
+      checkChangeLog();
+    } else if (settings.writers() == Writers.REDIS) {
+      checkRedis();
+    }
+  }
+
+  /** Peers open nothing until they are joined. */
+  private @Nullable String refusalOfDatabase(Dialect dialect) {
+    try (Peers peers =
+        Coherence.peersOf(
+            dialect.family(),
+            "check",
+            "check",
+            () -> {
+              throw new SQLException("check joins no roster");
+            },
+            settings,
+            () -> {})) {
+      return peers instanceof RefusedPeers ? ((RefusedPeers) peers).refusal() : null;
+    }
+  }
+
+  private void checkRedis() {
+    for (RedisCheck.Finding finding : RedisCheck.run(settings)) {
+      if (finding.isFault) {
+        refuseAll(finding.text);
+      } else {
+        notes.add(finding.text);
+      }
+    }
+  }
+
+  private void checkChangeLog() throws InputException {
+    try (Connection feed = target.connectAs(settings.feedUser(), settings.feedPassword())) {
+      List<Column> columns = new ArrayList<>();
+      for (Forecast forecast : forecasts) {
+        Column column = Objects.requireNonNull(forecast.column);
+        columns.add(column);
+        List<Finding> own = Feed.findings(feed, settings, Collections.singleton(column));
+        if (!own.isEmpty()) {
+          forecast.refuse(own.stream().map(finding -> finding.problem).collect(joining("\n")));
+        }
+      }
+      // Asked together, since one publication serves all the tables.
+      Feed.findings(feed, settings, columns).forEach(finding -> sql.addAll(finding.sql));
+    } catch (SQLException e) {
+      refuseAll(
+          "the change log's setup could not be read ("
+              + target.describe(e)
+              + "); check feed.user and feed.password");
+    }
+  }
+
+  private void refuseAll(String reason) {
+    forecasts.forEach(forecast -> forecast.refuse(reason));
+  }
+}
