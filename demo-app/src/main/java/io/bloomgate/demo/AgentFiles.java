@@ -17,6 +17,9 @@ final class AgentFiles {
   private static final String RECORDING = "recording";
   private static final String PAGE = "bloomgate-report.html";
 
+  /** The URL may hold a password, and the settings are printed. */
+  static final String REDIS_VARIABLE = "DEMO_REDIS_URL";
+
   /** For a JVM that runs in the directory. */
   static final String JVM_OPTION = "-javaagent:" + JAR + "=" + SETTINGS;
 
@@ -27,7 +30,7 @@ final class AgentFiles {
   }
 
   /** Writes both files, and returns the settings. */
-  String write(UsersTable table) throws IOException {
+  String write(UsersTable table, boolean shared) throws IOException {
     try (InputStream jar = AgentFiles.class.getResourceAsStream("/" + JAR)) {
       if (jar == null) {
         throw DemoException.failed(
@@ -35,13 +38,15 @@ final class AgentFiles {
       }
       Files.copy(jar, directory.resolve(JAR));
     }
+    String writers =
+        shared ? "writers = redis\nredis.url = ${" + REDIS_VARIABLE + "}" : "writers = this-jvm";
     String settings =
         """
-        writers = this-jvm
+        %s
         guard.emails.column = %s.email
         record.dir = %s
         """
-            .formatted(table.name, RECORDING);
+            .formatted(writers, table.name, RECORDING);
     Files.writeString(directory.resolve(SETTINGS), settings);
     return settings;
   }

@@ -20,6 +20,7 @@ final class BeforeAndAfter {
 
   private static final int WARM_UP_REQUESTS_PER_MEASURED = 3;
   private static final int MOST_WARM_UP_REQUESTS = 30_000;
+  private static final int MOST_COMPARED_REQUESTS = 20_000;
 
   private final Setup setup;
   private final Database database;
@@ -47,9 +48,12 @@ final class BeforeAndAfter {
       cleanup.add(database.moveAway(setup.latency()));
       notes.add(database.describeDistance(setup.latency()));
     }
+    if (setup.instances() > 1) {
+      notes.add("Two instances take the requests in turn, and share one filter in Redis.");
+    }
     UsersTable table = cleanup.add(new UsersTable(database));
     AgentFiles agent = new AgentFiles(directory);
-    String settings = agent.write(table);
+    String settings = agent.write(table, setup.redis() != null);
     table.seed(setup.rows(), scoreboard.seeding(setup.rows(), database.product()));
     QueryCounter counter = cleanup.add(new QueryCounter(database, table));
 
@@ -76,6 +80,10 @@ final class BeforeAndAfter {
       GuardWatch.awaitArmed(service);
     }
     crowd.send(warmUp, UNLIMITED);
+    for (ServiceProcess service : services) {
+      // An instance that joins later has the shared filter built again.
+      GuardWatch.awaitArmed(service);
+    }
     List<Workload> sent = before.stream().map(Measurement::workload).toList();
     List<Measurement> after = measure(crowd, counter, sent, UNLIMITED);
 
@@ -83,7 +91,7 @@ final class BeforeAndAfter {
       notes.add(
           String.format(
               Locale.ROOT,
-              "%d clients send %,d requests a second in all.",
+              "%d clients send at most %,d requests a second in all.",
               setup.clients(),
               crowd.requestsPerSecond()));
     }
@@ -108,7 +116,7 @@ final class BeforeAndAfter {
     for (ServiceProcess service : services) {
       GuardWatch.setMode(service, "compare");
     }
-    int count = like.requests().size();
+    int count = Math.min(like.requests().size(), MOST_COMPARED_REQUESTS);
     crowd.send(Workload.of("compared", like.newShare(), count, setup.rows(), 0), UNLIMITED);
     notes.add(
         0,
@@ -124,7 +132,15 @@ final class BeforeAndAfter {
     Map<String, String> environment = database.serviceEnvironment();
     environment.put("SIGNUP_TABLE", table.name);
     environment.put("SIGNUP_THREADS", Integer.toString(Math.max(4, setup.clients())));
-    return List.of(cleanup.add(new ServiceProcess(directory, jvmOptions, environment)));
+    String redis = setup.redis();
+    if (redis != null) {
+      environment.put(AgentFiles.REDIS_VARIABLE, redis);
+    }
+    List<ServiceProcess> services = new ArrayList<>();
+    for (int i = 0; i < setup.instances(); i++) {
+      services.add(cleanup.add(new ServiceProcess(directory, jvmOptions, environment)));
+    }
+    return services;
   }
 
   private Crowd crowdAt(List<ServiceProcess> services) {

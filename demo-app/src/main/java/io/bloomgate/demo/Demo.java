@@ -80,6 +80,14 @@ public final class Demo implements Callable<Integer> {
   @Nullable String password;
 
   @Option(
+      names = "--redis",
+      paramLabel = "URL",
+      description =
+          "Runs two instances of the service, which share their filter in this Redis. Needs a --url"
+              + " of PostgreSQL or MariaDB.")
+  @Nullable String redis;
+
+  @Option(
       names = "--seed",
       paramLabel = "N",
       description = "Seed of the requests (default: ${DEFAULT-VALUE}).")
@@ -134,6 +142,12 @@ public final class Demo implements Callable<Integer> {
     if (url == null && (user != null || password != null)) {
       throw DemoException.wrongCall("--user and --password need --url.");
     }
+    if (redis != null && !redis.matches("(?i)rediss?://.+")) {
+      throw DemoException.wrongCall("--redis must be a URL such as redis://localhost:6379.");
+    }
+    if (redis != null && (url == null || url.startsWith("jdbc:h2:"))) {
+      throw DemoException.wrongCall("--redis needs a --url of PostgreSQL or MariaDB.");
+    }
     // Else all but five clients would open a connection for each request.
     System.setProperty("http.maxConnections", Integer.toString(MOST_CLIENTS));
     try (cleanup) {
@@ -167,7 +181,7 @@ public final class Demo implements Callable<Integer> {
     }
     // Many clients, cut short, would each have stopped at another request.
     boolean timeBoxed = requests == null && scenario == Scenario.QUICK && crowd == 1;
-    return new Setup(users, workloads, timeBoxed, crowd, Duration.ofMillis(millis), page);
+    return new Setup(users, workloads, timeBoxed, crowd, Duration.ofMillis(millis), redis, page);
   }
 
   private static int within(

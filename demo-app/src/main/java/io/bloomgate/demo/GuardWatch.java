@@ -32,7 +32,7 @@ final class GuardWatch {
           return;
         }
         Object latest = beans.getAttribute(guard, "BuildProgress");
-        if (state.equals("BUILDING") && !latest.equals(progress)) {
+        if (!latest.equals(progress)) {
           progress = latest;
           progressed = System.nanoTime();
         }

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param timeBoxed whether a slow first run may cut the workloads short; the second always repeats
  *     exactly what the first sent
  * @param latency simulated, for each lookup
+ * @param redis the URL of the Redis that two instances share, or null for one instance
  * @param page where the report goes, or null for the first place that will take it
  */
 record Setup(
@@ -19,4 +20,9 @@ record Setup(
     boolean timeBoxed,
     int clients,
     Duration latency,
-    @Nullable Path page) {}
+    @Nullable String redis,
+    @Nullable Path page) {
+  int instances() {
+    return redis == null ? 1 : 2;
+  }
+}

@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bloomgate.testing.Eventually;
+import io.bloomgate.testing.RedisServer;
 import io.bloomgate.testing.Server;
 import io.bloomgate.testing.TestDatabase;
 import java.io.IOException;
@@ -67,6 +68,15 @@ class DemoIT {
       start(database, "--requests=600", "--new-share=95%");
       assertSavesMostQueries(1);
       assertThat(tables(database)).containsExactly("users");
+    }
+  }
+
+  @Test
+  void runsTwoInstancesOnOneRedis() throws Exception {
+    try (RedisServer redis = RedisServer.redis();
+        TestDatabase database = Server.POSTGRESQL.create()) {
+      start(database, "--requests=600", "--new-share=95%", "--redis=" + redis.url());
+      assertThat(assertSavesMostQueries(1)).contains("writers = redis", "(2 files");
     }
   }
 

@@ -27,6 +27,7 @@ class DemoTest {
           --scenario slow                         | SIGNUP
           --clients 0                             | --clients must be from 1
           --html no/such/page.html                | --html must name a file
+          --redis redis://:secret@localhost       | needs a --url
           --row 5                                 | --rows
           --password secret                       | need --url
           --url postgres://me:secret@localhost/db | must start with jdbc:
