@@ -15,6 +15,12 @@ final class LoggedStatements {
   private static final Pattern VERB =
       Pattern.compile("(?s)(?:\\s++|/\\*m?!\\d*+|/\\*.*?\\*/|(?:#|--\\s)[^\\n]*+)*+([a-z]++)");
 
+  /**
+   * Changes no table. With {@code createDatabaseIfNotExist} every connection logs one, a build's
+   * own too, so no build would ever end if it counted as DDL.
+   */
+  private static final Pattern NEW_DATABASE = Pattern.compile("create\\s+(database|schema)\\b");
+
   private static final Pattern XA = Pattern.compile("xa (start|end|commit|rollback) (\\S+).*");
 
   private final Followers followers;
@@ -69,7 +75,9 @@ final class LoggedStatements {
       case "repair":
       case "grant":
       case "revoke":
-        acceptDefinition(sql, verb.group(1));
+        if (!NEW_DATABASE.matcher(sql.substring(verb.start(1))).lookingAt()) {
+          acceptDefinition(sql, verb.group(1));
+        }
         return;
       default:
         throw notRows();

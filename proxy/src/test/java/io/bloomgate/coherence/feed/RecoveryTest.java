@@ -220,6 +220,22 @@ class RecoveryTest {
     }
   }
 
+  @ParameterizedTest
+  @EnumSource(names = {"MARIADB", "MYSQL"})
+  void aUrlThatCreatesItsDatabaseNeedsNoRebuild(Server server) throws Exception {
+    try (Followed followed = Followed.on(server)) {
+      Rig rig = followed.rig;
+      String plain = rig.database.url();
+      String url = plain + (plain.contains("?") ? "&" : "?") + "createDatabaseIfNotExist=true";
+      rig.connect(url);
+      rig.await("ARMED");
+      Connection later = rig.connect(url);
+      followed.outside(insert("created"));
+      followed.assertFindsInTime(later, "created");
+      assertThat(rig.count("Rebuilds")).isZero();
+    }
+  }
+
   @Test
   void aResetBinaryLog() throws Exception {
     try (Followed followed = Followed.on(Server.MYSQL)) {
