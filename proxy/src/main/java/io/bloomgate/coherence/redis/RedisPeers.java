@@ -62,7 +62,14 @@ public final class RedisPeers implements Peers {
       Directory directory = new Directory(link, database + column);
       keeper =
           new Keeper(
-              new SharedSeat(column, link, roster, directory, membership, settings.maxMemory()));
+              new SharedSeat(
+                  column,
+                  link,
+                  roster,
+                  directory,
+                  membership,
+                  settings.maxMemory(),
+                  this::retireAll));
       roster.enrol(column, membership);
       keepers.put(column, keeper);
       if (keepers.size() == 1) {
@@ -79,6 +86,13 @@ public final class RedisPeers implements Peers {
       keeper.seat.awaitArrival();
     }
     roster.admitWrite();
+  }
+
+  /** A hold stops every write of the process, so all columns share one rather than take turns. */
+  private void retireAll() {
+    for (Keeper keeper : keepers.values()) {
+      keeper.seat.targets.forEach(keeper.seat::retire);
+    }
   }
 
   private void tend() {

@@ -36,22 +36,28 @@ final class SharedSeat implements Peers.Seat {
 
   private final String column;
   private final long maxBytes;
+  private final Runnable onCutOff;
   private final CountDownLatch arrival = new CountDownLatch(1);
   private final Map<Column, Long> terms = new ConcurrentHashMap<>();
 
+  /**
+   * @param onCutOff told when writes are being held because Redis cannot be reached
+   */
   SharedSeat(
       String column,
       Link link,
       Roster roster,
       Directory directory,
       Membership membership,
-      long maxBytes) {
+      long maxBytes,
+      Runnable onCutOff) {
     this.column = column;
     this.link = link;
     this.roster = roster;
     this.directory = directory;
     this.membership = membership;
     this.maxBytes = maxBytes;
+    this.onCutOff = onCutOff;
   }
 
   @Nullable Trouble trouble() {
@@ -169,6 +175,9 @@ final class SharedSeat implements Peers.Seat {
     }
     targets.remove(filter);
     membership.update(() -> membership.filters.remove(filter));
+    if (promised && !gone && link.outage() != null) {
+      onCutOff.run();
+    }
   }
 
   /** Guards of one column share its filter, at the strictest of their rates. */

@@ -115,7 +115,7 @@ final class Application {
         return (Long) JMX.getAttribute(guard(), "Answered") - before;
       }
       case "attribute" -> {
-        return JMX.getAttribute(guard(), words[1]);
+        return JMX.getAttribute(words.length > 2 ? guard(words[2]) : guard(), words[1]);
       }
       case "rebuild" -> JMX.invoke(guard(), "rebuild", null, null);
       case "mode" ->
@@ -135,6 +135,11 @@ final class Application {
   }
 
   private static ObjectName guard() throws JMException {
-    return JMX.queryNames(new ObjectName("io.bloomgate:type=Guard,*"), null).iterator().next();
+    return guard("emails");
+  }
+
+  private static ObjectName guard(String name) throws JMException {
+    ObjectName pattern = new ObjectName("io.bloomgate:type=Guard,name=" + name + ",*");
+    return JMX.queryNames(pattern, null).iterator().next();
   }
 }

@@ -147,6 +147,27 @@ class SharedFilterTest {
     }
   }
 
+  @Test
+  void aWriteThatIsHeldForOneColumnGivesUpTheOthersInTheSameWait() throws Exception {
+    try (Fleet fleet = new Fleet(Server.POSTGRESQL)) {
+      String[] second = {"guard.invited.column", "invitations.email"};
+      Session a = fleet.connect(0, second);
+      Session b = fleet.connect(1, second);
+      Eventually.until(
+          "the second column is shared",
+          () ->
+              a.call("attribute", "State", "invited").equals("ARMED")
+                  && b.call("attribute", "State", "invited").equals("ARMED"));
+      fleet.assertAnswering(a, b);
+
+      fleet.relay.freeze();
+      a.call("execute", "INSERT INTO invitations VALUES ('invited')");
+      fleet.assertPassing(b, STRANGER);
+      fleet.relay.thaw();
+      fleet.assertAnswering(a, b);
+    }
+  }
+
   @OnEachDatabase
   void aPausedInstanceMissesAWriterThatCameAndWent(Server server) throws Exception {
     try (Fleet fleet = new Fleet(server)) {
