@@ -9,6 +9,7 @@ import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Properties;
+import org.h2.api.DatabaseEventListener;
 import org.h2.jdbc.JdbcConnection;
 import org.mariadb.jdbc.Configuration;
 import org.mariadb.jdbc.MariaDbPoolDataSource;
@@ -44,6 +45,11 @@ public final class SideDoors {
     switch (door) {
       case "JdbcConnection":
         return new JdbcConnection(URL, null, USER, PASSWORD, false);
+      case "listener":
+        DriverManager.getConnection(
+                URL + ";DATABASE_EVENT_LISTENER='" + Listener.class.getName() + "'", USER, PASSWORD)
+            .close();
+        return Listener.opened;
       case "PgConnection":
         Properties info = org.postgresql.Driver.parseURL(withLogin, null);
         HostSpec host = new HostSpec("127.0.0.1", Integer.parseInt(info.getProperty("PGPORT")));
@@ -73,6 +79,20 @@ public final class SideDoors {
       statement.execute("CALL sign_up()");
     }
     Guards.await("ARMED");
+  }
+
+  /** Connects while H2 is still opening another connection on the same thread. */
+  public static final class Listener implements DatabaseEventListener {
+    static Connection opened;
+
+    @Override
+    public void init(String url) {
+      try {
+        opened = Database.connect();
+      } catch (Exception e) {
+        throw new IllegalStateException(e);
+      }
+    }
   }
 
   /** Runs inside H2. */

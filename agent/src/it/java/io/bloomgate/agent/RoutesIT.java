@@ -72,6 +72,7 @@ class RoutesIT {
   @ParameterizedTest
   @CsvSource({
     "H2, JdbcConnection, com.example.legacy.SideDoors opened a org.h2.jdbc.JdbcConnection",
+    "H2, listener, opened a org.h2.jdbc.JdbcConnection",
     "H2, unsupported driver, is not a supported driver",
     "H2, failing hook, could not be wrapped",
     "POSTGRESQL, PgConnection, opened a org.postgresql.jdbc.PgConnection",

@@ -28,9 +28,30 @@ final class Callers {
     }
   }
 
+  /**
+   * Whether this session begins while another is still being constructed: for a listener, a trigger
+   * or a linked table of an H2 database that is opening. The call in progress will not return it,
+   * so it gets no wrapper, and a key written through it would read as absent.
+   */
+  static boolean isWithinAnotherSession(String connectionClass) {
+    int constructions = 0;
+    boolean constructing = false;
+    for (StackTraceElement frame : new Throwable().getStackTrace()) {
+      boolean before = constructing;
+      constructing =
+          frame.getClassName().equals(connectionClass) && frame.getMethodName().equals("<init>");
+      // Constructors that call each other make one session.
+      if (constructing && !before) {
+        constructions++;
+      }
+    }
+    return constructions > 1;
+  }
+
   private static boolean isOursOrJdk(String name) {
     return name.equals(Callers.class.getName())
         || name.startsWith(Hooks.class.getName())
+        || name.startsWith("io.bloomgate.jdbc.")
         || name.startsWith("java.")
         || name.startsWith("jdk.")
         || name.startsWith("sun.")

@@ -42,14 +42,14 @@ final class Hooks implements Function<Object[], Function<@Nullable Object, @Null
 
   private Function<@Nullable Object, @Nullable Object> enter(String className, Object[] site) {
     Call outer = innermost.get();
-    if (isInside(outer, className)) {
-      return UNCHANGED;
-    }
+    boolean inside = isInside(outer, className);
     if (site[Call.METHOD].equals("<init>")) {
-      sessionBeganUnseen(className);
+      if (!inside || Callers.isWithinAnotherSession(className)) {
+        sessionBeganUnseen(className);
+      }
       return UNCHANGED;
     }
-    if (!Call.isJdbc(site)) {
+    if (inside || !Call.isJdbc(site)) {
       return UNCHANGED;
     }
     Call call = new Call(site, outer);
