@@ -62,9 +62,30 @@ final class Origin implements Connector {
                 && POOL.matcher(url + "&pool=" + info.get("pool")).find());
     // Tokens rotate with every connect, and must not make each a new login.
     Properties lasting = copy(info, name -> !name.toLowerCase(Locale.ROOT).contains("password"));
-    key =
-        Arrays.asList(
-            source instanceof Driver ? source.getClass() : source, url, lasting, this.overrides);
+    key = Arrays.asList(varies ? source : kindOf(source), url, lasting, this.overrides);
+  }
+
+  /**
+   * What tells a driver or a vendor's data source from others with its URL. Some applications make
+   * a data source for each connection, and as new logins those would never get to an answer.
+   */
+  private static Object kindOf(Object source) {
+    Class<?> type = source.getClass();
+    if (source instanceof Driver) {
+      return type;
+    }
+    if (property(source, "getURL", "getUrl") == null) {
+      return source;
+    }
+    if (!type.getName().startsWith("com.mysql.")) {
+      return type;
+    }
+    try {
+      // Connector/J leaves out of the URL what was set through a setter.
+      return Arrays.asList(type, type.getMethod("exposeAsProperties").invoke(source));
+    } catch (ReflectiveOperationException | RuntimeException e) {
+      return source;
+    }
   }
 
   static Origin of(Driver driver, String url, Properties info) {

@@ -47,6 +47,13 @@ public final class Routes {
     check("Driver", () -> DriverManager.getDriver(URL).connect(URL, Database.credentials()));
     check("DataSource", () -> Database.dataSource().getConnection());
     check("DataSource as user", () -> Database.dataSource().getConnection(USER, PASSWORD));
+    long answered = Guards.count("Answered");
+    for (int i = 0; i < 5; i++) {
+      try (Connection once = Database.dataSource().getConnection()) {
+        Users.has(once, "once" + i + "@example.com");
+      }
+    }
+    System.out.println("one lookup for each DataSource: " + (Guards.count("Answered") > answered));
     try {
       DriverManager.getConnection(URL, "nobody", "wrong").close();
       throw new AssertionError("A wrong password was accepted");

@@ -44,8 +44,13 @@ final class Hooks implements Function<Object[], Function<@Nullable Object, @Null
     Call outer = innermost.get();
     boolean inside = isInside(outer, className);
     if (site[Call.METHOD].equals("<init>")) {
-      if (!inside || Callers.isWithinAnotherSession(className)) {
-        sessionBeganUnseen(className);
+      if (!inside) {
+        sessionBeganUnseen(
+            className,
+            "connect through java.sql.Driver or the driver's unpooled DataSource, with a pool such"
+                + " as HikariCP on top");
+      } else if (Callers.isWithinAnotherSession(className)) {
+        sessionBeganUnseen(className, "do not connect while another connection is opening");
       }
       return UNCHANGED;
     }
@@ -65,15 +70,11 @@ final class Hooks implements Function<Object[], Function<@Nullable Object, @Null
             || isInside(call.outer, className));
   }
 
-  private static void sessionBeganUnseen(String className) {
+  private static void sessionBeganUnseen(String className, String remedy) {
     Callers callers = new Callers(className);
     if (!callers.isDriverItself()) {
       Gateway.unwatched(
-          callers
-              + " opened a "
-              + className
-              + " in a way that cannot be wrapped; connect through java.sql.Driver or the"
-              + " driver's unpooled DataSource, with a pool such as HikariCP on top");
+          callers + " opened a " + className + " in a way that cannot be wrapped; " + remedy);
     }
   }
 
