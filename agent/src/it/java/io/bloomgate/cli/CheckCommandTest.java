@@ -158,6 +158,23 @@ class CheckCommandTest {
   }
 
   @Test
+  void judgesABareNameAsTheSessionResolvesIt() throws Exception {
+    try (Rig rig = Rig.on(Server.POSTGRESQL)) {
+      rig.database.execute(
+          "CREATE SCHEMA other", "CREATE VIEW other.roles AS SELECT email AS name FROM users");
+      String bare = "UPDATE roles SET name = 'x'";
+      Call check =
+          check(rig.database, ALONE, "--sql=" + bare, "--sql=UPDATE other.roles SET name = 'x'");
+      assertThat(check.word("statements/0/treatment")).isEqualTo("harmless");
+      assertThat(check.word("statements/1/treatment")).isEqualTo("opaque");
+      Connection app = rig.armed();
+      app.setAutoCommit(false);
+      Rig.execute(app, bare);
+      assertThat(rig.state()).isEqualTo("ARMED");
+    }
+  }
+
+  @Test
   void triesRedisAndLeavesNothingThere() throws Exception {
     try (RedisServer redis = RedisServer.redis();
         Rig rig = Rig.on(Server.POSTGRESQL)) {

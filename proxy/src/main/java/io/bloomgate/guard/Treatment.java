@@ -54,7 +54,12 @@ public final class Treatment {
     if (state == null) {
       return new Treatment(sql, Kind.PASSED, "this database cannot be guarded");
     }
+    Plan plan = sql.shape.plan;
     Route route = sql.shape.routeIn(schema);
+    if (plan.controls.isEmpty() && plan.definitions.isEmpty()) {
+      // A namesake in another schema is no hazard to a session that does not see it.
+      route = route.within(new Scope(state));
+    }
     String opaque =
         state.syntax == null
             ? "the session's SQL mode or character set cannot be read"
@@ -80,7 +85,7 @@ public final class Treatment {
         return new Treatment(sql, Kind.ANSWERED, guard + " answers it when the key is absent");
       }
     }
-    passed = passed != null ? passed : whyNoGuard(sql.shape.plan, schema);
+    passed = passed != null ? passed : whyNoGuard(plan, schema);
     return passed != null
         ? new Treatment(sql, Kind.PASSED, passed)
         : new Treatment(sql, Kind.HARMLESS, "it gives no guarded column a key");
