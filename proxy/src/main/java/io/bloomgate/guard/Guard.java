@@ -70,6 +70,7 @@ final class Guard {
   private final AtomicLong version = new AtomicLong();
   private int openOpaque;
   private boolean mismatched;
+  private boolean hinted;
   private Status withoutFilter = new Status(Status.State.BUILDING, "the first build has not ended");
 
   Guard(Engine engine, GuardSettings settings, Subject subject, String namespace, Login login) {
@@ -202,8 +203,17 @@ final class Guard {
     return withoutFilter.lasting ? withoutFilter : Status.suspended(reason);
   }
 
+  /** True once while the column is missing: a write to its table is a hint that it no longer is. */
+  synchronized boolean takeHint() {
+    boolean first =
+        !hinted && withoutFilter.lasting && withoutFilter.state == Status.State.BUILDING;
+    hinted |= first;
+    return first;
+  }
+
   /** An inspection found the column fit to guard. */
   synchronized void accepted() {
+    hinted = false;
     if (withoutFilter.lasting) {
       withoutFilter = new Status(Status.State.BUILDING, "the build has not ended");
     }

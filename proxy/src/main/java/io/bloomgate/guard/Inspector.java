@@ -29,18 +29,21 @@ final class Inspector {
   private final Engine engine;
   private final ReentrantLock inspecting = new ReentrantLock();
   private final AtomicBoolean requested = new AtomicBoolean();
+  private final AtomicBoolean hurried = new AtomicBoolean();
   private volatile CountDownLatch first = new CountDownLatch(0);
 
   Inspector(Engine engine) {
     this.engine = engine;
   }
 
-  /** A new login may see other tables, and bring other guards. */
-  void loginAdded() {
+  /** Inspects at once, as when a new login may see other tables and bring other guards. */
+  void hurry() {
     if (first.getCount() == 0) {
       first = new CountDownLatch(1);
     }
-    engine.engines.background.later(0, this::inspectQuietly);
+    if (hurried.compareAndSet(false, true)) {
+      engine.engines.background.later(0, this::inspectQuietly);
+    }
   }
 
   /** Lets an early write be read for its keys, so that a build need not wait for its commit. */
@@ -76,12 +79,15 @@ final class Inspector {
   }
 
   private void inspectQuietly() {
+    inspecting.lock();
+    hurried.set(false);
     CountDownLatch latch = first;
     try {
       inspect();
     } catch (SQLException e) {
       // A build meets the same failure, and reports it.
     } finally {
+      inspecting.unlock();
       latch.countDown();
     }
   }

@@ -93,7 +93,7 @@ final class Logins {
       changing.unlock();
     }
     if (facts.dialect != null && !engine.schema().guards.isEmpty()) {
-      engine.inspector.loginAdded();
+      engine.inspector.hurry();
     }
     used.forEach(Guard::changed);
   }

@@ -136,6 +136,7 @@ public final class Sending {
                 && first.schema.guards.stream().anyMatch(guard -> guard.seat().isShared())))) {
       engine.inspector.awaitFirst();
     }
+    lookForMissingTables(plan);
     Writes open = writes();
     // A build that began between routing and recording would not know of this statement.
     Route route;
@@ -173,7 +174,7 @@ public final class Sending {
         }
       }
     }
-    suspendSharedAndRefused(route, plan, open);
+    includeWithoutColumn(route, plan, open);
     if (route.redefines) {
       open.redefine();
     }
@@ -195,16 +196,33 @@ public final class Sending {
   }
 
   /** No key is read for a column that is refused here, but a peer's account may accept it. */
-  private void suspendSharedAndRefused(Route route, Plan plan, Writes open) {
+  private void includeWithoutColumn(Route route, Plan plan, Writes open) {
     for (Guard guard : route.schema.guards) {
-      if (guard.seat().isShared()
-          && route.schema.columns.get(guard) == null
-          && plan.writes.stream()
-              .anyMatch(write -> guard.subject.table.equalsIgnoreCase(write.table.simple.text))) {
+      if (writesWithoutColumn(plan, guard, route.schema)) {
         admit(open);
-        open.suspend(guard, "a write came while its keys could not be read");
+        if (guard.seat().isShared()) {
+          open.suspend(guard, "a write came while its keys could not be read");
+        }
       }
     }
+  }
+
+  /** A peer may have made the table since, in a schema for which this process holds no seat. */
+  private void lookForMissingTables(Plan plan) {
+    Schema schema = engine.schema();
+    for (Guard guard : schema.guards) {
+      if (writesWithoutColumn(plan, guard, schema) && schema.isComplete() && guard.takeHint()) {
+        engine.inspector.hurry();
+        engine.inspector.awaitFirst();
+        guard.builder.retryNow();
+      }
+    }
+  }
+
+  private static boolean writesWithoutColumn(Plan plan, Guard guard, Schema schema) {
+    return schema.columns.get(guard) == null
+        && plan.writes.stream()
+            .anyMatch(write -> guard.subject.table.equalsIgnoreCase(write.table.simple.text));
   }
 
   /** A MySQL procedure can end the read-only transaction and begin another. */

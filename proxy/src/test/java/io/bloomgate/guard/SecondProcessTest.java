@@ -3,6 +3,7 @@ package io.bloomgate.guard;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bloomgate.contract.Rig;
+import io.bloomgate.testing.Eventually;
 import io.bloomgate.testing.Server;
 import java.sql.Connection;
 import org.junit.jupiter.api.Test;
@@ -32,6 +33,26 @@ class SecondProcessTest {
 
       rig.assertFinds(connection, "theirs@x", "ours@x");
       assertThat(Rig.finds(connection, "uncommitted@x")).isFalse();
+    }
+  }
+
+  @Test
+  void aPeerThatStartedBeforeTheTableExistedIsSeenAtItsFirstWrite() throws Exception {
+    try (Rig rig = Rig.empty(Server.POSTGRESQL).set("mode", "off");
+        Instance early = new Instance(rig, "64m")) {
+      early.ask("execute SELECT 1");
+      Thread.sleep(2000); // for its first inspection, which finds no table
+      rig.database.execute("CREATE SCHEMA app", "SET search_path = app", rig.createUsers());
+      Connection connection = rig.set("mode", "on").connect();
+      connection.setSchema("app");
+      // Both pass if that inspection came late, and found the table.
+      Eventually.until("the guard has settled", () -> !rig.state().equals("BUILDING"));
+      rig.answers(connection);
+
+      early.ask("execute SET search_path = app");
+      assertThat(early.ask("insert theirs@x")).isEqualTo("1");
+      assertThat(Rig.finds(connection, "theirs@x")).isTrue();
+      assertThat(rig.answers(connection)).isFalse();
     }
   }
 
