@@ -80,14 +80,20 @@ final class Inspector {
 
   private void inspectQuietly() {
     inspecting.lock();
-    hurried.set(false);
-    CountDownLatch latch = first;
+    try {
+      hurried.set(false);
+      inspectAndOpen(first);
+    } finally {
+      inspecting.unlock();
+    }
+  }
+
+  private void inspectAndOpen(CountDownLatch latch) {
     try {
       inspect();
     } catch (SQLException e) {
       // A build meets the same failure, and reports it.
     } finally {
-      inspecting.unlock();
       latch.countDown();
     }
   }
