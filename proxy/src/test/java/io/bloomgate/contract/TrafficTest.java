@@ -47,16 +47,20 @@ class TrafficTest extends Contract {
     }
     Connection connection = rig.connect(relay.url(rig.database) + options);
     rig.await("ARMED");
-    // The new login is inspected, through the relay, before that falls quiet.
+    // A rebuild that the new login brought on would discard what the test has learned.
     rig.rebuild();
     rig.rearm();
     return connection;
   }
 
   private long requests(Action action) throws Exception {
-    long before = relay.requests();
+    return requests(relay, action);
+  }
+
+  private static long requests(Relay through, Action action) throws Exception {
+    long before = through.requests();
     action.run();
-    return relay.requests() - before;
+    return through.requests() - before;
   }
 
   @Test
@@ -129,12 +133,14 @@ class TrafficTest extends Contract {
   @Test
   void aWriteAndItsTransactionCostNoExtraRequest() throws Exception {
     Connection guarded = relayed("");
-    try (Connection plain =
-        DriverManager.getConnection(relay.url(rig.database), rig.database.credentials())) {
+    try (Relay other = Relay.to(rig.database);
+        Connection plain =
+            DriverManager.getConnection(other.url(rig.database), rig.database.credentials())) {
       signUp(plain, "warm");
       signUp(guarded, "up");
       assertThat(requests(() -> signUp(guarded, "guarded")))
-          .isEqualTo(requests(() -> signUp(plain, "plain")));
+          .isPositive()
+          .isEqualTo(requests(other, () -> signUp(plain, "plain")));
     }
   }
 

@@ -37,7 +37,7 @@ public final class Relay implements AutoCloseable {
     return database.url().replace(":" + serverPort + "/", ":" + port() + "/");
   }
 
-  /** How many times a client has sent something. */
+  /** How many times the first client has sent something. Later ones may be Bloomgate's own. */
   public long requests() {
     return requests.get();
   }
@@ -77,15 +77,16 @@ public final class Relay implements AutoCloseable {
 
   private void acceptClients() {
     try {
+      connect(listener.accept(), requests::incrementAndGet);
       while (true) {
-        connect(listener.accept());
+        connect(listener.accept(), () -> {});
       }
     } catch (IOException closed) {
       cut();
     }
   }
 
-  private void connect(Socket client) {
+  private void connect(Socket client, Runnable onRequest) {
     sockets.add(client);
     if (refusing) {
       hangUp(client);
@@ -94,19 +95,19 @@ public final class Relay implements AutoCloseable {
     try {
       Socket server = new Socket(LOOPBACK, serverPort);
       sockets.add(server);
-      spawn(() -> forward(client, server));
-      spawn(() -> forward(server, client));
+      spawn(() -> forward(client, server, onRequest));
+      spawn(() -> forward(server, client, () -> {}));
     } catch (IOException serverDown) {
       hangUp(client);
     }
   }
 
-  private void forward(Socket from, Socket to) {
+  private void forward(Socket from, Socket to, Runnable onRead) {
     byte[] buffer = new byte[16384];
     try {
       to.setTcpNoDelay(true);
       for (int length; (length = from.getInputStream().read(buffer)) >= 0; ) {
-        requests.addAndGet(to.getPort() == serverPort ? 1 : 0);
+        onRead.run();
         awaitThaw();
         to.getOutputStream().write(buffer, 0, length);
       }
