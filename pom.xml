@@ -31,6 +31,9 @@
     <maven.compiler.release>8</maven.compiler.release>
     <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
     <maven.compiler.testRelease>17</maven.compiler.testRelease>
+    <!-- Tests wait much for leases and servers, and end too soon to repay the optimising compiler. -->
+    <forkCount>2</forkCount>
+    <argLine>-XX:TieredStopAtLevel=1</argLine>
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/generated-.* -XepOpt:NullAway:AnnotatedPackages=io.bloomgate</errorprone>
   </properties>
 

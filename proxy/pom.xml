@@ -96,13 +96,6 @@
       </resource>
     </resources>
     <plugins>
-      <!-- Many tests spend their time waiting for leases and servers. -->
-      <plugin>
-        <artifactId>maven-surefire-plugin</artifactId>
-        <configuration>
-          <forkCount>2</forkCount>
-        </configuration>
-      </plugin>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <executions>
