@@ -297,8 +297,13 @@ public abstract class GuardedConnection extends Facade implements Connection {
     answeredRows = reply.hasRow() ? 1 : 0;
   }
 
-  /** MySQL's {@code FOUND_ROWS()} would describe the query before the one that was answered. */
+  /** Makes up for what the driver was spared, if this statement could tell. */
   final void beforeSending(Sql sql) throws SQLException {
+    if (sql.mayChangeNames()) {
+      unprepared.prepareAll();
+      unprepared.forgetDefaults();
+    }
+    // MySQL's FOUND_ROWS() would describe the query before the one that was answered.
     if (answeredRows >= 0 && sql.asksAboutLastStatement()) {
       try (Statement statement = raw.createStatement()) {
         statement.execute("SELECT 1 LIMIT " + answeredRows);

@@ -15,8 +15,6 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLWarning;
 import java.sql.Statement;
-import java.util.ArrayList;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A statement that answers the lookups it can, and reports all that it sends. */
@@ -26,17 +24,6 @@ public abstract class GuardedStatement extends Facade implements Statement {
   /** One of the driver's ways to execute. */
   interface Call<T> {
     T run() throws SQLException;
-  }
-
-  /** A statement of a batch, with the values that it had when it was added. */
-  private static final class Batched {
-    final Sql sql;
-    final Parameters parameters;
-
-    Batched(Sql sql, Parameters parameters) {
-      this.sql = sql;
-      this.parameters = parameters;
-    }
   }
 
   final GuardedConnection connection;
@@ -58,7 +45,7 @@ public abstract class GuardedStatement extends Facade implements Statement {
   private @Nullable GuardedResult result;
   private @Nullable Question unclaimed;
   private @Nullable Sending streaming;
-  private @Nullable List<Batched> batch;
+  private @Nullable Batch batch;
 
   protected GuardedStatement(GuardedConnection connection, @Nullable Statement raw) {
     this.connection = connection;
@@ -132,10 +119,6 @@ public abstract class GuardedStatement extends Facade implements Statement {
   }
 
   final <T> T send(Sql sql, Parameters parameters, Call<T> call) throws SQLException {
-    if (sql.mayChangeNames()) {
-      connection.unprepared.prepareAll();
-      connection.unprepared.forgetDefaults();
-    }
     connection.beforeSending(sql);
     Sending sending = session.sending(names);
     sending.include(sql, parameters);
@@ -178,23 +161,19 @@ public abstract class GuardedStatement extends Facade implements Statement {
 
   private long updateCount(@Nullable Object returned, int position) {
     // A counting filter would forget a key for a row of another table, or of another statement.
-    int batched = batch == null ? 0 : batch.size();
     if (!session.resolvesAs(names)) {
       return -1;
     }
     if (returned instanceof Number) {
       return ((Number) returned).longValue();
     }
-    if (returned instanceof int[] && batched == ((int[]) returned).length) {
-      return ((int[]) returned)[position];
-    }
-    if (returned instanceof long[] && batched == ((long[]) returned).length) {
-      return ((long[]) returned)[position];
+    if (!Boolean.FALSE.equals(returned)) {
+      return batch == null ? -1 : batch.updateCount(returned, position);
     }
     try {
       // Only a counting filter asks, and only drivers with a dialect, whose count can be read
       // twice.
-      return Boolean.FALSE.equals(returned) ? delegate().getUpdateCount() : -1;
+      return delegate().getUpdateCount();
     } catch (SQLException e) {
       return -1;
     }
@@ -347,9 +326,9 @@ public abstract class GuardedStatement extends Facade implements Statement {
 
   final void batched(Sql sql, Parameters parameters) {
     if (batch == null) {
-      batch = new ArrayList<>();
+      batch = new Batch();
     }
-    batch.add(new Batched(sql, parameters));
+    batch.add(sql, parameters);
   }
 
   @Override
@@ -375,12 +354,10 @@ public abstract class GuardedStatement extends Facade implements Statement {
     finishExecution();
     Sending sending = session.sending(names);
     if (batch != null) {
-      for (Batched entry : batch) {
-        if (entry.sql.mayChangeNames()) {
-          connection.unprepared.prepareAll();
-        }
-        sending.include(entry.sql, entry.parameters);
+      for (Sql sql : batch.statements) {
+        connection.beforeSending(sql);
       }
+      batch.includeIn(sending);
     }
     T counts;
     try {

@@ -242,6 +242,26 @@ public class LegacyHabitsTest {
 
   @ParameterizedTest
   @EnumSource(names = {"MARIADB", "MYSQL"})
+  void rowCountAfterALookupAndABatch(Server server) throws Exception {
+    try (Rig rig = Rig.on(server)) {
+      Step step =
+          c -> {
+            finds(c, "nobody@example.com");
+            try (Statement batch = c.createStatement()) {
+              batch.addBatch("INSERT INTO roles (user_id, name) VALUES (1, 'a'), (1, 'b')");
+              batch.executeBatch();
+            }
+            return one(c, "SELECT ROW_COUNT()");
+          };
+      Connection guarded = armed(rig, "");
+      long before = rig.count("Answered");
+      assertThat(outcome(guarded, step)).isEqualTo(outcome(rig.oracle(), step));
+      assertThat(rig.count("Answered")).isEqualTo(before + 1);
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"MARIADB", "MYSQL"})
   void anAccountWithEveryPrivilegeInsertsAUser(Server server) throws Exception {
     try (Rig rig = Rig.on(server)) {
       grant(rig, "*.*");
