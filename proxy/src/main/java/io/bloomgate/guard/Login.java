@@ -165,14 +165,6 @@ public final class Login {
 
   /** Whether holding on to the driver could keep a class loader from being collected. */
   boolean isDisposable() {
-    for (ClassLoader start :
-        new ClassLoader[] {Login.class.getClassLoader(), ClassLoader.getSystemClassLoader()}) {
-      for (ClassLoader known = start; known != null; known = known.getParent()) {
-        if (known == loader) {
-          return false;
-        }
-      }
-    }
-    return loader != null;
+    return !Loaders.outlivesUs(loader);
   }
 }

@@ -99,7 +99,7 @@ public final class Question {
       return Verdict.PASS;
     }
     if (!absent) {
-      answer = lookup.oneRow ? candidate.answerFor(filter, scope, resultType, sql, bound) : null;
+      answer = lookup.oneRow ? candidate.answers.find(filter, scope, resultType, sql, bound) : null;
       return Verdict.MAYBE;
     }
     // After the filter was read: a pause in between must not outlast the lease unnoticed.
@@ -125,7 +125,7 @@ public final class Question {
       }
       shownKey = sql.value(candidate.keys[0].index, bound);
     }
-    Answer known = candidate.answerFor(filter, scope, resultType, sql, bound);
+    Answer known = candidate.answers.find(filter, scope, resultType, sql, bound);
     Reply reply = known == null ? null : known.reply;
     if (reply == null) {
       Answer fresh = new Answer(candidate, lookup, filter, scope, resultType, sql, bound);
@@ -244,10 +244,10 @@ public final class Question {
       return;
     }
     if (!lookup.oneRow || shape.zeroWhenAbsent) {
-      owner.keep(learned, reply);
+      owner.answers.keep(learned, reply);
     } else {
       // A racing insert's row must not be replayed for ever.
-      ifAbsentThroughout(owner.guard, () -> owner.keep(learned, reply));
+      ifAbsentThroughout(owner.guard, () -> owner.answers.keep(learned, reply));
     }
   }
 

@@ -65,6 +65,10 @@ final class Route {
             || schema.callsVouchedRoutine(plan)
             || (!schema.isInspected() && plan.lookup == null && !plan.calls.isEmpty());
 
+    GuardedLookup[] earlier =
+        before != null && before.schema.definitions == schema.definitions
+            ? before.lookups
+            : new GuardedLookup[0];
     List<GuardedLookup> found = new ArrayList<>();
     GuardedLookup deleted = null;
     for (Guard guard : schema.guards) {
@@ -79,7 +83,7 @@ final class Route {
       if (lookup != null && opaque == null && guard.subject.accepts(shape)) {
         for (Match match : lookup.matches) {
           if (concerns(match, guard, column)) {
-            found.add(new GuardedLookup(guard, column, match, schema));
+            found.add(new GuardedLookup(guard, column, match, schema, earlier));
           }
         }
       }
@@ -91,9 +95,6 @@ final class Route {
       }
     }
     lookups = found.toArray(new GuardedLookup[0]);
-    if (before != null && before.schema.definitions == schema.definitions) {
-      found.forEach(lookup -> lookup.inherit(before.lookups));
-    }
     removal = deleted;
     quiet =
         !unjudged

@@ -261,7 +261,7 @@ public final class Sending {
     for (Definition definition : plan.definitions) {
       if (definition.kind == Definition.Kind.CREATE_TABLE
           || (definition.kind == Definition.Kind.DROP_TABLE
-              && !session.dropsTemporaryTable(definition))) {
+              && !session.tables.dropsTemporary(definition))) {
         open.define();
       }
     }
@@ -276,7 +276,7 @@ public final class Sending {
         temporary.add(table);
       } else if (definition.kind == Definition.Kind.MAINTAIN
           ? table == null || schema.mayBeGuarded(table)
-          : !temporary.contains(table) && !session.dropsTemporaryTable(definition)) {
+          : !temporary.contains(table) && !session.tables.dropsTemporary(definition)) {
         return true;
       }
     }
@@ -352,7 +352,7 @@ public final class Sending {
         ends = transaction.apply(control, succeeded);
       }
       for (Definition definition : plan.definitions) {
-        namesChanged |= session.defined(definition, succeeded);
+        namesChanged |= session.tables.defined(definition, succeeded);
       }
     }
     if (namesChanged) {

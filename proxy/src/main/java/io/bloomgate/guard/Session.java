@@ -5,16 +5,11 @@ import static java.util.Objects.requireNonNull;
 import io.bloomgate.dialect.Dialect;
 import io.bloomgate.dialect.SessionState;
 import io.bloomgate.metrics.Series;
-import io.bloomgate.sql.Definition;
-import io.bloomgate.sql.Identifier;
 import io.bloomgate.sql.Lookup;
-import io.bloomgate.sql.Name;
 import io.bloomgate.sql.Syntax;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,6 +27,7 @@ public final class Session {
   final Engine engine;
   final Login login;
   final Facts facts;
+  final SessionTables tables;
   final @Nullable Dialect dialect;
   final long backendId;
   final long openedAt = System.nanoTime();
@@ -46,8 +42,6 @@ public final class Session {
   private volatile int isolation;
   private String checkedIdentity;
   private boolean sameDatabase = true;
-  private final Set<Identifier> temporaryTables = ConcurrentHashMap.newKeySet(0);
-  private boolean hasTemporaryTables;
   private @Nullable Writes escape;
   private @Nullable Runnable onClose;
   private boolean closed;
@@ -57,6 +51,7 @@ public final class Session {
     this.login = login;
     this.facts = facts;
     this.raw = raw;
+    tables = new SessionTables(engine);
     dialect = facts.dialect;
     backendId = dialect == null ? -1 : dialect.backendId(raw);
     needsSnapshot = login.settings.passBeforeSnapshot();
@@ -112,7 +107,7 @@ public final class Session {
   Route route(Sql sql, Names madeUnder) {
     Route general = sql.shape.routeIn(engine.schema());
     Scope known = scope;
-    if (general.opaque == null || general.redefines || known == null || hasTemporaryTables) {
+    if (general.opaque == null || general.redefines || known == null || tables.mayHaveTemporary()) {
       return general;
     }
     if (stale && (general.within(known).opaque != null || !refresh())) {
@@ -153,7 +148,8 @@ public final class Session {
     Scope known = knownScope();
     if (known != null && sql.isLookup()) {
       for (GuardedLookup lookup : route(sql, names).lookups) {
-        Reply reply = lookup.anyReplyIn(known, resultType);
+        Generation filter = lookup.guard.current();
+        Reply reply = filter == null ? null : lookup.answers.anyReply(filter, known, resultType);
         if (reply != null) {
           return reply;
         }
@@ -211,7 +207,7 @@ public final class Session {
             && sendsAllOf(sql, parameters)
             && (!sql.modal || sql.syntax.equals(known.state.syntax))
             // A temporary table may stand in for a joined one, with other columns.
-            && !(hasTemporaryTables && sql.shape.plan.reads.size() > 1)
+            && !(tables.mayHaveTemporary() && sql.shape.plan.reads.size() > 1)
             && transaction.allowsAnswer(filter, isolation, needsSnapshot)
         ? known
         : null;
@@ -243,7 +239,7 @@ public final class Session {
     return isReadable() && (!sql.modal || sql.syntax.equals(statements.syntax));
   }
 
-  /** Runs the one query that is ever added to the application's connection. */
+  /** Asks for the names, on the application's own connection. */
   private boolean refresh() {
     if (dialect == null || lost || !transaction.acceptsQueries()) {
       return false;
@@ -287,41 +283,6 @@ public final class Session {
   synchronized void forgetNames() {
     stale = true;
     names = new Names();
-  }
-
-  /** Notes DDL that was understood. Returns whether it may have changed this session's names. */
-  boolean defined(Definition definition, boolean succeeded) {
-    boolean temporary = definition.kind == Definition.Kind.CREATE_TEMPORARY_TABLE;
-    if (definition.kind == Definition.Kind.MAINTAIN) {
-      return false;
-    }
-    if (dropsTemporaryTable(definition)) {
-      temporaryTables.remove(requireNonNull(definition.table).simple);
-      return true;
-    }
-    if (temporary && succeeded && definition.table != null && temporaryTables.size() < 100) {
-      temporaryTables.add(definition.table.simple);
-    }
-    boolean isNew =
-        succeeded
-            && definition.kind != Definition.Kind.DROP_TABLE
-            && definition.table != null
-            && engine.schema().addPlainTable(definition.table);
-    if (isNew || !temporary) {
-      engine.discardAnswers();
-    }
-    hasTemporaryTables |= temporary;
-    return hasTemporaryTables;
-  }
-
-  /** Such a drop concerns no other session. The table may have gone with its transaction. */
-  boolean dropsTemporaryTable(Definition definition) {
-    Name table = definition.table;
-    return definition.kind == Definition.Kind.DROP_TABLE
-        && table != null
-        && table.schema == null
-        && temporaryTables.contains(table.simple)
-        && engine.schema().isOnlyTemporary(table);
   }
 
   public void isolationSet(int level) {

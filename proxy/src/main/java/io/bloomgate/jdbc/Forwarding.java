@@ -1,5 +1,6 @@
 package io.bloomgate.jdbc;
 
+import io.bloomgate.guard.Loaders;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
@@ -35,20 +36,8 @@ public final class Forwarding {
     if (known != null) {
       return known;
     }
-    return outlivesUs(driverClass.getClassLoader())
+    return Loaders.outlivesUs(driverClass.getClassLoader())
         ? forOlderDrivers.computeIfAbsent(driverClass, type -> new Forwarder(base, type).load())
         : forYoungerDrivers.get(driverClass);
-  }
-
-  private static boolean outlivesUs(@Nullable ClassLoader loader) {
-    for (ClassLoader start :
-        new ClassLoader[] {Forwarding.class.getClassLoader(), ClassLoader.getSystemClassLoader()}) {
-      for (ClassLoader known = start; known != null; known = known.getParent()) {
-        if (known == loader) {
-          return true;
-        }
-      }
-    }
-    return loader == null;
   }
 }
