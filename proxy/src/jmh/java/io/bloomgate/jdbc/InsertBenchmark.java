@@ -6,11 +6,9 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.concurrent.TimeUnit;
-import org.openjdk.jmh.annotations.AuxCounters;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.BenchmarkMode;
 import org.openjdk.jmh.annotations.Fork;
-import org.openjdk.jmh.annotations.Level;
 import org.openjdk.jmh.annotations.Measurement;
 import org.openjdk.jmh.annotations.Mode;
 import org.openjdk.jmh.annotations.OutputTimeUnit;
@@ -21,15 +19,12 @@ import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.TearDown;
 import org.openjdk.jmh.annotations.Warmup;
 
-/**
- * Inserts into PostgreSQL. A table slows down as it grows, by more than the difference sought, so
- * each call inserts through both drivers in turn. Compare the two counters.
- */
+/** A row inserted into PostgreSQL, alone or in a batch, through each driver in {@link Turns}. */
 @State(Scope.Benchmark)
 @BenchmarkMode(Mode.AverageTime)
 @OutputTimeUnit(TimeUnit.MICROSECONDS)
-@Warmup(iterations = 4, time = 1)
-@Measurement(iterations = 6, time = 1)
+@Warmup(iterations = 15, time = 1)
+@Measurement(iterations = 11, time = 1)
 @Fork(1)
 public class InsertBenchmark {
   @Param({"1", "100"})
@@ -40,23 +35,11 @@ public class InsertBenchmark {
   private Connection guarded;
   private int next = 1_000_000;
 
-  /** Nanoseconds spent in each driver. */
-  @State(Scope.Thread)
-  @AuxCounters(AuxCounters.Type.EVENTS)
-  public static class Spent {
-    public long plainNanos;
-    public long bloomgateNanos;
-
-    @Setup(Level.Iteration)
-    public void reset() {
-      plainNanos = 0;
-      bloomgateNanos = 0;
-    }
-  }
-
   @Setup
   public void create() throws SQLException {
-    rig = Users.create(Server.POSTGRESQL, 200_000).set("guard.emails.expected-keys", "5M");
+    rig =
+        Users.createWithAllIndexes(Server.POSTGRESQL, 200_000)
+            .set("guard.emails.expected-keys", "5M");
     plain = Users.connect(rig, "plain");
     guarded = Users.connect(rig, "bloomgate");
   }
@@ -67,13 +50,12 @@ public class InsertBenchmark {
   }
 
   @Benchmark
-  public void insert(Spent spent) throws SQLException {
-    spent.plainNanos += insert(plain);
-    spent.bloomgateNanos += insert(guarded);
+  public void insert(Turns turns) throws SQLException {
+    turns.take("plain", batch, rows -> insert(plain));
+    turns.take("bloomgate", batch, rows -> insert(guarded));
   }
 
-  private long insert(Connection connection) throws SQLException {
-    long start = System.nanoTime();
+  private void insert(Connection connection) throws SQLException {
     try (PreparedStatement statement = connection.prepareStatement(Rig.INSERT)) {
       for (int i = 0; i < batch; i++) {
         statement.setString(1, Users.email(next++));
@@ -87,6 +69,5 @@ public class InsertBenchmark {
         statement.executeUpdate();
       }
     }
-    return System.nanoTime() - start;
   }
 }

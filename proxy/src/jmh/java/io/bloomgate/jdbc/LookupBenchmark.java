@@ -2,11 +2,14 @@ package io.bloomgate.jdbc;
 
 import io.bloomgate.contract.Rig;
 import io.bloomgate.testing.Server;
+import java.lang.management.ManagementFactory;
 import java.sql.Connection;
-import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.Arrays;
 import java.util.concurrent.TimeUnit;
+import javax.management.JMException;
+import javax.management.MBeanServer;
+import javax.management.ObjectName;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.BenchmarkMode;
 import org.openjdk.jmh.annotations.Fork;
@@ -19,68 +22,74 @@ import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.TearDown;
 import org.openjdk.jmh.annotations.Warmup;
+import org.openjdk.jmh.infra.Blackhole;
 
 /** A lookup of an absent key, from {@code prepareStatement} to {@code close}. */
 @State(Scope.Benchmark)
 @BenchmarkMode(Mode.AverageTime)
 @OutputTimeUnit(TimeUnit.NANOSECONDS)
-@Warmup(iterations = 4, time = 1)
-@Measurement(iterations = 5, time = 1)
+@Warmup(iterations = 8, time = 1)
+@Measurement(iterations = 11, time = 1)
 @Fork(value = 1, jvmArgs = "-Xmx2g")
 public class LookupBenchmark {
-  private static final int ROWS = 200_000;
-  private static final int KEYS = 1 << 16;
-
   @Param({"POSTGRESQL", "H2"})
   public Server server;
 
-  /**
-   * {@code answered} leaves out the keys that the filter claims, which {@code mixed} sends to the
-   * database as an application would. Both have the default audits.
-   */
-  @Param({"plain", "answered", "mixed"})
-  public String way;
-
-  /**
-   * Sizes the filter as for this many keys, so that a lookup misses the caches as it then would.
-   */
-  @Param("250K")
-  public String filterKeys;
+  @Param("200000")
+  public int rows;
 
   private Rig rig;
 
-  /** One thread's connection and keys. */
+  /** Absent keys, in a cycle. */
+  private static final class Keys {
+    final String[] all;
+    int next;
+
+    /** A large filter needs many, or the lines that they touch would stay in the caches. */
+    Keys(int rows) {
+      all = new String[rows > 1_000_000 ? 1 << 21 : 1 << 16];
+    }
+
+    String next() {
+      return all[next++ & (all.length - 1)];
+    }
+  }
+
+  /** One thread's connections and keys. */
   @State(Scope.Thread)
   public static class Client {
-    private Connection connection;
-    private String[] keys;
-    private int next;
+    private Connection plain;
+    private Connection guarded;
+    private Keys any;
+    private Keys unclaimed;
 
     @Setup
-    public void connect(LookupBenchmark shared) throws SQLException {
+    public void connect(LookupBenchmark shared) throws SQLException, JMException {
       synchronized (shared) {
-        Rig rig = shared.rig;
-        connection = Users.connect(rig, shared.way.equals("plain") ? "plain" : "bloomgate");
-        keys = new String[shared.filterKeys.equals("250K") ? KEYS : 32 * KEYS];
-        for (int i = 0, number = ROWS + 1; i < keys.length; number++) {
-          keys[i] = Users.email(number);
-          if (!shared.way.equals("answered") || keys.length > KEYS || !isClaimed(rig, keys[i])) {
-            i++;
-          }
+        plain = Users.connect(shared.rig, "plain");
+        guarded = Users.connect(shared.rig, "bloomgate");
+        any = new Keys(shared.rows);
+        Arrays.setAll(any.all, i -> Users.email(shared.rows + 1 + i));
+        unclaimed = new Keys(shared.rows);
+        ObjectName guard = shared.rig.bean();
+        for (int i = 0, number = shared.rows + 1; i < unclaimed.all.length; number++) {
+          unclaimed.all[i] = Users.email(number);
+          i += isClaimed(guard, unclaimed.all[i]) ? 0 : 1;
         }
       }
     }
 
-    private boolean isClaimed(Rig rig, String key) throws SQLException {
-      long before = rig.count("FalsePositives");
-      Rig.finds(connection, key);
-      return rig.count("FalsePositives") > before;
+    private boolean isClaimed(ObjectName guard, String key) throws SQLException, JMException {
+      MBeanServer jmx = ManagementFactory.getPlatformMBeanServer();
+      Object before = jmx.getAttribute(guard, "FalsePositives");
+      Users.finds(guarded, key);
+      return !jmx.getAttribute(guard, "FalsePositives").equals(before);
     }
   }
 
   @Setup
   public void create() throws SQLException {
-    rig = Users.create(server, ROWS).set("guard.emails.expected-keys", filterKeys);
+    rig = Users.create(server, rows);
   }
 
   @TearDown
@@ -88,13 +97,26 @@ public class LookupBenchmark {
     rig.close();
   }
 
+  /**
+   * Keys that the filter does not claim, with the default audits. For {@code -t 2} and profilers.
+   */
   @Benchmark
-  public boolean absent(Client client) throws SQLException {
-    try (PreparedStatement statement = client.connection.prepareStatement(Rig.LOOKUP)) {
-      statement.setString(1, client.keys[client.next++ & (client.keys.length - 1)]);
-      try (ResultSet result = statement.executeQuery()) {
-        return result.next();
-      }
+  public boolean answered(Client client) throws SQLException {
+    return Users.finds(client.guarded, client.unclaimed.next());
+  }
+
+  /** The same beside the plain driver, and beside any absent key, false positives included. */
+  @Benchmark
+  public void inTurns(Client client, Turns turns, Blackhole sink) throws SQLException {
+    turns.take("answered", 50_000, count -> look(client.guarded, client.unclaimed, count, sink));
+    turns.take("any absent key", 50_000, count -> look(client.guarded, client.any, count, sink));
+    turns.take("plain", 1_000, count -> look(client.plain, client.any, count, sink));
+  }
+
+  private static void look(Connection connection, Keys keys, int count, Blackhole sink)
+      throws SQLException {
+    for (int i = 0; i < count; i++) {
+      sink.consume(Users.finds(connection, keys.next()));
     }
   }
 }

@@ -25,24 +25,26 @@ import org.openjdk.jmh.infra.Blackhole;
 @State(Scope.Benchmark)
 @BenchmarkMode(Mode.AverageTime)
 @OutputTimeUnit(TimeUnit.NANOSECONDS)
-@Warmup(iterations = 5, time = 1)
-@Measurement(iterations = 5, time = 1)
+@Warmup(iterations = 10, time = 1)
+@Measurement(iterations = 9, time = 1)
 @Fork(1)
 public class OverheadBenchmark {
   private static final int ROWS = 20_000;
 
-  @Param({"plain", "bloomgate", "p6spy", "datasource-proxy"})
+  @Param({"bloomgate", "p6spy", "datasource-proxy"})
   public String driver;
 
   private final String[] keys = new String[1 << 12];
   private Rig rig;
-  private Connection connection;
+  private Connection plain;
+  private Connection wrapped;
   private int next;
 
   @Setup
   public void create() throws SQLException {
-    rig = Users.create(Server.H2, ROWS);
-    connection = Users.connect(rig, driver);
+    rig = Users.createWithAllIndexes(Server.H2, ROWS);
+    plain = Users.connect(rig, "plain");
+    wrapped = Users.connect(rig, driver);
     for (int i = 0; i < keys.length; i++) {
       keys[i] = Users.email(1 + i * 7919 % ROWS);
     }
@@ -54,27 +56,36 @@ public class OverheadBenchmark {
   }
 
   @Benchmark
-  public void twentyRows(Blackhole sink) throws SQLException {
-    try (PreparedStatement statement =
-        connection.prepareStatement("SELECT id, email, name FROM users WHERE tenant_id = ?")) {
-      statement.setLong(1, 1 + (next++ & 511));
-      try (ResultSet result = statement.executeQuery()) {
-        while (result.next()) {
-          sink.consume(result.getLong(1));
-          sink.consume(result.getString(2));
-          sink.consume(result.getString(3));
+  public void twentyRows(Turns turns, Blackhole sink) throws SQLException {
+    turns.take("plain", 100, count -> readTenants(plain, count, sink));
+    turns.take(driver, 100, count -> readTenants(wrapped, count, sink));
+  }
+
+  @Benchmark
+  public void presentKey(Turns turns, Blackhole sink) throws SQLException {
+    turns.take("plain", 200, count -> findUsers(plain, count, sink));
+    turns.take(driver, 200, count -> findUsers(wrapped, count, sink));
+  }
+
+  private void readTenants(Connection connection, int count, Blackhole sink) throws SQLException {
+    for (int i = 0; i < count; i++) {
+      try (PreparedStatement statement =
+          connection.prepareStatement("SELECT id, email, name FROM users WHERE tenant_id = ?")) {
+        statement.setLong(1, 1 + (next++ & 511));
+        try (ResultSet result = statement.executeQuery()) {
+          while (result.next()) {
+            sink.consume(result.getLong(1));
+            sink.consume(result.getString(2));
+            sink.consume(result.getString(3));
+          }
         }
       }
     }
   }
 
-  @Benchmark
-  public boolean presentKey() throws SQLException {
-    try (PreparedStatement statement = connection.prepareStatement(Rig.LOOKUP)) {
-      statement.setString(1, keys[next++ & (keys.length - 1)]);
-      try (ResultSet result = statement.executeQuery()) {
-        return result.next();
-      }
+  private void findUsers(Connection connection, int count, Blackhole sink) throws SQLException {
+    for (int i = 0; i < count; i++) {
+      sink.consume(Users.finds(connection, keys[next++ & (keys.length - 1)]));
     }
   }
 }

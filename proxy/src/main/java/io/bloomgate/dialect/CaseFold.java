@@ -30,11 +30,13 @@ final class CaseFold extends TextFold {
   }
 
   @Override
-  boolean canAnswer(String text, boolean caseFolded) {
-    if (caseFolded || blind == Blind.ALWAYS) {
-      return blind != Blind.UNPREDICTABLY && isPrintableAscii(text);
-    }
-    return isWellFormed(text) && text.indexOf('\0') < 0; // PostgreSQL fails on a NUL.
+  boolean answersAscii(boolean caseFolded) {
+    return !caseFolded || blind != Blind.UNPREDICTABLY;
+  }
+
+  @Override
+  boolean answersAnyText(boolean caseFolded) {
+    return !caseFolded && blind != Blind.ALWAYS;
   }
 
   @Override

@@ -9,10 +9,16 @@ final class SkeletonFold extends TextFold {
     this.skeleton = skeleton;
   }
 
-  /** LOWER and UPPER change some weights, and text outside the character set is an error. */
+  /** LOWER and UPPER change some weights. */
   @Override
-  boolean canAnswer(String text, boolean caseFolded) {
-    return !caseFolded && isPrintableAscii(text);
+  boolean answersAscii(boolean caseFolded) {
+    return !caseFolded;
+  }
+
+  /** Text outside the character set is an error. */
+  @Override
+  boolean answersAnyText(boolean caseFolded) {
+    return false;
   }
 
   @Override

@@ -21,15 +21,29 @@ abstract class TextFold implements Fold {
   /** Rewrites text so that equal values differ at most in ASCII case. Plain ASCII must stay. */
   abstract String fold(String text);
 
-  /** Whether every row that this text finds has the text's own key. */
-  abstract boolean canAnswer(String text, boolean caseFolded);
+  /** Whether every row that a text of printable ASCII finds has that text's own key. */
+  abstract boolean answersAscii(boolean caseFolded);
+
+  /** Whether that holds for any other text too. */
+  abstract boolean answersAnyText(boolean caseFolded);
 
   @Override
   public final long ofLookup(@Nullable Object value, boolean caseFolded) {
     // A number is compared as a number: on MySQL, 0 finds 'abc'.
-    return value instanceof String && canAnswer((String) value, caseFolded)
-        ? key((String) value)
-        : 0;
+    if (!(value instanceof String) || !answersAscii(caseFolded)) {
+      return 0;
+    }
+    String text = (String) value;
+    long plain = KeyHash.caselessIfPlain(text);
+    if (plain != 0) {
+      return plain;
+    }
+    // PostgreSQL fails on a NUL.
+    boolean predictable =
+        answersAnyText(caseFolded)
+            ? isWellFormed(text) && text.indexOf('\0') < 0
+            : isPrintableAscii(text);
+    return predictable ? foldedKey(text) : 0;
   }
 
   @Override
@@ -67,12 +81,13 @@ abstract class TextFold implements Fold {
     }
   }
 
-  /** The empty string has no key: MySQL may store it for a NULL, and Oracle mode the reverse. */
   private long key(String text) {
     long plain = KeyHash.caselessIfPlain(text);
-    if (plain != 0) {
-      return plain;
-    }
+    return plain != 0 ? plain : foldedKey(text);
+  }
+
+  /** The empty string has no key: MySQL may store it for a NULL, and Oracle mode the reverse. */
+  private long foldedKey(String text) {
     String folded = fold(text);
     return folded.isEmpty() ? 0 : KeyHash.caseless(folded);
   }
