@@ -33,6 +33,7 @@ public class BillionKeysBenchmark {
   @TearDown
   public void report() {
     Emails.report(
+        "GUARD",
         key -> filter.mightContain(KeyHash.caselessIfPlain(key)),
         KEYS,
         filter.sizeInBytes(),

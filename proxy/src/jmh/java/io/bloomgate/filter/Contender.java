@@ -19,7 +19,7 @@ import org.apache.datasketches.filters.bloomfilter.BloomFilterBuilder;
 import org.fastfilter.bloom.BlockedBloom;
 
 /** The sets on the heap that are compared, each filled with the same keys for a rate of 1%. */
-public enum Contender {
+enum Contender {
   BLOOMGATE,
   /** The path of a guard on a case-insensitive column: fold, hash and look up. */
   GUARD,

@@ -23,7 +23,7 @@ final class Emails {
   }
 
   /** Checks that a sample of the keys is in the set, and prints its size and measured rate. */
-  static void report(Predicate<String> set, long keys, long bytes, int samples) {
+  static void report(String name, Predicate<String> set, long keys, long bytes, int samples) {
     int claimed = 0;
     for (int i = 0; i < samples; i++) {
       if (i % 10 == 0 && !set.test(of(i * keys / samples))) {
@@ -33,7 +33,8 @@ final class Emails {
     }
     System.out.printf(
         Locale.ROOT,
-        "%nMeasured: %,d keys in %,.1f MiB, %.3f%% false positives in %,d lookups%n",
+        "%n%s: %,d keys in %,.1f MiB, %.3f%% false positives in %,d lookups%n",
+        name,
         keys,
         bytes / (1024.0 * 1024),
         100.0 * claimed / samples,

@@ -1,6 +1,9 @@
 package io.bloomgate.filter;
 
+import io.bloomgate.Turns;
 import java.lang.management.ManagementFactory;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import org.openjdk.jmh.annotations.Benchmark;
@@ -14,58 +17,57 @@ import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.Warmup;
-import org.openjdk.jmh.infra.ThreadParams;
+import org.openjdk.jmh.infra.Blackhole;
 
 /**
- * The time to look up an absent String, beside other libraries. Each fork also prints the heap that
- * its set takes and its measured rate. {@code -t 2} shares the set between two threads, and {@code
- * -p set=HASH_SET} needs about 110 bytes of heap a key.
+ * The time to look up an absent String, beside other libraries. It also prints the heap that each
+ * set takes and its measured rate. {@code HASH_SET} needs about 110 bytes of heap a key.
  */
 @State(Scope.Benchmark)
 @BenchmarkMode(Mode.AverageTime)
 @OutputTimeUnit(TimeUnit.NANOSECONDS)
-@Warmup(iterations = 2, time = 500, timeUnit = TimeUnit.MILLISECONDS)
-@Measurement(iterations = 5, time = 400, timeUnit = TimeUnit.MILLISECONDS)
+@Warmup(iterations = 2, time = 2)
+@Measurement(iterations = 9, time = 2)
 @Fork(
     value = 1,
     jvmArgs = {"-Xms3g", "-Xmx3g", "-XX:+UseG1GC"})
 public class FilterBenchmark {
   /** So many that the lines they touch do not stay in any cache. */
-  private static final int PROBES = 1 << 22;
+  private static final int PROBES = 1 << 21;
 
   @Param({"10M", "100M"})
   public String keys;
 
-  @Param({"BLOOMGATE", "GUARD", "FAST_FILTER", "GUAVA", "COMMONS", "DATASKETCHES"})
-  public Contender set;
+  @Param("BLOOMGATE+GUARD+FAST_FILTER+GUAVA+COMMONS+DATASKETCHES")
+  public String sets;
 
-  private Predicate<String> filled;
+  private final Map<String, Predicate<String>> filled = new LinkedHashMap<>();
   private String[] absent;
-
-  /** Where one thread is among the absent keys. */
-  @State(Scope.Thread)
-  public static class Cursor {
-    int next;
-
-    @Setup
-    public void spreadOut(ThreadParams thread) {
-      next = PROBES / thread.getThreadCount() * thread.getThreadIndex();
-    }
-  }
 
   @Setup
   public void fill() {
     int count = Emails.count(keys);
-    set.fill(1000); // loads the classes, which would otherwise count as the set's memory
-    long before = liveHeap();
-    filled = set.fill(count);
-    Emails.report(filled, count, liveHeap() - before, 1_000_000);
+    for (String name : sets.split("\\+", -1)) {
+      Contender set = Contender.valueOf(name);
+      set.fill(1000); // loads the classes, which would otherwise count as the set's memory
+      long before = liveHeap();
+      filled.put(name, set.fill(count));
+      Emails.report(name, filled.get(name), count, liveHeap() - before, 1_000_000);
+    }
     absent = Emails.range(count, PROBES);
   }
 
   @Benchmark
-  public boolean absent(Cursor cursor) {
-    return filled.test(absent[cursor.next++ & (PROBES - 1)]);
+  public void absent(Turns turns, Blackhole sink) throws Exception {
+    for (Map.Entry<String, Predicate<String>> set : filled.entrySet()) {
+      turns.take(set.getKey(), PROBES, all -> look(set.getValue(), sink));
+    }
+  }
+
+  private void look(Predicate<String> set, Blackhole sink) {
+    for (String key : absent) {
+      sink.consume(set.test(key));
+    }
   }
 
   private static long liveHeap() {

@@ -54,7 +54,8 @@ public class RedisSetBenchmark {
     for (int asked = 0; asked < count && usedMemory() > filled - count; asked += BATCH) {
       redis.smismember(SET, probes);
     }
-    Emails.report(key -> redis.sismember(SET, key), count, usedMemory() - before, 10_000);
+    Emails.report(
+        "Redis set", key -> redis.sismember(SET, key), count, usedMemory() - before, 10_000);
     next = count;
   }
 

@@ -1,5 +1,6 @@
 package io.bloomgate.jdbc;
 
+import io.bloomgate.Turns;
 import io.bloomgate.contract.Rig;
 import io.bloomgate.testing.Server;
 import java.sql.Connection;
@@ -50,7 +51,7 @@ public class InsertBenchmark {
   }
 
   @Benchmark
-  public void insert(Turns turns) throws SQLException {
+  public void insert(Turns turns) throws Exception {
     turns.take("plain", batch, rows -> insert(plain));
     turns.take("bloomgate", batch, rows -> insert(guarded));
   }

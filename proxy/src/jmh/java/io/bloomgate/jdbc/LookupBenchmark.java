@@ -1,11 +1,16 @@
 package io.bloomgate.jdbc;
 
+import io.bloomgate.Turns;
 import io.bloomgate.contract.Rig;
+import io.bloomgate.filter.KeyHash;
 import io.bloomgate.testing.Server;
 import java.lang.management.ManagementFactory;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Arrays;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import javax.management.JMException;
 import javax.management.MBeanServer;
@@ -87,6 +92,21 @@ public class LookupBenchmark {
     }
   }
 
+  /** A second client, on a thread of its own. */
+  @State(Scope.Thread)
+  public static class Partner extends Client {
+    private final ExecutorService thread = Executors.newSingleThreadExecutor();
+
+    @TearDown
+    public void stop() {
+      thread.shutdown();
+    }
+  }
+
+  private interface Loop {
+    int run(Client client, int count) throws SQLException;
+  }
+
   @Setup
   public void create() throws SQLException {
     rig = Users.create(server, rows);
@@ -97,9 +117,7 @@ public class LookupBenchmark {
     rig.close();
   }
 
-  /**
-   * Keys that the filter does not claim, with the default audits. For {@code -t 2} and profilers.
-   */
+  /** Keys that the filter does not claim, with the default audits. For profilers. */
   @Benchmark
   public boolean answered(Client client) throws SQLException {
     return Users.finds(client.guarded, client.unclaimed.next());
@@ -107,16 +125,53 @@ public class LookupBenchmark {
 
   /** The same beside the plain driver, and beside any absent key, false positives included. */
   @Benchmark
-  public void inTurns(Client client, Turns turns, Blackhole sink) throws SQLException {
-    turns.take("answered", 50_000, count -> look(client.guarded, client.unclaimed, count, sink));
-    turns.take("any absent key", 50_000, count -> look(client.guarded, client.any, count, sink));
-    turns.take("plain", 1_000, count -> look(client.plain, client.any, count, sink));
+  public void inTurns(Client client, Turns turns, Blackhole sink) throws Exception {
+    turns.take(
+        "answered", 50_000, count -> sink.consume(look(client.guarded, client.unclaimed, count)));
+    turns.take(
+        "any absent key", 50_000, count -> sink.consume(look(client.guarded, client.any, count)));
+    turns.take("plain", 1_000, count -> sink.consume(look(client.plain, client.any, count)));
   }
 
-  private static void look(Connection connection, Keys keys, int count, Blackhole sink)
-      throws SQLException {
+  @Benchmark
+  public void twoThreadsAnswering(Client one, Partner two, Turns turns, Blackhole sink)
+      throws Exception {
+    onOneThreadAndTwo(
+        one, two, turns, sink, (client, n) -> look(client.guarded, client.unclaimed, n));
+  }
+
+  /** The best that two threads can do on this machine. */
+  @Benchmark
+  public void twoThreadsReading(Client one, Partner two, Turns turns, Blackhole sink)
+      throws Exception {
+    onOneThreadAndTwo(one, two, turns, sink, (client, n) -> hash(client.unclaimed, 5 * n));
+  }
+
+  private static void onOneThreadAndTwo(
+      Client one, Partner two, Turns turns, Blackhole sink, Loop loop) throws Exception {
+    turns.take(
+        "two threads",
+        400_000,
+        count -> {
+          Future<Integer> half = two.thread.submit(() -> loop.run(two, count / 2));
+          sink.consume(loop.run(one, count / 2) + half.get());
+        });
+    turns.take("one thread", 200_000, count -> sink.consume(loop.run(one, count)));
+  }
+
+  private static int look(Connection connection, Keys keys, int count) throws SQLException {
+    int found = 0;
     for (int i = 0; i < count; i++) {
-      sink.consume(Users.finds(connection, keys.next()));
+      found += Users.finds(connection, keys.next()) ? 1 : 0;
     }
+    return found;
+  }
+
+  private static int hash(Keys keys, int count) {
+    long sum = 0;
+    for (int i = 0; i < count; i++) {
+      sum += KeyHash.of(keys.all[i & (keys.all.length - 1)]);
+    }
+    return (int) sum;
   }
 }

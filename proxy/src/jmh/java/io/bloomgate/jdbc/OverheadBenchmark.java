@@ -1,5 +1,6 @@
 package io.bloomgate.jdbc;
 
+import io.bloomgate.Turns;
 import io.bloomgate.contract.Rig;
 import io.bloomgate.testing.Server;
 import java.sql.Connection;
@@ -56,13 +57,13 @@ public class OverheadBenchmark {
   }
 
   @Benchmark
-  public void twentyRows(Turns turns, Blackhole sink) throws SQLException {
+  public void twentyRows(Turns turns, Blackhole sink) throws Exception {
     turns.take("plain", 100, count -> readTenants(plain, count, sink));
     turns.take(driver, 100, count -> readTenants(wrapped, count, sink));
   }
 
   @Benchmark
-  public void presentKey(Turns turns, Blackhole sink) throws SQLException {
+  public void presentKey(Turns turns, Blackhole sink) throws Exception {
     turns.take("plain", 200, count -> findUsers(plain, count, sink));
     turns.take(driver, 200, count -> findUsers(wrapped, count, sink));
   }

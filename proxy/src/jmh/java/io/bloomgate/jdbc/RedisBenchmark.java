@@ -1,13 +1,13 @@
 package io.bloomgate.jdbc;
 
+import io.bloomgate.Turns;
 import io.bloomgate.contract.Rig;
 import io.bloomgate.testing.RedisServer;
 import io.bloomgate.testing.Server;
 import java.io.IOException;
 import java.sql.Connection;
-import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import org.openjdk.jmh.annotations.Benchmark;
@@ -31,8 +31,8 @@ import redis.clients.jedis.Jedis;
 /** An absent key with {@code writers = redis}, beside a bare PING, PostgreSQL and Redisson. */
 @BenchmarkMode(Mode.AverageTime)
 @OutputTimeUnit(TimeUnit.MICROSECONDS)
-@Warmup(iterations = 5, time = 1)
-@Measurement(iterations = 5, time = 1)
+@Warmup(iterations = 20, time = 1)
+@Measurement(iterations = 11, time = 1)
 @Fork(1)
 public class RedisBenchmark {
   private static final int ROWS = 20_000;
@@ -117,31 +117,21 @@ public class RedisBenchmark {
   }
 
   @Benchmark
-  public String ping(Redis redis) {
-    return redis.jedis.ping();
+  public void absent(Redis redis, Table table, Rival rival, Turns turns) throws Exception {
+    take(turns, "PING", () -> redis.jedis.ping());
+    take(turns, "answered", () -> Users.finds(table.guarded, redis.key()));
+    take(turns, "PostgreSQL", () -> Users.finds(table.plain, redis.key()));
+    take(turns, "Redisson", () -> rival.filter.contains(redis.key()));
   }
 
-  @Benchmark
-  public boolean answered(Redis redis, Table table) throws SQLException {
-    return finds(table.guarded, redis.key());
-  }
-
-  @Benchmark
-  public boolean database(Redis redis, Table table) throws SQLException {
-    return finds(table.plain, redis.key());
-  }
-
-  @Benchmark
-  public boolean redisson(Redis redis, Rival rival) {
-    return rival.filter.contains(redis.key());
-  }
-
-  private static boolean finds(Connection connection, String key) throws SQLException {
-    try (PreparedStatement statement = connection.prepareStatement(Rig.LOOKUP)) {
-      statement.setString(1, key);
-      try (ResultSet result = statement.executeQuery()) {
-        return result.next();
-      }
-    }
+  private static void take(Turns turns, String name, Callable<?> roundTrip) throws Exception {
+    turns.take(
+        name,
+        200,
+        count -> {
+          for (int i = 0; i < count; i++) {
+            roundTrip.call();
+          }
+        });
   }
 }

@@ -1,5 +1,6 @@
 package io.bloomgate.jdbc;
 
+import io.bloomgate.Turns;
 import io.bloomgate.contract.Rig;
 import io.bloomgate.testing.Server;
 import java.sql.Connection;
@@ -7,7 +8,6 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.concurrent.TimeUnit;
-import javax.management.JMException;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.BenchmarkMode;
 import org.openjdk.jmh.annotations.Fork;
@@ -22,19 +22,18 @@ import org.openjdk.jmh.annotations.TearDown;
 import org.openjdk.jmh.annotations.Warmup;
 import org.openjdk.jmh.infra.Blackhole;
 
-/** A whole rebuild beside the bare streaming scan, in a heap of two filters and 48 MB. */
+/**
+ * A whole rebuild beside the bare streaming scan, for each row, in a heap of the filter plus 64 MB.
+ */
 @State(Scope.Benchmark)
 @BenchmarkMode(Mode.SingleShotTime)
 @OutputTimeUnit(TimeUnit.MILLISECONDS)
 @Warmup(iterations = 1)
-@Measurement(iterations = 3)
-@Fork(value = 1, jvmArgs = "-Xmx78m")
+@Measurement(iterations = 5)
+@Fork(value = 1, jvmArgs = "-Xmx75m")
 public class ScanBenchmark {
   @Param("10000000")
   public int rows;
-
-  @Param({"bare", "rebuild"})
-  public String way;
 
   private Rig rig;
 
@@ -47,9 +46,7 @@ public class ScanBenchmark {
             + rows
             + ") AS x",
         "VACUUM ANALYZE users");
-    if (way.equals("rebuild")) {
-      rig.armed();
-    }
+    Users.connect(rig, "bloomgate");
   }
 
   @TearDown
@@ -58,11 +55,12 @@ public class ScanBenchmark {
   }
 
   @Benchmark
-  public void scan(Blackhole sink) throws SQLException, JMException {
-    if (way.equals("rebuild")) {
-      rig.rebuild();
-      return;
-    }
+  public void scan(Turns turns, Blackhole sink) throws Exception {
+    turns.take("bare scan", rows, all -> readAll(sink));
+    turns.take("rebuild", rows, all -> rig.rebuild());
+  }
+
+  private void readAll(Blackhole sink) throws SQLException {
     try (Connection connection = rig.database.connect();
         Statement statement = connection.createStatement()) {
       connection.setAutoCommit(false);

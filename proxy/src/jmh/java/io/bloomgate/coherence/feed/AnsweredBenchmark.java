@@ -1,11 +1,11 @@
 package io.bloomgate.coherence.feed;
 
+import io.bloomgate.Turns;
 import io.bloomgate.contract.Rig;
 import io.bloomgate.testing.Server;
 import java.sql.Connection;
-import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.Arrays;
 import java.util.concurrent.TimeUnit;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.BenchmarkMode;
@@ -13,52 +13,59 @@ import org.openjdk.jmh.annotations.Fork;
 import org.openjdk.jmh.annotations.Measurement;
 import org.openjdk.jmh.annotations.Mode;
 import org.openjdk.jmh.annotations.OutputTimeUnit;
-import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.TearDown;
 import org.openjdk.jmh.annotations.Warmup;
+import org.openjdk.jmh.infra.Blackhole;
 
 /** An answered lookup on PostgreSQL, with no audits, under each kind of trust in the filter. */
 @State(Scope.Benchmark)
 @BenchmarkMode(Mode.AverageTime)
 @OutputTimeUnit(TimeUnit.NANOSECONDS)
-@Warmup(iterations = 4, time = 1)
-@Measurement(iterations = 5, time = 1)
+@Warmup(iterations = 6, time = 1)
+@Measurement(iterations = 11, time = 1)
 @Fork(value = 1, jvmArgs = "-Xmx1g")
 public class AnsweredBenchmark {
-  @Param({"this-jvm", "any"})
-  public String writers;
-
   private final String[] keys = new String[1 << 12];
   private Followed followed;
-  private Connection connection;
-  private int next;
+  private Rig alone;
+  private Connection any;
+  private Connection thisJvm;
 
   @Setup
   public void start() throws SQLException {
     followed = Followed.on(Server.POSTGRESQL);
-    Rig rig = followed.rig.set("writers", writers).set("max-lag", null);
-    connection = rig.set("guard.emails.expected-keys", "250K").armed();
-    followed.awaitAnswers(connection);
-    for (int i = 0; i < keys.length; i++) {
-      keys[i] = rig.freshKey();
-    }
+    any = followed.rig.set("max-lag", null).set("guard.emails.expected-keys", "250K").armed();
+    followed.awaitAnswers(any);
+    alone = Rig.on(Server.POSTGRESQL).set("guard.emails.column", null);
+    thisJvm =
+        alone
+            .set("guard.alone.column", "users.email")
+            .set("guard.alone.expected-keys", "250K")
+            .connect();
+    Arrays.setAll(keys, i -> alone.freshKey());
   }
 
   @TearDown
   public void stop() throws SQLException {
-    followed.close();
+    try {
+      alone.close();
+    } finally {
+      followed.close();
+    }
   }
 
   @Benchmark
-  public boolean absent() throws SQLException {
-    try (PreparedStatement statement = connection.prepareStatement(Rig.LOOKUP)) {
-      statement.setString(1, keys[next++ & (keys.length - 1)]);
-      try (ResultSet result = statement.executeQuery()) {
-        return result.next();
-      }
+  public void absent(Turns turns, Blackhole sink) throws Exception {
+    turns.take("this-jvm", keys.length, all -> look(thisJvm, sink));
+    turns.take("any", keys.length, all -> look(any, sink));
+  }
+
+  private void look(Connection connection, Blackhole sink) throws SQLException {
+    for (String key : keys) {
+      sink.consume(Rig.finds(connection, key));
     }
   }
 }

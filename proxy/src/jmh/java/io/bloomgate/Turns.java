@@ -1,6 +1,5 @@
-package io.bloomgate.jdbc;
+package io.bloomgate;
 
-import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -21,8 +20,9 @@ import org.openjdk.jmh.runner.IterationType;
  */
 @State(Scope.Thread)
 public class Turns {
-  interface Work {
-    void run(int operations) throws SQLException;
+  /** Does the work so many times over. */
+  public interface Work {
+    void run(int operations) throws Exception;
   }
 
   private static final class Way {
@@ -33,7 +33,7 @@ public class Turns {
 
   private final Map<String, Way> ways = new LinkedHashMap<>();
 
-  void take(String name, int operations, Work work) throws SQLException {
+  public void take(String name, int operations, Work work) throws Exception {
     Way way = ways.computeIfAbsent(name, unused -> new Way());
     long start = System.nanoTime();
     work.run(operations);
