@@ -27,7 +27,9 @@ enum Contender {
   GUAVA,
   COMMONS,
   DATASKETCHES,
-  HASH_SET;
+  HASH_SET,
+  /** No set, but the time of one read from as much memory, when reads cannot overlap. */
+  ONE_MISS;
 
   private static final double RATE = 0.01;
   private static final int BATCH = 1000;
@@ -41,6 +43,7 @@ enum Contender {
       case COMMONS -> commons(keys);
       case DATASKETCHES -> dataSketches(keys);
       case HASH_SET -> hashSet(keys);
+      case ONE_MISS -> oneMiss(keys);
     };
   }
 
@@ -116,6 +119,16 @@ enum Contender {
     IntStream.range(0, keys).forEach(i -> set.add(Emails.of(i)));
     // This flatters it: a reused String has its hash code cached, and one from a request has not.
     return set::contains;
+  }
+
+  private static Predicate<String> oneMiss(int keys) {
+    long[] words = new long[(int) (KeyFilter.bytesFor(keys, RATE, false) / Long.BYTES)];
+    long[] draw = {1};
+    return key -> {
+      long word = words[(int) (((draw[0] >>> 33) * words.length) >>> 31)];
+      draw[0] = (draw[0] + word) * 0xD1342543DE82EF95L + 1;
+      return word == 0;
+    };
   }
 
   /** Fills a filter that is not thread-safe on two threads, which shortens the set-up. */

@@ -38,7 +38,7 @@ public class FilterBenchmark {
   @Param({"10M", "100M"})
   public String keys;
 
-  @Param("BLOOMGATE+GUARD+FAST_FILTER+GUAVA+COMMONS+DATASKETCHES")
+  @Param("BLOOMGATE+GUARD+FAST_FILTER+GUAVA+COMMONS+DATASKETCHES+ONE_MISS")
   public String sets;
 
   private final Map<String, Predicate<String>> filled = new LinkedHashMap<>();
