@@ -27,6 +27,7 @@ import org.redisson.api.RedissonClient;
 import org.redisson.client.codec.StringCodec;
 import org.redisson.config.Config;
 import redis.clients.jedis.Jedis;
+import redis.clients.jedis.Protocol;
 
 /** An absent key with {@code writers = redis}, beside a bare PING, PostgreSQL and Redisson. */
 @BenchmarkMode(Mode.AverageTime)
@@ -53,6 +54,13 @@ public class RedisBenchmark {
       for (int i = 0; i < KEYS; i++) {
         keys[i] = Users.email(ROWS + 1 + i);
       }
+    }
+
+    /** The least that a trip can cost which also checks that Redis has not gone back in time. */
+    Object pingAndInfo() {
+      jedis.getConnection().sendCommand(Protocol.Command.PING);
+      jedis.getConnection().sendCommand(Protocol.Command.INFO, "replication");
+      return jedis.getConnection().getMany(2);
     }
 
     String key() {
@@ -119,6 +127,7 @@ public class RedisBenchmark {
   @Benchmark
   public void absent(Redis redis, Table table, Rival rival, Turns turns) throws Exception {
     take(turns, "PING", () -> redis.jedis.ping());
+    take(turns, "PING and INFO", redis::pingAndInfo);
     take(turns, "answered", () -> Users.finds(table.guarded, redis.key()));
     take(turns, "PostgreSQL", () -> Users.finds(table.plain, redis.key()));
     take(turns, "Redisson", () -> rival.filter.contains(redis.key()));
