@@ -45,6 +45,23 @@ final class Background {
     }
   }
 
+  /** Runs the task on a worker, or here if none can be had. */
+  void now(Runnable task) {
+    ThreadPoolExecutor pool;
+    synchronized (this) {
+      pool = workers;
+    }
+    try {
+      if (pool != null) {
+        pool.execute(task);
+        return;
+      }
+    } catch (RejectedExecutionException | OutOfMemoryError e) {
+      // It is being stopped, or the process may have no more threads.
+    }
+    task.run();
+  }
+
   private static void runLogged(Runnable task) {
     try {
       task.run();

@@ -195,8 +195,8 @@ final class Build implements Site {
     scan = reader;
     awaitPreparedTransactions();
     long begun = System.nanoTime();
-    try {
-      reader.run((batch, count) -> add(keys, batch, count));
+    try (Filling filling = new Filling(keys, engine.engines.background::now)) {
+      reader.run((batch, count) -> add(filling, batch, count));
     } finally {
       cost += System.nanoTime() - begun;
     }
@@ -237,9 +237,9 @@ final class Build implements Site {
   }
 
   @SuppressWarnings("NonAtomicVolatileUpdate") // only the scanning thread writes it
-  private void add(KeySet keys, long[] batch, int count) throws SQLException {
+  private void add(Filling filling, long[] batch, int count) throws SQLException {
     checkWanted();
-    keys.addAll(batch, count);
+    filling.add(batch, count);
     rows += count;
     if (System.nanoTime() - lastProgress > PROGRESS_INTERVAL) {
       lastProgress = System.nanoTime();
