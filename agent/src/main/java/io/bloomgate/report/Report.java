@@ -102,16 +102,18 @@ public final class Report {
     if (rules.guard == null) {
       return survey.guards();
     }
-    if (!survey.guards().contains(rules.guard)) {
-      throw new RecordingException(
-          recording
-              + " has no guard named "
-              + rules.guard
-              + ". It has: "
-              + String.join(", ", survey.guards())
-              + ".");
+    for (String guard : survey.guards()) {
+      if (guard.equalsIgnoreCase(rules.guard)) {
+        return Collections.singleton(guard);
+      }
     }
-    return Collections.singleton(rules.guard);
+    throw new RecordingException(
+        recording
+            + " has no guard named "
+            + rules.guard
+            + ". It has: "
+            + String.join(", ", survey.guards())
+            + ".");
   }
 
   private void cite(String role, Recording recording, Survey survey) {

@@ -163,6 +163,8 @@ class ReportCommandTest {
     Call.of("report", after, before).assertRefused("swap");
     Call.of("report", before).assertRefused(before.toString(), "advise");
     Call.of("report", after, "--guard", "mails").assertRefused("mails", "It has: emails");
+    assertThat(Call.of("report", before, after, "--guard", "EMAILS").out())
+        .contains("Guard emails");
   }
 
   @Test
