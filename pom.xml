@@ -34,6 +34,8 @@
     <!-- Tests wait much for leases and servers, and end too soon to repay the optimising compiler. -->
     <forkCount>2</forkCount>
     <argLine>-XX:TieredStopAtLevel=1</argLine>
+    <!-- The last that runs on JDK 17. -->
+    <google-java-format.version>1.28.0</google-java-format.version>
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/generated-.* -XepOpt:NullAway:AnnotatedPackages=io.bloomgate</errorprone>
   </properties>
 
@@ -219,7 +221,7 @@
                 <include>src/*/java/**/*.java</include>
               </includes>
               <googleJavaFormat>
-                <version>1.28.0</version>
+                <version>${google-java-format.version}</version>
               </googleJavaFormat>
             </java>
           </configuration>
@@ -239,6 +241,17 @@
       <build>
         <defaultGoal>package</defaultGoal>
       </build>
+    </profile>
+
+    <!-- The formatter uses javac's internals, so a newer JDK needs a newer one. -->
+    <profile>
+      <id>newer-jdk</id>
+      <activation>
+        <jdk>[21,)</jdk>
+      </activation>
+      <properties>
+        <google-java-format.version>1.30.0</google-java-format.version>
+      </properties>
     </profile>
 
     <!-- On unless -Dquick is given. -->
