@@ -30,8 +30,10 @@ public abstract class ReplayedResult extends Facade implements ResultSet {
   private final Rerun rerun;
   private int position = BEFORE;
   private boolean closed;
-  private boolean wasNull;
-  private boolean replayedLast;
+
+  /** The column that was read last, unless the driver's result knows of that read; else 0. */
+  private int replayedColumn;
+
   private @Nullable ResultSet real;
   private int realPosition;
 
@@ -46,27 +48,38 @@ public abstract class ReplayedResult extends Facade implements ResultSet {
   protected final ResultSet delegate() throws SQLException {
     if (real == null) {
       real = rerun.run(statement.connection, reply.requestedType);
-      follow(real);
+      catchUp(real);
       if (!isOpen()) {
         rerun.close();
       }
     } else if (isOpen()) {
-      follow(real);
+      catchUp(real);
     }
-    replayedLast = false;
     return real;
   }
 
-  private void follow(ResultSet result) throws SQLException {
-    if (position < realPosition) {
+  /** Repeats the last read too, since {@code wasNull} is the driver's to answer from now on. */
+  private void catchUp(ResultSet result) throws SQLException {
+    if (replayedColumn != 0) {
+      follow(result, ON_ROW);
+      if (result.getRow() == 1) {
+        result.getObject(replayedColumn);
+      }
+      replayedColumn = 0;
+    }
+    follow(result, position);
+  }
+
+  private void follow(ResultSet result, int wanted) throws SQLException {
+    if (wanted < realPosition) {
       result.beforeFirst();
       realPosition = BEFORE;
     }
-    if (realPosition != position) {
-      while (result.next() && position == AFTER) {
+    if (realPosition != wanted) {
+      while (result.next() && wanted == AFTER) {
         // A row may have been inserted since.
       }
-      realPosition = position;
+      realPosition = wanted;
     }
   }
 
@@ -240,8 +253,7 @@ public abstract class ReplayedResult extends Facade implements ResultSet {
     if (value == EmptyReply.UNREAD) {
       return getter.read(delegate(), column);
     }
-    wasNull = reply.cell(column, Getter.OBJECT) == null;
-    replayedLast = true;
+    replayedColumn = column;
     return value;
   }
 
@@ -251,7 +263,9 @@ public abstract class ReplayedResult extends Facade implements ResultSet {
 
   @Override
   public final boolean wasNull() throws SQLException {
-    return (replayedLast && isOpen()) ? wasNull : delegate().wasNull();
+    return (replayedColumn != 0 && isOpen())
+        ? reply.cell(replayedColumn, Getter.OBJECT) == null
+        : delegate().wasNull();
   }
 
   @Override

@@ -104,6 +104,39 @@ class ReplayTest extends Contract {
   }
 
   @Test
+  void wasNullOutlastsACallThatOnlyTheDriverCanReplyTo() throws Exception {
+    String sql = SHAPES[1];
+    rig.sameTwice(app, sql, rig.freshKey());
+    for (int type : new int[] {ResultSet.TYPE_FORWARD_ONLY, ResultSet.TYPE_SCROLL_INSENSITIVE}) {
+      for (boolean movesOn : new boolean[] {false, true}) {
+        Script script =
+            connection -> {
+              try (PreparedStatement statement =
+                  connection.prepareStatement(sql, type, ResultSet.CONCUR_READ_ONLY)) {
+                statement.setString(1, "nobody@example.com");
+                ResultSet result = statement.executeQuery();
+                List<Object> seen = new ArrayList<>(List.of(result.next()));
+                for (int column : new int[] {2, 1, 2}) {
+                  seen.add(result.getString(column));
+                  seen.add(movesOn && result.next());
+                  seen.add(result.getFetchDirection());
+                  seen.add(Calls.outcome(result, ResultSet.class, "wasNull"));
+                  if (movesOn && (type == ResultSet.TYPE_FORWARD_ONLY || !result.first())) {
+                    break;
+                  }
+                }
+                return seen.toString();
+              }
+            };
+        script.run(app);
+        long answered = rig.count("Answered");
+        assertSameAsPlain(type + ", moves on: " + movesOn, rig.oracle(), script);
+        assertThat(rig.count("Answered")).isGreaterThan(answered);
+      }
+    }
+  }
+
+  @Test
   void everyMethodOfAStatementBeforeAndAfterItsAnswer() throws Exception {
     Connection plain = rig.oracle();
     List<Method> methods =
