@@ -15,6 +15,9 @@ import org.jspecify.annotations.Nullable;
  * sum under 1.8p however many there are.
  */
 public final class KeyFilter {
+  /** A key that is added this often saturates its counters, and is never forgotten. */
+  public static final int ADDS_TO_KEEP = 8;
+
   private static final double SECOND_LAYER_SHARE = 0.2;
   private static final double TIGHTENING = 0.75;
   private static final long SMALLEST_LATER_LAYER = 1024;

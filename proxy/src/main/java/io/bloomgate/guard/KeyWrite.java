@@ -1,6 +1,7 @@
 package io.bloomgate.guard;
 
 import io.bloomgate.dialect.Column;
+import io.bloomgate.filter.KeyFilter;
 import io.bloomgate.sql.Identifier;
 import io.bloomgate.sql.Source;
 import io.bloomgate.sql.Value;
@@ -19,6 +20,9 @@ final class KeyWrite {
   @Nullable String opaque;
 
   private final List<Value> values = new ArrayList<>();
+
+  /** A counting filter needs a count for each row, since a delete may skip some of a key's rows. */
+  private boolean rowsUncounted;
 
   private KeyWrite(Guard guard, Column column) {
     this.guard = guard;
@@ -57,6 +61,7 @@ final class KeyWrite {
           ? i == column.position
           : schema.names().sameColumn(named.get(i), column.name)) {
         assigned = true;
+        rowsUncounted |= write.repeats && guard.settings.counting();
         include(write.sources.get(i));
       }
     }
@@ -80,6 +85,7 @@ final class KeyWrite {
     if (opaque != null) {
       return opaque;
     }
+    LongConsumer sink = rowsUncounted ? key -> emitForGood(key, keys) : keys;
     for (Value source : values) {
       Object value = sql.value(source.index, parameters);
       // H2's Oracle mode takes an empty string for NULL.
@@ -89,12 +95,18 @@ final class KeyWrite {
               ? !column.defaultOnNull
               : value != Parameters.UNKNOWN
                   && source.survives(value)
-                  && column.keys.ofWrite(value, keys);
+                  && column.keys.ofWrite(value, sink);
       if (!known) {
         return because("the database may convert the value; bind it with the column's own type");
       }
     }
     return null;
+  }
+
+  private static void emitForGood(long key, LongConsumer keys) {
+    for (int i = 0; i < KeyFilter.ADDS_TO_KEEP; i++) {
+      keys.accept(key);
+    }
   }
 
   /** Why the session may not send these keys as they were bound, or null. */

@@ -147,10 +147,11 @@ final class Changes {
       walk.statement(rows);
     }
     if (overridden || (columns == null && read == null)) {
-      return new Write(table, Kind.INSERT, null, emptyList(), true, null);
+      return Write.unreadableInsert(table);
     }
     if (read != null && (columns == null || columns.size() == read.sources.size())) {
-      return Write.of(table, Kind.INSERT, columns, read.sources);
+      Write insert = Write.of(table, Kind.INSERT, columns, read.sources);
+      return read.repeat ? insert.repeated() : insert;
     }
     return Write.computed(table, Kind.INSERT, columns == null ? emptyList() : columns);
   }
@@ -259,7 +260,7 @@ final class Changes {
       found.writes.addAll(assignments.read(sql.until("WHERE"), Kind.UPDATE));
     } else if (sql.accept("INSERT")) {
       List<Identifier> columns = columnList(sql);
-      found.writes.add(insertRows(table.name, columns, sql.until("WHERE"), scope));
+      found.writes.add(insertRows(table.name, columns, sql.until("WHERE"), scope).repeated());
     } else if (sql.accept("DELETE")) {
       found.writes.add(Write.delete(table.name, null));
     } else {

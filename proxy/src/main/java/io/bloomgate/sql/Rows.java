@@ -14,6 +14,9 @@ final class Rows {
 
   final List<Source> sources = new ArrayList<>();
 
+  /** Whether a branch selects from a table, and so may give its values many times. */
+  boolean repeat;
+
   private final Sources.Scope scope;
   private final List<List<Source>> positions = new ArrayList<>();
   private final List<@Nullable Identifier> labels = new ArrayList<>();
@@ -78,6 +81,7 @@ final class Rows {
         branch.expect("SELECT");
         branch.acceptAny("ALL", "DISTINCT");
         row(branch.until("FROM", "WHERE").split(), true);
+        repeat |= branch.startsWith("FROM");
       }
     } while (sql.acceptAny("UNION", "EXCEPT", "INTERSECT", "MINUS"));
   }

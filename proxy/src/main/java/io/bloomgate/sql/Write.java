@@ -28,24 +28,38 @@ public final class Write {
   /** For a DELETE whose update count is the number of rows removed with one key: that key. */
   public final @Nullable Match by;
 
-  Write(
+  /** Whether one value may go into several rows. */
+  public final boolean repeats;
+
+  private Write(
       Name table,
       Kind kind,
       @Nullable List<Identifier> columns,
       List<Source> sources,
       boolean unreadable,
-      @Nullable Match by) {
+      @Nullable Match by,
+      boolean repeats) {
     this.table = table;
     this.kind = kind;
     this.columns = columns == null ? null : Collections.unmodifiableList(columns);
     this.sources = Collections.unmodifiableList(sources);
     this.unreadable = unreadable;
     this.by = by;
+    this.repeats = repeats;
   }
 
   static Write of(Name table, Kind kind, @Nullable List<Identifier> columns, List<Source> sources) {
     boolean byOtherName = columns != null && columns.stream().anyMatch(Write::isRowId);
-    return new Write(table, kind, columns, sources, byOtherName, null);
+    return new Write(table, kind, columns, sources, byOtherName, null, kind == Kind.UPDATE);
+  }
+
+  static Write unreadableInsert(Name table) {
+    return new Write(table, Kind.INSERT, null, Collections.emptyList(), true, null, true);
+  }
+
+  /** This INSERT, once for each row of some table. */
+  Write repeated() {
+    return new Write(table, kind, columns, sources, unreadable, by, true);
   }
 
   /** MySQL's _rowid and H2's _ROWID_ are other names for an integer primary key. */
@@ -66,6 +80,6 @@ public final class Write {
 
   static Write delete(Name table, @Nullable Match by) {
     return new Write(
-        table, Kind.DELETE, Collections.emptyList(), Collections.emptyList(), false, by);
+        table, Kind.DELETE, Collections.emptyList(), Collections.emptyList(), false, by, false);
   }
 }

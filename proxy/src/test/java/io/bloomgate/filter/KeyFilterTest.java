@@ -109,7 +109,9 @@ class KeyFilterTest {
         assertThat(filter.remove(key)).isTrue();
       }
 
-      assertThat(filter.mightContain(key)).as("%d copies", copies).isEqualTo(copies >= 8);
+      assertThat(filter.mightContain(key))
+          .as("%d copies", copies)
+          .isEqualTo(copies >= KeyFilter.ADDS_TO_KEEP);
       assertThat(filter.keys()).isZero();
     }
   }
