@@ -45,6 +45,7 @@ public final class Sending {
   private int count;
   private boolean changesSession;
   private boolean unseenCode;
+  private boolean hidesErrors;
 
   /** Made only when needed, which keeps the common trip to one small object. */
   private List<Plan> controlling = Collections.emptyList();
@@ -67,6 +68,10 @@ public final class Sending {
   public void include(Sql sql, Parameters parameters) {
     last = sql.shape;
     count++;
+    if (sql.shape.plan.hidesErrors) {
+      hidesErrors = true;
+      transaction.mayFailUnseen();
+    }
     Route route = sql.shape.routeIn(engine.schema());
     if (route.quiet && !sql.modal && session.isReadable()) {
       transaction.touch();
@@ -324,7 +329,7 @@ public final class Sending {
       return;
     }
     for (Removal removal : removals) {
-      if (controlling.isEmpty() && updateCounts.applyAsLong(removal.position) > 0) {
+      if (controlling.isEmpty() && !hidesErrors && updateCounts.applyAsLong(removal.position) > 0) {
         open.removeOnCommit(() -> removal.generation.remove(removal.key, engine.tick()));
       }
     }

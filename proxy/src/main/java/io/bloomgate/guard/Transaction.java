@@ -249,6 +249,20 @@ public final class Transaction {
     }
   }
 
+  /**
+   * A call's error may never reach {@link #failed}. On MySQL it could be a deadlock, which undoes
+   * the deletes so far and lets the commit succeed.
+   */
+  public void mayFailUnseen() {
+    if (session.family() == Syntax.Family.MYSQL) {
+      synchronized (this) {
+        if (writes != null) {
+          writes.keepDeletedKeys();
+        }
+      }
+    }
+  }
+
   /** Ends the transaction if the last statement did, as under auto-commit. */
   private void settle(boolean afterFailure, boolean committed, boolean readTable) {
     long mark = mark();

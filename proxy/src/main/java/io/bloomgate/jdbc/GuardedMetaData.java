@@ -27,6 +27,7 @@ public abstract class GuardedMetaData extends Facade implements DatabaseMetaData
   protected final DatabaseMetaData delegate() {
     // The driver answers many of these with a query, which may take the transaction's snapshot.
     connection.session.transaction.touch();
+    connection.session.transaction.mayFailUnseen();
     return raw;
   }
 

@@ -65,7 +65,12 @@ public abstract class GuardedPreparedStatement extends GuardedStatement
       statement.slot = slot;
       connection.unprepared.put(slot, statement);
     } else {
-      statement = wrap(connection, sql, preparation.on(connection.raw, text));
+      try {
+        statement = wrap(connection, sql, preparation.on(connection.raw, text));
+      } catch (SQLException e) {
+        connection.session.transaction.mayFailUnseen();
+        throw e;
+      }
     }
     int kept = sql.parametersToKeep();
     statement.bound = kept == 0 ? Bindings.NONE : new Bindings(kept);

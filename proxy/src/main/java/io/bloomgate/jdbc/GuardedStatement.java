@@ -139,7 +139,11 @@ public abstract class GuardedStatement extends Facade implements Statement {
       unclaimed.returned();
     }
     connection.streamEnded();
-    if (sending.isWriting() && isStreaming(returned)) {
+    boolean streams = isStreaming(returned);
+    if (streams) {
+      session.transaction.mayFailUnseen();
+    }
+    if (streams && sending.isWriting()) {
       streaming = sending;
       connection.streams(sending);
     } else {

@@ -167,7 +167,9 @@ public abstract class ReplayedResult extends Facade implements ResultSet {
 
   @Override
   public final boolean absolute(int row) throws SQLException {
-    return movedByDriver(delegate().absolute(row), row > 0 ? AFTER : BEFORE);
+    return (scrolls() && reply.hasRow() && Math.abs(row) == 1)
+        ? moveTo(ON_ROW)
+        : movedByDriver(delegate().absolute(row), row > 0 ? AFTER : BEFORE);
   }
 
   @Override

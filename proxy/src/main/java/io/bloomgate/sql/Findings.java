@@ -19,6 +19,7 @@ final class Findings {
   final List<Definition> definitions = new ArrayList<>();
   final List<Control> controls = new ArrayList<>();
   boolean callsProcedure;
+  boolean hidesErrors;
   private @Nullable String unknown;
 
   void unknown(String what) {
@@ -53,6 +54,7 @@ final class Findings {
         unmodifiableSet(readsIfPresent),
         unmodifiableSet(calls),
         callsProcedure,
+        hidesErrors,
         unmodifiableList(writes),
         unmodifiableList(definitions),
         unmodifiableList(controls));

@@ -36,6 +36,9 @@ public final class Plan {
   /** Whether one of the calls is the target of {@code CALL} or {@code {call}}. */
   public final boolean callsProcedure;
 
+  /** Whether it can succeed although a deadlock has rolled its transaction back. */
+  public final boolean hidesErrors;
+
   public final List<Write> writes;
   public final List<Definition> definitions;
 
@@ -50,6 +53,7 @@ public final class Plan {
       Set<Name> readsIfPresent,
       Set<Name> calls,
       boolean callsProcedure,
+      boolean hidesErrors,
       List<Write> writes,
       List<Definition> definitions,
       List<Control> controls) {
@@ -60,6 +64,7 @@ public final class Plan {
     this.readsIfPresent = readsIfPresent;
     this.calls = calls;
     this.callsProcedure = callsProcedure;
+    this.hidesErrors = hidesErrors;
     this.writes = writes;
     this.definitions = definitions;
     this.controls = controls;

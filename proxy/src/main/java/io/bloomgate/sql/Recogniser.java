@@ -174,6 +174,7 @@ public final class Recogniser {
       sql.until("WHERE");
       walk.expressions(sql);
     } else if (mysql && sql.accept("DO")) {
+      found.hidesErrors = true;
       walk.expressions(sql);
     } else if (mysql && sql.accept("UNLOCK") && sql.isAnyOf("TABLE", "TABLES")) {
       found.control(Control.Kind.UNLOCK_TABLES);

@@ -62,7 +62,10 @@ final class Walk {
       }
       require(startsStatement(sql) && !sql.startsWith("WITH"));
       if (Changes.startAt(sql)) {
+        int first = found.writes.size();
         new Changes(this, found).read(sql, false);
+        // H2 may run a change inside a query once for each of the query's rows.
+        found.writes.subList(first, found.writes.size()).replaceAll(Write::repeated);
       } else {
         expressions(sql);
       }

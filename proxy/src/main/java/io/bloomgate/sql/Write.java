@@ -57,7 +57,7 @@ public final class Write {
     return new Write(table, Kind.INSERT, null, Collections.emptyList(), true, null, true);
   }
 
-  /** This INSERT, once for each row of some table. */
+  /** This write, once for each row of some table. */
   Write repeated() {
     return new Write(table, kind, columns, sources, unreadable, by, true);
   }

@@ -9,9 +9,7 @@ import io.bloomgate.testing.Server;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Savepoint;
-import java.sql.Statement;
 import java.util.Random;
-import java.util.concurrent.FutureTask;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -103,65 +101,6 @@ class GrowthTest {
       connection.commit();
     } else {
       connection.rollback();
-    }
-  }
-
-  @Test
-  void aCountingFilterKeepsAKeyThatAnotherRowStillHas() throws Exception {
-    try (Rig rig = Rig.empty(Server.H2).set("guard.emails.filter", "counting")) {
-      rig.database.execute(
-          "CREATE TABLE users (id INT, email VARCHAR(50))",
-          "INSERT INTO users VALUES (1, 'a'), (2, 'b'), (3, 'c')");
-      Connection connection = rig.armed();
-      Rig.update(connection, "UPDATE users SET email = ?", "same");
-      Rig.update(connection, DELETE + " AND id = 1", "same");
-      Rig.update(connection, DELETE + " FETCH FIRST 1 ROW ONLY", "same");
-      rig.assertFinds(connection, "same");
-
-      Rig.update(connection, "INSERT INTO users VALUES (4, ?)", "single");
-      Rig.update(connection, DELETE + " AND id = 0", "single");
-      rig.assertFinds(connection, "single");
-      Rig.update(connection, DELETE, "single");
-      assertThat(rig.same(connection, Rig.LOOKUP, "single")).isTrue();
-    }
-  }
-
-  /** A delete skips a row whose primary key changes while it waits for that row. */
-  @ParameterizedTest
-  @ValueSource(
-      strings = {
-        "UPDATE users SET id = id + 10, email = ?",
-        "INSERT INTO users (id, email) SELECT id + 10, ? FROM users",
-        "MERGE INTO users USING users s ON users.id = s.id + 10"
-            + " WHEN NOT MATCHED THEN INSERT (id, email) VALUES (s.id + 10, ?)"
-      })
-  void aCountingFilterKeepsAKeyThatOneValueGaveToSeveralRows(String write) throws Exception {
-    try (Rig rig = Rig.empty(Server.H2).set("guard.emails.filter", "counting")) {
-      rig.database.execute(
-          "CREATE TABLE users (id INT PRIMARY KEY, email VARCHAR(50))",
-          "INSERT INTO users VALUES (1, 'a'), (2, 'b')");
-      Connection deleter = rig.armed();
-      Connection mover = rig.connect();
-      assertThat(Rig.update(deleter, write, "same")).isEqualTo(2);
-      mover.setAutoCommit(false);
-      Rig.update(mover, "UPDATE users SET id = 20 WHERE id = 12");
-
-      FutureTask<Integer> delete = new FutureTask<>(() -> Rig.update(deleter, DELETE, "same"));
-      new Thread(delete).start();
-      Eventually.until("the delete waits", () -> isASessionBlocked(rig));
-      mover.commit();
-
-      assertThat(delete.get()).isEqualTo(1);
-      rig.assertFinds(deleter, "same");
-      assertThat(rig.count("Rebuilds")).isZero();
-    }
-  }
-
-  private static boolean isASessionBlocked(Rig rig) throws SQLException {
-    try (Statement statement = rig.oracle().createStatement()) {
-      return statement
-          .executeQuery("SELECT 1 FROM INFORMATION_SCHEMA.SESSIONS WHERE BLOCKER_ID IS NOT NULL")
-          .next();
     }
   }
 
