@@ -132,9 +132,7 @@ public final class Transaction {
   synchronized void expectUnseenControl() {
     murky = true;
     unusual = true;
-    if (writes != null) {
-      writes.keepDeletedKeys();
-    }
+    keepDeletedKeys();
   }
 
   synchronized void namesChanged() {
@@ -230,9 +228,7 @@ public final class Transaction {
     Writes orphan = null;
     synchronized (this) {
       returned += wasSending ? 1 : 0;
-      if (writes != null) {
-        writes.keepDeletedKeys();
-      }
+      keepDeletedKeys();
       if (isOpen() && session.family() == Syntax.Family.POSTGRESQL) {
         failed = true;
         unusual = true;
@@ -255,11 +251,13 @@ public final class Transaction {
    */
   public void mayFailUnseen() {
     if (session.family() == Syntax.Family.MYSQL) {
-      synchronized (this) {
-        if (writes != null) {
-          writes.keepDeletedKeys();
-        }
-      }
+      keepDeletedKeys();
+    }
+  }
+
+  private synchronized void keepDeletedKeys() {
+    if (writes != null) {
+      writes.keepDeletedKeys();
     }
   }
 
@@ -359,9 +357,7 @@ public final class Transaction {
 
   public synchronized void rolledBackToSavepoint() {
     failed = false;
-    if (writes != null) {
-      writes.keepDeletedKeys();
-    }
+    keepDeletedKeys();
     if (namesChanged) {
       session.forgetNames();
     }
