@@ -111,6 +111,7 @@ class KeyFilterTest {
 
       assertThat(filter.mightContain(key))
           .as("%d copies", copies)
+          .isEqualTo(copies >= 8)
           .isEqualTo(copies >= KeyFilter.ADDS_TO_KEEP);
       assertThat(filter.keys()).isZero();
     }

@@ -2,6 +2,7 @@ package io.bloomgate.guard;
 
 import static io.bloomgate.contract.Rig.INSERT;
 import static io.bloomgate.guard.Checkpoints.SCAN;
+import static io.bloomgate.testing.Threads.elsewhere;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -15,9 +16,7 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.concurrent.Callable;
 import java.util.concurrent.Future;
-import java.util.concurrent.FutureTask;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -48,12 +47,6 @@ class BuildRaceTest {
       driver.close();
       rig.close();
     }
-  }
-
-  private static <T> Future<T> elsewhere(Callable<T> task) {
-    FutureTask<T> future = new FutureTask<>(task);
-    new Thread(future).start();
-    return future;
   }
 
   private Connection inTransaction() throws SQLException {

@@ -1,5 +1,6 @@
 package io.bloomgate.guard;
 
+import static io.bloomgate.testing.Threads.elsewhere;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
@@ -11,7 +12,7 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.util.concurrent.FutureTask;
+import java.util.concurrent.Future;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -29,8 +30,11 @@ class ForgettingTest {
           "INSERT INTO users VALUES (1, 'a'), (2, 'b'), (3, 'c')");
       Connection connection = rig.armed();
       Rig.update(connection, "UPDATE users SET email = ?", "same");
+      long keys = rig.count("Keys");
       Rig.update(connection, DELETE + " AND id = 1", "same");
       Rig.update(connection, DELETE + " FETCH FIRST 1 ROW ONLY", "same");
+      // An updated key is found even after a removal, so only the count would show one.
+      assertThat(rig.count("Keys")).isEqualTo(keys);
       rig.assertFinds(connection, "same");
 
       Rig.update(connection, "INSERT INTO users VALUES (4, ?)", "single");
@@ -66,8 +70,7 @@ class ForgettingTest {
       mover.setAutoCommit(false);
       Rig.update(mover, "UPDATE users SET id = 20 WHERE id = 12");
 
-      FutureTask<Integer> delete = new FutureTask<>(() -> Rig.update(deleter, DELETE, "same"));
-      new Thread(delete).start();
+      Future<Integer> delete = elsewhere(() -> Rig.update(deleter, DELETE, "same"));
       Eventually.until("the delete waits", () -> isASessionBlocked(rig));
       mover.commit();
 
@@ -107,9 +110,8 @@ class ForgettingTest {
       app.setAutoCommit(false);
       assertThat(Rig.update(app, DELETE, "ann@example.com")).isEqualTo(1);
 
-      FutureTask<Integer> update =
-          new FutureTask<>(() -> Rig.update(winner, "UPDATE users SET name = 'A' WHERE id = 1"));
-      new Thread(update).start();
+      Future<Integer> update =
+          elsewhere(() -> Rig.update(winner, "UPDATE users SET name = 'A' WHERE id = 1"));
       Throwable failure = catchThrowable(() -> waitForTheLastPage(app, server, loser));
       assertThat(update.get()).as("the row is back, after %s", failure).isEqualTo(1);
       app.commit();

@@ -1,6 +1,7 @@
 package io.bloomgate.coherence.feed;
 
 import static io.bloomgate.coherence.feed.Followed.insert;
+import static io.bloomgate.testing.Threads.elsewhere;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
@@ -10,7 +11,7 @@ import io.bloomgate.testing.Eventually;
 import io.bloomgate.testing.Server;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.concurrent.FutureTask;
+import java.util.concurrent.Future;
 import org.junit.jupiter.api.Test;
 
 /** The rows that fall between a scan and a stream unless the join waits for them. */
@@ -41,13 +42,12 @@ class JoinTest {
     holdCommits(followed);
     Connection connection = rig.armed();
     long keys = rig.count("Keys");
-    FutureTask<Void> commit =
-        new FutureTask<>(
+    Future<Void> commit =
+        elsewhere(
             () -> {
               followed.outside(insert(HELD));
               return null;
             });
-    new Thread(commit).start();
     Eventually.until("the key has been streamed", () -> rig.count("Keys") > keys);
     long rebuilds = rig.count("Rebuilds");
     rig.orderRebuild();
