@@ -153,7 +153,7 @@
               <goal>jar</goal>
             </goals>
             <configuration>
-              <excludePackageNames>*.coherence,*.coherence.*,*.config,*.dialect,*.guard,*.jdbc,*.metrics,*.sql</excludePackageNames>
+              <excludePackageNames>*.coherence,*.coherence.*,*.config,*.dialect,*.guard,*.jdbc,*.metrics,*.runtime,*.sql</excludePackageNames>
               <doclint>none</doclint>
               <detectJavaApiLink>false</detectJavaApiLink>
               <legacyMode>true</legacyMode>

@@ -1,11 +1,13 @@
 package io.bloomgate;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
 import com.codahale.metrics.MetricRegistry;
 import io.bloomgate.coherence.Coherence;
 import io.bloomgate.config.Settings;
 import io.bloomgate.config.SettingsException;
+import io.bloomgate.guard.Endpoint;
 import io.bloomgate.guard.Engines;
-import io.bloomgate.guard.Login;
 import io.bloomgate.guard.Session;
 import io.bloomgate.jdbc.GuardedConnection;
 import io.bloomgate.jdbc.GuardedPooledConnection;
@@ -22,6 +24,7 @@ import java.util.Properties;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.BiConsumer;
 import javax.sql.CommonDataSource;
 import javax.sql.DataSource;
@@ -35,9 +38,9 @@ import org.jspecify.annotations.Nullable;
  * only for bad settings, and leave the connection open.
  */
 public final class Gateway {
-  private static final Map<List<Object>, Login> LOGINS = new ConcurrentHashMap<>();
+  private static final Map<List<Object>, Endpoint> ENDPOINTS = new ConcurrentHashMap<>();
   private static final Engines ENGINES =
-      new Engines(Coherence::peersOf, () -> LOGINS.values().removeIf(Login::isRetired));
+      new Engines(Coherence::peersOf, () -> ENDPOINTS.values().removeIf(Endpoint::isRetired));
   private static final Set<String> UNWATCHED = ConcurrentHashMap.newKeySet();
   private static final AtomicBoolean missingSettingsLogged = new AtomicBoolean();
   private static final AtomicBoolean mirrored = new AtomicBoolean();
@@ -86,6 +89,8 @@ public final class Gateway {
     Connection raw;
     try {
       raw = driver.connect(url, forDriver(info));
+    } catch (SQLException e) {
+      raw = giveWay(e, driver, url, () -> driver.connect(url, forDriver(info)));
     } finally {
       withdraw.run();
     }
@@ -104,10 +109,12 @@ public final class Gateway {
     }
     Runnable withdraw = OfferedSettings.offer(overrides);
     try {
-      Connection raw =
-          user == null && password == null
-              ? source.getConnection()
-              : source.getConnection(user, password);
+      Connection raw;
+      try {
+        raw = connectTo(source, user, password);
+      } catch (SQLException e) {
+        raw = giveWay(e, source, null, () -> connectTo(source, user, password));
+      }
       try {
         return wrap(raw, source, user, password);
       } catch (SQLException e) {
@@ -117,6 +124,54 @@ public final class Gateway {
     } finally {
       withdraw.run();
     }
+  }
+
+  private static Connection connectTo(
+      DataSource source, @Nullable String user, @Nullable String password) throws SQLException {
+    return user == null && password == null
+        ? source.getConnection()
+        : source.getConnection(user, password);
+  }
+
+  /** One more try of the application's call that opens a connection. */
+  @FunctionalInterface
+  public interface Retry<T> {
+    T open() throws SQLException;
+  }
+
+  /**
+   * The server has refused the application a connection. If ours may have taken its place, this
+   * closes them and tries again for a moment. Otherwise it throws the refusal.
+   *
+   * @param url null for a data source
+   */
+  public static <T> T giveWay(
+      SQLException refusal, Object source, @Nullable String url, Retry<T> retry)
+      throws SQLException {
+    String address = url != null ? url : Origin.urlOf(source);
+    SQLException last = refusal;
+    // The server frees a closed connection's place a few milliseconds later.
+    for (long millis = 10; millis <= 320 && gaveWay(last, source, address); millis *= 2) {
+      LockSupport.parkNanos(MILLISECONDS.toNanos(millis));
+      try {
+        return retry.open();
+      } catch (SQLException e) {
+        last = e;
+      }
+    }
+    throw last;
+  }
+
+  private static boolean gaveWay(SQLException refusal, Object source, @Nullable String url) {
+    boolean any = false;
+    for (Endpoint endpoint : ENDPOINTS.values()) {
+      boolean sameServer =
+          url == null
+              ? endpoint.sourceType == source.getClass()
+              : Origin.withoutSecrets(url).equals(Origin.withoutSecrets(endpoint.url));
+      any |= sameServer && !Origin.isOwnConnect() && endpoint.giveWay(refusal);
+    }
+    return any;
   }
 
   public static Connection wrap(Connection raw, Driver driver, String url, Properties info)
@@ -191,21 +246,21 @@ public final class Gateway {
   }
 
   private static Session open(Connection raw, Origin origin, Settings settings) {
-    Login login =
-        LOGINS.compute(
+    Endpoint endpoint =
+        ENDPOINTS.compute(
             origin.key,
             (key, known) ->
                 known != null && !known.isRetired()
                     ? known
-                    : new Login(origin.url, settings, origin, origin.loader, origin.varies));
-    login.connectWith(origin);
+                    : new Endpoint(origin.url, settings, origin, origin.sourceType, origin.varies));
+    endpoint.connectedBy(origin);
     boolean idle = settings.guards().isEmpty() && settings.recordDir() == null;
     if (idle && settings.source() == null && !missingSettingsLogged.getAndSet(true)) {
       Log.warn(
           "found no bloomgate.properties in the working directory or on the class path, so a"
               + " connection has no guards; name the file with -Dbloomgate.config=FILE");
     }
-    Session session = ENGINES.open(login, raw);
+    Session session = ENGINES.open(endpoint, raw);
     if (origin.runsScript) {
       session.ranScript();
     }
@@ -213,7 +268,7 @@ public final class Gateway {
   }
 
   private static Settings settingsFor(Origin origin) throws SQLException {
-    Login known = LOGINS.get(origin.key);
+    Endpoint known = ENDPOINTS.get(origin.key);
     return known != null && !known.isRetired() ? known.settings : load(origin.overrides);
   }
 
@@ -255,6 +310,6 @@ public final class Gateway {
       AGENT.tell("shutdown");
     }
     ENGINES.shutdown();
-    LOGINS.clear();
+    ENDPOINTS.clear();
   }
 }

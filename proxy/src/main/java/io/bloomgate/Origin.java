@@ -1,14 +1,13 @@
 package io.bloomgate;
 
 import io.bloomgate.dialect.H2Url;
-import io.bloomgate.guard.Connector;
+import io.bloomgate.guard.Endpoint;
 import java.sql.Connection;
 import java.sql.Driver;
 import java.sql.SQLException;
 import java.util.Arrays;
-import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Properties;
 import java.util.function.Predicate;
@@ -20,18 +19,21 @@ import javax.sql.XADataSource;
 import org.jspecify.annotations.Nullable;
 
 /** Where a connection came from, and so how Bloomgate can open one like it for itself. */
-final class Origin implements Connector {
+final class Origin implements Endpoint.Source {
   private static final ThreadLocal<Boolean> OWN_CONNECT = new ThreadLocal<>();
   private static final Pattern VENDOR =
       Pattern.compile("(org\\.(h2|postgresql|mariadb)|com\\.mysql)\\..*");
   private static final Pattern POOL = Pattern.compile("(?i)[?&]pool(=|=true|=1)?(&|$)");
+
+  private static final Pattern SECRET = Pattern.compile("(?i)password|token");
+  private static final Pattern SECRET_IN_URL = Pattern.compile("(?i)(?<=password=|token=)[^&;]*");
 
   /** Equal for connections that may share their settings and what is known of their database. */
   final List<Object> key;
 
   final String url;
   final Properties overrides;
-  final @Nullable ClassLoader loader;
+  final Class<?> sourceType;
 
   /** Whether connecting runs a script, as H2's {@code INIT} does. */
   final boolean runsScript;
@@ -42,17 +44,14 @@ final class Origin implements Connector {
   /** Whether it is the application's own source, which may set a schema or choose a database. */
   final boolean varies;
 
-  private interface Opener {
-    Connection open(Map<String, String> changes) throws SQLException;
-  }
+  private final Endpoint.Source opener;
 
-  private final Opener opener;
-
-  private Origin(Object source, String url, Properties info, Properties overrides, Opener opener) {
+  private Origin(
+      Object source, String url, Properties info, Properties overrides, Endpoint.Source opener) {
     this.url = url;
     this.overrides = OfferedSettings.with(overrides);
     this.opener = opener;
-    loader = source.getClass().getClassLoader();
+    sourceType = source.getClass();
     varies = !(source instanceof Driver) && !VENDOR.matcher(source.getClass().getName()).matches();
     runsScript = H2Url.runsScript(url, info);
     isPool =
@@ -61,8 +60,10 @@ final class Origin implements Connector {
                 && source.getClass().getName().startsWith("org.mariadb.")
                 && POOL.matcher(url + "&pool=" + info.get("pool")).find());
     // Tokens rotate with every connect, and must not make each a new login.
-    Properties lasting = copy(info, name -> !name.toLowerCase(Locale.ROOT).contains("password"));
-    key = Arrays.asList(varies ? source : kindOf(source), url, lasting, this.overrides);
+    Properties lasting = copy(info, name -> !SECRET.matcher(name).find());
+    key =
+        Arrays.asList(
+            varies ? source : kindOf(source), withoutSecrets(url), lasting, this.overrides);
   }
 
   /**
@@ -74,7 +75,7 @@ final class Origin implements Connector {
     if (source instanceof Driver) {
       return type;
     }
-    if (property(source, "getURL", "getUrl") == null) {
+    if (urlOf(source) == null) {
       return source;
     }
     if (!type.getName().startsWith("com.mysql.")) {
@@ -88,18 +89,28 @@ final class Origin implements Connector {
     }
   }
 
+  static String withoutSecrets(String url) {
+    return SECRET_IN_URL.matcher(url).replaceAll("");
+  }
+
+  /** The URL that a data source tells, if it does. */
+  static @Nullable String urlOf(Object source) {
+    return property(source, "getURL", "getUrl");
+  }
+
   static Origin of(Driver driver, String url, Properties info) {
     Properties forDriver = copy(info, name -> !isSetting(name));
     return new Origin(
         driver, url, forDriver, copy(info, Origin::isSetting), via(driver, url, forDriver));
   }
 
-  private static Opener via(Driver driver, String url, Properties info) {
-    return changes -> {
+  private static Endpoint.Source via(Driver driver, String url, Properties info) {
+    return (changes, limits) -> {
+      Map<String, String> all = new HashMap<>(limits);
+      all.putAll(changes);
       Properties changed = copy(info, name -> true);
-      changed.putAll(changes);
-      Connection own =
-          driver.connect(H2Url.forOwnUse(without(changes, url)), H2Url.forOwnUse(changed));
+      changed.putAll(all);
+      Connection own = driver.connect(H2Url.forOwnUse(without(all, url)), H2Url.forOwnUse(changed));
       if (own == null) {
         throw new SQLException("The driver no longer accepts its URL", "08001");
       }
@@ -111,7 +122,12 @@ final class Origin implements Connector {
   private static String without(Map<String, String> changes, String url) {
     String rest = url;
     for (String name : changes.keySet()) {
-      rest = rest.replaceAll("(?i)(?<=[?&])" + Pattern.quote(name) + "=[^&]*&?", "");
+      rest =
+          rest.replaceAll(
+              "(?i)(?<=[?&;])"
+                  + Pattern.quote(name)
+                  + (rest.contains("?") ? "=[^&]*&?" : "=[^;]*;?"),
+              "");
     }
     return changes.containsKey("database") ? rest.replaceFirst("(//[^/?]*/)[^?]*", "$1") : rest;
   }
@@ -125,17 +141,17 @@ final class Origin implements Connector {
       @Nullable String user,
       @Nullable String password)
       throws SQLException {
-    String declared = property(source, "getURL", "getUrl");
+    String declared = urlOf(source);
     String url = declared != null || raw == null ? declared : raw.getMetaData().getURL();
     Properties info = new Properties();
     putIfKnown(info, "user", user != null ? user : property(source, "getUser", "getUsername"));
     putIfKnown(info, "password", user != null ? password : property(source, "getPassword"));
-    Opener opener =
-        changes -> {
+    Endpoint.Source opener =
+        (changes, limits) -> {
           if (declared != null && declared.startsWith("jdbc:postgresql:") && !changes.isEmpty()) {
             // pgjdbc's data sources spell out all their properties in the URL.
             return via(driverOf(source, "org.postgresql.Driver", declared), declared, info)
-                .open(changes);
+                .open(changes, limits);
           }
           String other = changes.get("user");
           return other == null
@@ -179,19 +195,15 @@ final class Origin implements Connector {
   }
 
   @Override
-  public Connection open() throws SQLException {
-    return open(Collections.emptyMap());
-  }
-
-  @Override
-  public Connection open(Map<String, String> changes) throws SQLException {
+  public Connection open(Map<String, String> changes, Map<String, String> limits)
+      throws SQLException {
     Thread thread = Thread.currentThread();
     ClassLoader before = thread.getContextClassLoader();
     OWN_CONNECT.set(true);
     // Drivers look there for socket factories and authentication plugins.
-    thread.setContextClassLoader(loader);
+    thread.setContextClassLoader(sourceType.getClassLoader());
     try {
-      return opener.open(changes);
+      return opener.open(changes, limits);
     } finally {
       thread.setContextClassLoader(before);
       OWN_CONNECT.remove();

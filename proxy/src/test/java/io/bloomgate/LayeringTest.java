@@ -25,7 +25,10 @@ class LayeringTest {
           "io.bloomgate.sql..");
 
   private static final String[] GROUND = {
-    "io.bloomgate.filter..", "io.bloomgate.config..", "io.bloomgate.metrics.."
+    "io.bloomgate.filter..",
+    "io.bloomgate.config..",
+    "io.bloomgate.metrics..",
+    "io.bloomgate.runtime.."
   };
 
   @Test

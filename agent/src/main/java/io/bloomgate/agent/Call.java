@@ -6,8 +6,10 @@ import java.sql.Driver;
 import java.sql.SQLException;
 import java.util.Properties;
 import javax.sql.CommonDataSource;
+import javax.sql.ConnectionPoolDataSource;
 import javax.sql.DataSource;
 import javax.sql.PooledConnection;
+import javax.sql.XADataSource;
 import org.jspecify.annotations.Nullable;
 
 /** One call, still running, of a hooked method that opens a connection. */
@@ -27,6 +29,7 @@ final class Call {
   /** Whether a call further in has wrapped a connection, which this one merely passes on. */
   boolean wrappedInside;
 
+  private final String method;
   private final boolean isDriver;
   private final Object receiver;
   private final @Nullable Object first;
@@ -40,7 +43,8 @@ final class Call {
     this.className = (String) site[CLASS];
     this.vendor = Vendor.of(className);
     this.outer = outer;
-    this.isDriver = site[METHOD].equals("connect");
+    this.method = (String) site[METHOD];
+    this.isDriver = method.equals("connect");
     this.receiver = site[RECEIVER];
     this.first = site.length > FIRST_ARGUMENT ? site[FIRST_ARGUMENT] : null;
     this.second = site.length > FIRST_ARGUMENT ? site[FIRST_ARGUMENT + 1] : null;
@@ -72,6 +76,43 @@ final class Call {
   /** Code inside the database gets a view of the session whose statement is running it. */
   boolean isInsideDatabase() {
     return isDriver && "jdbc:default:connection".equals(first);
+  }
+
+  /**
+   * Calls the driver again if Bloomgate's own connections were in the way. Null if it still fails.
+   */
+  @Nullable Object retry(Throwable failure) {
+    if (!(failure instanceof SQLException) || vendor == Vendor.OTHER) {
+      return null;
+    }
+    try {
+      return Gateway.giveWay(
+          (SQLException) failure, receiver, isDriver ? (String) first : null, this::open);
+    } catch (SQLException | RuntimeException | Error e) {
+      return null;
+    }
+  }
+
+  private Object open() throws SQLException {
+    String text = (String) first;
+    if (isDriver) {
+      return ((Driver) receiver)
+          .connect(text, second == null ? null : Gateway.forDriver((Properties) second));
+    }
+    String password = (String) second;
+    switch (method) {
+      case "getXAConnection":
+        XADataSource xa = (XADataSource) receiver;
+        return text == null ? xa.getXAConnection() : xa.getXAConnection(text, password);
+      case "getPooledConnection":
+        ConnectionPoolDataSource pooled = (ConnectionPoolDataSource) receiver;
+        return text == null
+            ? pooled.getPooledConnection()
+            : pooled.getPooledConnection(text, password);
+      default:
+        DataSource plain = (DataSource) receiver;
+        return text == null ? plain.getConnection() : plain.getConnection(text, password);
+    }
   }
 
   Object wrap(Object opened) throws SQLException {

@@ -20,8 +20,9 @@ import org.jspecify.annotations.Nullable;
  * try {
  *   opened = connect$bloomgate((String) call[3], (Properties) call[4]);
  * } catch (Throwable failure) {
- *   exit.apply(null);
- *   throw failure;
+ *   opened = exit.apply(failure); // A second try may have succeeded.
+ *   if (opened == null) throw failure;
+ *   return (Connection) opened;
  * }
  * return (Connection) exit.apply(opened);
  * }</pre>
@@ -156,9 +157,20 @@ final class HookWriter extends ClassVisitor implements Opcodes {
       locals[exit] = FUNCTION;
       code.visitFrame(F_FULL, locals.length, locals, 1, new Object[] {"java/lang/Throwable"});
     }
+    Label rethrow = new Label();
+    code.visitInsn(DUP);
     code.visitVarInsn(ALOAD, exit);
-    code.visitInsn(ACONST_NULL);
+    code.visitInsn(SWAP);
     apply(code);
+    code.visitInsn(DUP);
+    code.visitJumpInsn(IFNULL, rethrow);
+    code.visitTypeInsn(CHECKCAST, Type.getReturnType(descriptor).getInternalName());
+    code.visitInsn(ARETURN);
+
+    code.visitLabel(rethrow);
+    if (hasFrames) {
+      code.visitFrame(F_FULL, 0, new Object[0], 2, new Object[] {"java/lang/Throwable", OBJECT});
+    }
     code.visitInsn(POP);
     code.visitInsn(ATHROW);
     code.visitMaxs(0, 0);

@@ -10,7 +10,8 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What rewritten drivers call: once on the way in, and with the result on the way out.
+ * What rewritten drivers call: once on the way in, and with the result or the failure on the way
+ * out.
  *
  * <p>A vendor's entry points call each other and cast the results, so only its outermost call is
  * wrapped. A session that begins outside any such call cannot be wrapped at all.
@@ -19,7 +20,8 @@ import org.jspecify.annotations.Nullable;
  * must stop the guards: a key written through a connection that we missed would read as absent.
  */
 final class Hooks implements Function<Object[], Function<@Nullable Object, @Nullable Object>> {
-  private static final Function<@Nullable Object, @Nullable Object> UNCHANGED = Function.identity();
+  private static final Function<@Nullable Object, @Nullable Object> UNCHANGED =
+      outcome -> outcome instanceof Throwable ? null : outcome;
   private static final ThreadLocal<Call> innermost = new ThreadLocal<>();
 
   private final ConcreteCasts casts;
@@ -58,7 +60,9 @@ final class Hooks implements Function<Object[], Function<@Nullable Object, @Null
       return UNCHANGED;
     }
     Call call = new Call(site, outer);
-    Function<@Nullable Object, @Nullable Object> exit = opened -> exit(call, opened);
+    Function<@Nullable Object, @Nullable Object> exit =
+        outcome ->
+            exit(call, outcome instanceof Throwable ? call.retry((Throwable) outcome) : outcome);
     innermost.set(call);
     return exit;
   }

@@ -58,7 +58,7 @@ final class CheckCommand implements Callable<Integer> {
     Rehearsal rehearsal;
     OtherWriters writers;
     try (Connection connection = target.connect()) {
-      rehearsal = new Rehearsal(connection, target.plainUrl(), settings);
+      rehearsal = new Rehearsal(connection, target::connectAgain, target.plainUrl(), settings);
       writers = new OtherWriters(settings, target, rehearsal.forecasts);
       writers.check(connection);
     } catch (SQLException e) {

@@ -90,6 +90,15 @@ final class Target {
     }
   }
 
+  /** Opens a second connection, once the first has shown that the driver can be loaded. */
+  Connection connectAgain() throws SQLException {
+    try {
+      return connectAs(null, null);
+    } catch (InputException e) {
+      throw new SQLException(e.getMessage(), e);
+    }
+  }
+
   /** Where the name or the secret is null, the application's own is used. */
   Connection connectAs(@Nullable String name, @Nullable String secret)
       throws InputException, SQLException {

@@ -19,17 +19,17 @@ public final class Coherence {
       String label,
       Connector connector,
       Settings settings,
-      Runnable onReconnect) {
+      Runnable onRedefinition) {
     if (settings.writers() == Writers.REDIS) {
-      return RedisPeers.on(family, label, connector, settings, onReconnect);
+      return RedisPeers.on(family, label, connector, settings);
     }
 
     if (settings.writers() == Writers.ANY) {
       return family == Syntax.Family.H2
           ? new RefusedPeers(Feed.NO_LOG)
-          : new Feed(family, label, connector, settings, onReconnect);
+          : new Feed(family, label, connector, settings, onRedefinition);
     }
 
-    return Rosters.on(family, identity, label, connector, settings.lease(), onReconnect);
+    return Rosters.on(family, identity, label, connector, settings.lease());
   }
 }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.bloomgate.guard.Peers;
 import io.bloomgate.metrics.Log;
+import io.bloomgate.runtime.Background;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -35,7 +36,8 @@ final class JvmRoster implements Peers {
 
   private final String database;
   private final long lease;
-  private final Herald herald;
+  private final Background threads;
+  private final RosterListeners listeners;
   private final ReentrantLock lock = new ReentrantLock();
   private final Map<String, JvmSeat> seats = new HashMap<>();
   private boolean closed;
@@ -43,7 +45,8 @@ final class JvmRoster implements Peers {
   JvmRoster(String database, String label, Duration lease) {
     this.database = database;
     this.lease = lease.toNanos();
-    herald = new Herald(label);
+    threads = new Background("roster " + label);
+    listeners = new RosterListeners(threads);
   }
 
   @Override
@@ -58,7 +61,7 @@ final class JvmRoster implements Peers {
     }
     seat.run();
     seat.alertPeers();
-    herald.listen(seat, onChange);
+    listeners.add(seat, onChange);
     return seat;
   }
 
@@ -77,7 +80,7 @@ final class JvmRoster implements Peers {
       lock.unlock();
     }
     left.forEach(JvmSeat::alertPeers);
-    herald.close();
+    threads.close(2_000, true);
   }
 
   private static MBeanServer server() {
@@ -127,7 +130,7 @@ final class JvmRoster implements Peers {
       } finally {
         lock.unlock();
       }
-      herald.announceIn(0);
+      listeners.tellIn(0);
     }
 
     private void look() throws JMException {
@@ -139,7 +142,7 @@ final class JvmRoster implements Peers {
         peerInSight = false;
         quietFrom = System.nanoTime() + lease;
         suspend(Lease.PEER_LEFT);
-        herald.runIn(lease, this);
+        threads.inOrder(lease, this);
       } else if (term == 0 && System.nanoTime() - quietFrom >= 0) {
         term = ++terms;
         doubt = "";

@@ -73,8 +73,13 @@ final class Lease implements Peers.Seat {
 
   @Override
   public long term() {
+    return termAt(clock.getAsLong());
+  }
+
+  @Override
+  public long termAt(long now) {
     Standing current = standing;
-    return clock.getAsLong() - current.until < 0 ? current.term : 0;
+    return now - current.until < 0 ? current.term : 0;
   }
 
   @Override

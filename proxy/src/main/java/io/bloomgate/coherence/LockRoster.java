@@ -7,6 +7,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.bloomgate.dialect.Locks.Sighting;
 import io.bloomgate.metrics.Log;
+import io.bloomgate.runtime.Background;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -36,10 +37,11 @@ final class LockRoster implements Roster {
   private final String label;
   private final LockSession session;
   private final long lease;
-  private final Runnable onReconnect;
+
   private final Admission admission;
-  private final Herald herald;
-  private final Daemons poller;
+  private final Background threads;
+  private final RosterListeners listeners;
+
   private final Map<String, Signaller> signallers = new ConcurrentHashMap<>();
 
   /** Guards the fields below. Never held while talking to the database, the log or a listener. */
@@ -53,14 +55,14 @@ final class LockRoster implements Roster {
   private int failures;
   private boolean closed;
 
-  LockRoster(String label, LockSession session, Duration lease, Runnable onReconnect) {
+  LockRoster(String label, LockSession session, Duration lease) {
     this.label = label;
     this.session = session;
     this.lease = lease.toNanos();
-    this.onReconnect = onReconnect;
+
     admission = new Admission(this.lease, System::nanoTime);
-    herald = new Herald(label);
-    poller = new Daemons("roster " + label);
+    threads = new Background("roster " + label);
+    listeners = new RosterListeners(threads);
   }
 
   @Override
@@ -75,13 +77,13 @@ final class LockRoster implements Roster {
           return seat;
         }
         if (seats.isEmpty()) {
-          poller.newThread(this::poll).start();
+          threads.start(this::poll);
         }
         seats.put(column, seat);
         admission.review(seats.values());
         lookNow();
       }
-      herald.listen(seat, onChange);
+      listeners.add(seat, onChange);
       return seat;
     } finally {
       lock.unlock();
@@ -156,8 +158,7 @@ final class LockRoster implements Roster {
     } finally {
       lock.unlock();
     }
-    herald.close();
-    poller.awaitEnd(2L * session.timeoutMillis() + 1_000);
+    threads.close(2L * session.timeoutMillis() + 1_000, true);
   }
 
   private void poll() {
@@ -166,7 +167,9 @@ final class LockRoster implements Roster {
         look();
       } catch (SQLException | RuntimeException | Error e) {
         // In this order: the term must be over before the locks are.
-        String doubt = doubtAfter(Log.describe(e));
+        String doubt =
+            "Bloomgate's own connection, which watches for other writers, is down: "
+                + session.explain(e);
         update(() -> recordFailure(doubt));
         signallers.values().forEach(signaller -> signaller.lost(doubt));
         session.hangUp();
@@ -237,8 +240,8 @@ final class LockRoster implements Roster {
       long[] withdrawals) {
     if (failures > 0) {
       failures = 0;
-      herald.runIn(0, onReconnect);
-      herald.runIn(0, () -> Log.info("Rejoined the roster of " + label + "."));
+
+      threads.inOrder(0, () -> Log.info("Rejoined the roster of " + label + "."));
     }
     // Seats are only ever appended, so those that were looked at come first.
     List<Lease> leases = new ArrayList<>(seats.values());
@@ -260,19 +263,13 @@ final class LockRoster implements Roster {
       nextLook = now + Math.min(nextLook - now, seat.holdLeft(now));
     }
     // The next look may hang, and the listeners must hear of the lapse all the same.
-    herald.announceIn(lease);
-  }
-
-  private static String doubtAfter(String cause) {
-    return "Bloomgate's own connection, which watches for other writers, failed ("
-        + cause
-        + "); it keeps trying, so check that the database allows this user another connection";
+    listeners.tellIn(lease);
   }
 
   private void recordFailure(String doubt) {
     seats.values().forEach(seat -> seat.lost(doubt));
     if (failures == 0) {
-      herald.runIn(0, () -> Log.warn("Off the roster of " + label + ": " + doubt + "."));
+      threads.inOrder(0, () -> Log.warn("Off the roster of " + label + ": " + doubt + "."));
     }
     long pause = failures == 0 ? 0 : Math.min(LAST_RETRY, FIRST_RETRY << (failures - 1));
     failures = Math.min(failures + 1, 16);
@@ -287,7 +284,7 @@ final class LockRoster implements Roster {
         change.run();
         admission.review(seats.values());
         reviewed.signalAll();
-        herald.announceIn(0);
+        listeners.tellIn(0);
       }
     } finally {
       lock.unlock();

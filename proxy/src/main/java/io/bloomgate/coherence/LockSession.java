@@ -1,10 +1,10 @@
 package io.bloomgate.coherence;
 
 import io.bloomgate.dialect.Locks;
+import io.bloomgate.dialect.Sql;
 import io.bloomgate.guard.Connector;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.sql.SQLFeatureNotSupportedException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -52,7 +52,15 @@ final class LockSession {
   }
 
   List<Locks.Sighting> look(List<String> columns, Set<Long> signals) throws SQLException {
-    return locks.look(connection(), columns, new ArrayList<>(signals));
+    Connection own = connection();
+    List<Locks.Sighting> sightings = locks.look(own, columns, new ArrayList<>(signals));
+    // After the look: locks that were seen on another server prove nothing about this one.
+    connector.verify(own);
+    return sightings;
+  }
+
+  String explain(Throwable failure) {
+    return connector.explain(failure);
   }
 
   void leave(List<String> columns) {
@@ -71,24 +79,15 @@ final class LockSession {
     Connection old = connection;
     connection = null;
     shown.clear();
-    try {
-      if (old != null) {
-        old.close();
-      }
-    } catch (SQLException | RuntimeException expected) {
-      // It was broken already.
+    if (old != null) {
+      connector.close(old);
     }
   }
 
   private Connection connection() throws SQLException {
     if (connection == null) {
       connection = connector.open();
-      try {
-        connection.setNetworkTimeout(Runnable::run, timeoutMillis);
-      } catch (SQLFeatureNotSupportedException | SecurityException expected) {
-        // A silent network then delays recovery, but the lease still runs out on time.
-      }
-      connection.setAutoCommit(true);
+      Sql.limitSilence(connection, timeoutMillis);
     }
     return connection;
   }

@@ -17,32 +17,26 @@ public final class Rosters {
    * @param databaseIdentity equal in every copy of Bloomgate that reaches this database
    * @param label names the database in logs and thread names
    * @param lease how long one look at the peers is trusted
-   * @param onReconnect told, on a thread of the roster, that its connection was lost and is back
    */
   public static Peers on(
       Syntax.Family family,
       String databaseIdentity,
       String label,
       Connector connector,
-      Duration lease,
-      Runnable onReconnect) {
+      Duration lease) {
     if (lease.isZero() || lease.isNegative()) {
       throw new IllegalArgumentException("A lease must be longer than zero, not " + lease);
     }
-    Roster roster = onServer(family, label, connector, lease, onReconnect);
+    Roster roster = onServer(family, label, connector, lease);
     return roster == null ? new JvmRoster(databaseIdentity, label, lease) : roster;
   }
 
   /** As {@link #on}, but null for a database in which processes cannot find each other. */
   public static @Nullable Roster onServer(
-      Syntax.Family family,
-      String label,
-      Connector connector,
-      Duration lease,
-      Runnable onReconnect) {
+      Syntax.Family family, String label, Connector connector, Duration lease) {
     Locks locks = Locks.of(family, lease);
     return locks == null
         ? null
-        : new LockRoster(label, new LockSession(locks, connector, lease), lease, onReconnect);
+        : new LockRoster(label, new LockSession(locks, connector, lease), lease);
   }
 }

@@ -7,7 +7,9 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,9 +41,53 @@ public interface Dialect {
   /** Asks the server what it is. */
   Server server(Connection c, String url) throws SQLException;
 
+  /** Asks for the hourly limits of this connection's account. */
+  Quota quota(Connection c) throws SQLException;
+
   /**
-   * Asks how this session reads SQL and names. This may begin a transaction, and never ends one:
-   * another thread may have written in it meanwhile.
+   * Whether a proxy may run this connection's statements in different sessions, and so on different
+   * servers, without the driver noticing.
+   *
+   * @param another opens a second connection of ours, which this method closes
+   */
+  boolean movesBetweenSessions(Connection own, Opener another) throws SQLException;
+
+  /** Opens a connection. */
+  @FunctionalInterface
+  interface Opener {
+    Connection open() throws SQLException;
+  }
+
+  /**
+   * How many more connections this account could open and still leave a small reserve. Negative if
+   * the reserve is being used. A limit that the account may not read counts as none, and shows only
+   * when a connection is refused.
+   */
+  long spareConnections(Connection own) throws SQLException;
+
+  /** The driver properties that bound its connect and its login, and keep it from reconnecting. */
+  Map<String, String> connectLimits(int seconds);
+
+  /** Has the server end this session, and so free its locks, after so long without a statement. */
+  void limitIdleTime(Connection own, int seconds) throws SQLException;
+
+  /** A statement that puts back the session settings which these methods change, or null. */
+  @Nullable String savedSettings(Connection own) throws SQLException;
+
+  /** A way to cut the connection from any thread, which sends nothing and opens nothing. */
+  Runnable disconnector(Connection own);
+
+  /**
+   * Tells from now on whether the driver still uses the same socket. Some reconnect by themselves,
+   * perhaps to another server. Neither this nor the result sends anything.
+   */
+  BooleanSupplier sameSocket(Connection raw);
+
+  Failure classify(SQLException failure);
+
+  /**
+   * Asks how this session reads SQL and names. It takes one round trip, and may begin a
+   * transaction. It never ends or aborts one: another thread may have written in it meanwhile.
    */
   SessionState session(Connection c, Collection<Column> guarded) throws SQLException;
 
@@ -73,8 +119,8 @@ public interface Dialect {
   /** Prepares a scan, and sends nothing yet. A scan that fails closes {@code own}. */
   Scan scan(Connection own, Column column);
 
-  /** The transactions that are prepared and undecided; empty where they cannot be listed. */
-  Set<String> preparedTransactions(Connection own) throws SQLException;
+  /** The transactions that are prepared and undecided; null if this account may not list them. */
+  @Nullable Set<String> preparedTransactions(Connection own) throws SQLException;
 
   /**
    * The driver's record of the transaction. Never throws.

@@ -53,7 +53,8 @@ final class DriverGetter {
         return call(type, c);
       }
       if (type == null || !c.isWrapperFor(type)) {
-        type = load(Thread.currentThread().getContextClassLoader()).orElse(null);
+        ClassLoader context = Thread.currentThread().getContextClassLoader();
+        type = load(context != null ? context : getClass().getClassLoader()).orElse(null);
       }
       if (type != null && c.isWrapperFor(type)) {
         return call(type, c.unwrap(type));
@@ -61,6 +62,15 @@ final class DriverGetter {
       Connection inner = c.unwrap(Connection.class);
       type = types.get(inner.getClass()).orElse(null);
       return type != null && type.isInstance(inner) ? call(type, inner) : null;
+    } catch (Throwable e) { // A method handle declares Throwable.
+      return null;
+    }
+  }
+
+  /** As {@link #get}, but starting from an object of the driver that is no connection. */
+  @Nullable Object of(Object target) {
+    try {
+      return call(target.getClass(), target);
     } catch (Throwable e) { // A method handle declares Throwable.
       return null;
     }

@@ -8,18 +8,23 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** H2 2.x, in this process or over TCP. */
 final class H2Dialect implements Dialect {
   static final Syntax SYNTAX = new Syntax(Syntax.Family.H2, false, true);
 
-  /** H2's own isolation level, beyond those of JDBC. */
-  private static final int SNAPSHOT = 6;
+  /** How often a TCP client has reconnected, as it does under AUTO_RECONNECT. */
+  private static final DriverGetter RECONNECTS =
+      new DriverGetter(
+          "org.h2.jdbc.JdbcConnection#getSession", "org.h2.engine.SessionRemote#getLastReconnect");
 
   private static final DriverGetter DATABASE = embedded("getDatabase");
   private static final DriverGetter SESSION_ID = embedded("getId");
@@ -68,7 +73,7 @@ final class H2Dialect implements Dialect {
       refusal = "the URL names an H2 cluster; use a URL for one server";
     }
     boolean shared = H2Identity.isRemote(location) || isAutoServer(url, row.text(0));
-    return new Server(location, refusal, !shared, !staysOpen(c, url), row.isNull(0));
+    return new Server(location, refusal, false, !shared, !staysOpen(c, url), row.isNull(0));
   }
 
   /** AUTO_SERVER may also be a property, or another connection's; its lock file always tells. */
@@ -92,7 +97,9 @@ final class H2Dialect implements Dialect {
         Sql.row(
             c,
             "SELECT DATABASE_PATH(), CURRENT_USER, CURRENT_SCHEMA, "
-                + (supported ? "CURRENT_PATH" : "''"));
+                + (supported
+                    ? "CURRENT_PATH, ISOLATION_LEVEL, SERVER FROM INFORMATION_SCHEMA.SESSIONS WHERE SESSION_ID = SESSION_ID()"
+                    : "'', '', ''"));
     Set<String> path = new LinkedHashSet<>();
     path.add(row.text(2));
     Sql.names(row.text(3)).forEach(schema -> path.add(schema.text));
@@ -109,17 +116,81 @@ final class H2Dialect implements Dialect {
             .forEach(shadowed::add);
       }
     }
-    int isolation = c.getTransactionIsolation();
+
     return new SessionState(
-        H2Identity.of(c, row.text(0)),
+        H2Identity.of(c, row.text(0), row.text(5)),
         row.text(1),
         new ArrayList<>(path),
         shadowed,
         SYNTAX,
         Character.MAX_CODE_POINT,
-        isolation == SNAPSHOT ? Connection.TRANSACTION_REPEATABLE_READ : isolation,
+        SessionState.isolation(row.is(4, "SNAPSHOT") ? "REPEATABLE READ" : row.text(4)),
         true,
-        "");
+        "",
+        0);
+  }
+
+  @Override
+  public Quota quota(Connection c) {
+    return Quota.NONE;
+  }
+
+  @Override
+  public boolean movesBetweenSessions(Connection own, Opener another) {
+    return false;
+  }
+
+  @Override
+  public long spareConnections(Connection own) {
+    return Long.MAX_VALUE / 2;
+  }
+
+  @Override
+  public Map<String, String> connectLimits(int seconds) {
+    // H2 keeps this timeout for the life of the connection, and ignores setNetworkTimeout.
+    return supported
+        ? Collections.singletonMap("NETWORK_TIMEOUT", "" + 3000 * seconds)
+        : Collections.emptyMap();
+  }
+
+  @Override
+  public void limitIdleTime(Connection own, int seconds) {}
+
+  @Override
+  public @Nullable String savedSettings(Connection own) {
+    return null;
+  }
+
+  @Override
+  public Runnable disconnector(Connection own) {
+    return () -> {};
+  }
+
+  @Override
+  public BooleanSupplier sameSocket(Connection raw) {
+    Object first = RECONNECTS.get(raw);
+    return first == null ? () -> true : () -> first.equals(RECONNECTS.get(raw));
+  }
+
+  @Override
+  public Failure classify(SQLException failure) {
+    switch (failure.getErrorCode()) {
+      case 90096:
+        return Failure.DENIED;
+      case 50200:
+        return Failure.LOCKED;
+      case 42102:
+      case 42122:
+        return Failure.REDEFINED;
+      case 90067:
+      case 90098:
+      case 90121:
+        return Failure.ofStandard(failure) == Failure.SILENCE
+            ? Failure.SILENCE
+            : Failure.DISCONNECTED;
+      default:
+        return Failure.ofStandard(failure);
+    }
   }
 
   @Override
@@ -160,8 +231,13 @@ final class H2Dialect implements Dialect {
   }
 
   @Override
-  public Set<String> preparedTransactions(Connection own) throws SQLException {
+  public @Nullable Set<String> preparedTransactions(Connection own) throws SQLException {
     own.setAutoCommit(true);
+    // To any other user the list is empty.
+    String admin = "SELECT IS_ADMIN FROM INFORMATION_SCHEMA.USERS WHERE USER_NAME = CURRENT_USER";
+    if (!Sql.row(own, admin).flag(0)) {
+      return null;
+    }
     return Sql.texts(own, "SELECT TRANSACTION_NAME FROM INFORMATION_SCHEMA.IN_DOUBT");
   }
 

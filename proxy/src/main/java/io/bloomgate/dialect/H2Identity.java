@@ -26,8 +26,12 @@ final class H2Identity {
     return location.startsWith("tcp:") || location.startsWith("ssl:");
   }
 
-  /** {@code file} is the database's canonical path, and empty for one in memory. */
-  static String of(Connection c, String file) throws SQLException {
+  /**
+   * @param file the database's canonical path, and empty for one in memory
+   * @param listener the address at which the server says that it was reached. It changes when a
+   *     proxy leads the URL's address to another server.
+   */
+  static String of(Connection c, String file, String listener) throws SQLException {
     String location = H2Url.location(c.getMetaData().getURL());
     Object session = SESSION.get(c);
     Class<?> h2 = (session == null ? c.getMetaData() : session).getClass();
@@ -40,7 +44,10 @@ final class H2Identity {
     int port = remote.group(2) == null ? DEFAULT_PORT : Integer.parseInt(remote.group(2));
     // An application may reach its embedded database through its own TCP server too. Taken for two
     // databases, each would miss the other's writes.
-    String server = host.equals("localhost") && serves(h2, port) ? thisCopy : host + ":" + port;
+    String server =
+        host.equals("localhost") && serves(h2, port)
+            ? thisCopy
+            : host + ":" + port + " " + listener;
     return server + "/" + (file.isEmpty() ? remote.group(3) : file);
   }
 

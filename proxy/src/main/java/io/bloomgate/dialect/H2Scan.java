@@ -7,29 +7,28 @@ import java.sql.Statement;
 /** Scans an H2 table lazily; by default H2 would first copy the whole column. */
 final class H2Scan extends StreamingScan {
   H2Scan(Connection own, Column column) {
-    super(own, column);
-  }
-
-  /** Keeps the pages that a lazy result still needs from being reused by the writers beside it. */
-  @Override
-  int isolation() {
-    return Connection.TRANSACTION_REPEATABLE_READ;
+    // A lazy result does no work between two batches, so a scan stops without being disconnected.
+    super(own, column, () -> {});
   }
 
   @Override
-  void stream(Statement statement, Batches sink) throws SQLException {
-    statement.execute("SET LAZY_QUERY_EXECUTION TRUE");
-    statement.execute("SET LOCK_TIMEOUT 1000"); // A wait for a lock cannot be cancelled.
+  void begin(Statement statement, boolean dirty) throws SQLException {
+    // A snapshot keeps the pages that a lazy result still needs from being reused by writers.
+    own.setTransactionIsolation(
+        dirty ? Connection.TRANSACTION_READ_UNCOMMITTED : Connection.TRANSACTION_REPEATABLE_READ);
+    statement.execute("SET LOCK_TIMEOUT 1000");
     statement.setQueryTimeout(0);
     statement.setFetchSize(BATCH);
+  }
+
+  @Override
+  boolean stream(Statement statement, int part, Batches sink) throws SQLException {
+    statement.execute("SET LAZY_QUERY_EXECUTION TRUE");
     drain(
         statement.executeQuery(
             "SELECT " + column.quotedName('"') + " FROM " + column.quotedTable('"')),
         sink);
     statement.execute("SET LAZY_QUERY_EXECUTION FALSE");
+    return false;
   }
-
-  /** A lazy result does no work between two batches, so the flag is enough. */
-  @Override
-  void interrupt(Statement statement) {}
 }

@@ -60,6 +60,9 @@ final class MySqlColumns extends ColumnReader {
 
   @Override
   List<Attribute> attributes(Relation table) throws SQLException {
+    // First, since it waits for DDL that is already in the binary log but not yet committed.
+    String name = Sql.quote(table.schema, '`') + "." + Sql.quote(table.name, '`');
+    String definition = Sql.row(own, "SHOW CREATE TABLE " + name).text(1);
     List<Attribute> attributes = new ArrayList<>();
     for (Sql.Row row : Sql.rows(own, COLUMNS, table.schema, table.name)) {
       if (!row.text(9).equals(table.schema) || !row.text(10).equals(table.name)) {
@@ -86,16 +89,13 @@ final class MySqlColumns extends ColumnReader {
       column.undecodable = row.text(2).endsWith("*/");
       attributes.add(column);
     }
-    if (!attributes.isEmpty()) {
-      markCascades(table, attributes);
-    }
+    markCascades(definition, attributes);
     return attributes;
   }
 
   /** MariaDB's information schema hides foreign keys from an account that may only read. */
-  private void markCascades(Relation table, List<Attribute> attributes) throws SQLException {
-    String name = Sql.quote(table.schema, '`') + "." + Sql.quote(table.name, '`');
-    Matcher key = CASCADING_KEY.matcher(Sql.row(own, "SHOW CREATE TABLE " + name).text(1));
+  private void markCascades(String definition, List<Attribute> attributes) throws SQLException {
+    Matcher key = CASCADING_KEY.matcher(definition);
     while (key.find()) {
       String columns = ", " + withoutQuotes(key.group(1)) + ", ";
       attributes.forEach(a -> a.cascaded |= columns.contains(", " + withoutQuotes(a.name) + ", "));

@@ -9,17 +9,18 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** MySQL 5.7 and MariaDB 10.3 and later, through either one's driver. */
 final class MySqlDialect implements Dialect {
-  static final String NO_LIMIT = "18446744073709551615";
 
   private static final int IN_TRANSACTION = 1;
   private static final int UNKNOWN_THREAD = 1094;
@@ -45,10 +46,12 @@ final class MySqlDialect implements Dialect {
       new DriverGetter(MYSQL_SESSION, "com.mysql.cj.Session#getThreadId");
 
   private final MySqlVersion version;
+  private final MySqlReplication replication;
   private final Map<String, Skeleton> skeletons = new ConcurrentHashMap<>();
 
   MySqlDialect(MySqlVersion version) {
     this.version = version;
+    replication = new MySqlReplication(version);
   }
 
   /** How text is read under an {@code sql_mode}; null for the modes with another grammar. */
@@ -70,64 +73,100 @@ final class MySqlDialect implements Dialect {
   @Override
   public Server server(Connection c, String url) throws SQLException {
     Sql.Row row = Sql.row(c, "SELECT @@hostname, @@port, @@read_only, @@innodb_read_only LIMIT 1");
-    String refusal = ServerUrl.refusal(url);
+    String label = ServerUrl.address(url, row.text(0), row.text(1));
     if (!version.isSupported()) {
-      refusal =
+      return new Server(
+          label,
           "Bloomgate does not know the server "
               + version.text
-              + "; use MySQL 5.7, MariaDB 10.3 or later";
-    } else if (!row.text(2).matches("0|OFF") || row.flag(3) || isReplica(c)) {
+              + "; use MySQL 5.7, MariaDB 10.3 or later",
+          false);
+    }
+    String fed = replication.refusal(c, !row.text(2).matches("0|OFF") || row.flag(3));
+    if (fed != null) {
+      return new Server(label, fed, true);
+    }
+    String refusal = ServerUrl.refusal(url);
+    if (refusal == null && ServerUrl.reconnects(url) && MySqlSessions.sameSocket(c) == null) {
       refusal =
-          "the server is a replica or read-only, so its rows come from elsewhere; guard the primary";
-    } else if (isMultiPrimary(c)) {
-      refusal =
-          "the server is one of several primaries, so rows arrive from the others; guard only a single primary";
+          "this driver can reconnect to another server without showing it; name one host and no"
+              + " autoReconnect, or use MySQL Connector/J 8 or MariaDB Connector/J 3";
     }
-    return new Server(ServerUrl.address(url, row.text(0), row.text(1)), refusal);
+    return new Server(label, refusal, false);
   }
 
-  private boolean isReplica(Connection c) throws SQLException {
-    if (version.mariaDb) {
-      return Sql.rows(c, "SHOW GLOBAL STATUS LIKE 'Slaves_running'").stream()
-          .anyMatch(row -> row.number(1) > 0);
-    }
-    return !ifAllowed(c, version.number >= 8_00_22 ? "SHOW REPLICA STATUS" : "SHOW SLAVE STATUS")
-        .isEmpty();
+  @Override
+  public Quota quota(Connection c) throws SQLException {
+    return version.isSupported() ? MySqlSessions.quota(c, version) : Quota.NONE;
   }
 
-  private static boolean isMultiPrimary(Connection c) throws SQLException {
-    String query =
-        "SHOW GLOBAL VARIABLES WHERE (Variable_name = 'wsrep_on' AND Value = 'ON')"
-            + " OR (Variable_name = 'group_replication_single_primary_mode' AND Value = 'OFF')";
-    return !Sql.rows(c, query).isEmpty();
+  /** A proxy that speaks the protocol itself invents the session number that the driver is told. */
+  @Override
+  public boolean movesBetweenSessions(Connection own, Opener another) throws SQLException {
+    long told = backendId(own);
+    // The handshake has room for only 32 bits of it.
+    return told != -1
+        && (int) told != (int) Sql.row(own, "SELECT CONNECTION_ID() LIMIT 1").number(0);
   }
 
-  /** Runs a query that needs a global privilege, and returns no rows without it. */
-  private static List<Sql.Row> ifAllowed(Connection c, String query) throws SQLException {
-    try {
-      return Sql.rows(c, query);
-    } catch (SQLException e) {
-      if (e.getErrorCode() == 1227
-          || e.getErrorCode() == 1401) { // Access denied; XA's word for it.
-        return Collections.emptyList();
-      }
-      throw e;
-    }
+  @Override
+  public long spareConnections(Connection own) throws SQLException {
+    return MySqlSessions.spareConnections(own, version);
+  }
+
+  @Override
+  public Map<String, String> connectLimits(int seconds) {
+    Map<String, String> limits = new HashMap<>();
+    limits.put("connectTimeout", "" + 1000 * seconds);
+    limits.put("socketTimeout", "" + 1000 * seconds);
+    limits.put("autoReconnect", "false");
+    return limits;
+  }
+
+  @Override
+  public void limitIdleTime(Connection own, int seconds) throws SQLException {
+    Sql.execute(own, "SET SESSION wait_timeout = " + seconds);
+  }
+
+  @Override
+  public String savedSettings(Connection own) throws SQLException {
+    return MySqlSessions.savedSettings(own, version);
+  }
+
+  @Override
+  public Runnable disconnector(Connection own) {
+    return MySqlSessions.disconnector(own);
+  }
+
+  @Override
+  public BooleanSupplier sameSocket(Connection raw) {
+    BooleanSupplier same = MySqlSessions.sameSocket(raw);
+    return same != null ? same : () -> true;
+  }
+
+  @Override
+  public Failure classify(SQLException failure) {
+    return MySqlSessions.classify(failure);
   }
 
   @Override
   public SessionState session(Connection c, Collection<Column> guarded) throws SQLException {
-    // A clone may share all of these but the last, the machine's part of its UUIDs.
+    // Clones in containers may share the first four, but not the second in which they started.
     Sql.Row row =
         Sql.row(
             c,
-            "SELECT CONCAT_WS('/', @@hostname, @@port, @@datadir, RIGHT(UUID(), 12)),"
+            "SELECT CONCAT_WS('/', @@hostname, @@port, @@datadir, RIGHT(UUID(), 12), "
+                + (version.isSupported()
+                    ? "UNIX_TIMESTAMP() - CAST(" + version.status("UPTIME") + " AS SIGNED)"
+                    : "0")
+                + "),"
                 + " CURRENT_USER(), DATABASE(), @@sql_mode,"
                 + " CONCAT(@@character_set_client, ' ', @@character_set_connection),"
                 + (" " + version.transactionVariable("isolation") + ",")
                 + " @@sql_select_limit > 0 AND @@sql_big_selects,"
                 + " @@character_set_results, @@collation_connection,"
-                + (version.hasRoles() ? " CURRENT_ROLE()" : " NULL")
+                + (version.hasRoles() ? " CURRENT_ROLE(), " : " NULL, ")
+                + version.idleTimeouts()
                 + " LIMIT 1");
     Set<String> shadowed = new HashSet<>();
     for (Column column : guarded) {
@@ -146,7 +185,10 @@ final class MySqlDialect implements Dialect {
         widest,
         SessionState.isolation(row.text(5)),
         row.flag(6),
-        c.getMetaData().getDriverName() + row.texts(3, 4, 7, 8, 9));
+        c.getMetaData().getDriverName() + row.texts(3, 4, 7, 8, 9),
+        1000
+            * SessionState.shortest(
+                Arrays.stream(row.text(10).split(",")).mapToLong(Long::parseLong)));
   }
 
   /** The highest code point that a connection's character set is sure to leave as it is. */
@@ -217,15 +259,22 @@ final class MySqlDialect implements Dialect {
 
   @Override
   public Scan scan(Connection own, Column column) {
-    return new MySqlScan(own, column, version);
+    return new MySqlScan(own, column, version, disconnector(own));
   }
 
   @Override
-  public Set<String> preparedTransactions(Connection own) throws SQLException {
+  public @Nullable Set<String> preparedTransactions(Connection own) throws SQLException {
     String recover = version.mariaDb ? "XA RECOVER FORMAT='SQL'" : "XA RECOVER CONVERT XID";
-    return ifAllowed(prepare(own), recover).stream()
-        .map(row -> row.texts(0, 1, 3).toString())
-        .collect(Collectors.toSet());
+    try {
+      return Sql.rows(prepare(own), recover).stream()
+          .map(row -> row.texts(0, 1, 3).toString())
+          .collect(Collectors.toSet());
+    } catch (SQLException e) {
+      if (classify(e) == Failure.DENIED) {
+        return null;
+      }
+      throw e;
+    }
   }
 
   @Override
@@ -276,17 +325,9 @@ final class MySqlDialect implements Dialect {
     }
   }
 
-  /**
-   * A session's row limit would cut a scan or the list of triggers short without an error, and a
-   * narrow character set for results would turn keys into question marks.
-   */
-  private static Connection prepare(Connection own) throws SQLException {
+  private Connection prepare(Connection own) throws SQLException {
     own.setAutoCommit(true);
-    Sql.execute(
-        own,
-        "SET SESSION sql_select_limit = "
-            + NO_LIMIT
-            + ", sql_big_selects = 1, character_set_results = utf8mb4");
+    Sql.execute(own, MySqlSessions.ownSettings(version));
     return own;
   }
 }

@@ -46,4 +46,23 @@ final class MySqlVersion {
   boolean showsTriggersToWriters() {
     return mariaDb && number >= 10_11_19 && number < 11_00_00;
   }
+
+  String timeLimitVariable() {
+    return mariaDb ? "max_statement_time" : "max_execution_time";
+  }
+
+  /** SQL for the value of a global status variable, which every account may read. */
+  String status(String name) {
+    return "(SELECT VARIABLE_VALUE FROM "
+        + (mariaDb ? "information_schema.GLOBAL_STATUS" : "performance_schema.global_status")
+        + (" WHERE VARIABLE_NAME = '" + name + "')");
+  }
+
+  /** SQL for the seconds of silence after which the server ends a session, with commas between. */
+  String idleTimeouts() {
+    return mariaDb && isSupported()
+        ? "CONCAT_WS(',', @@wait_timeout, @@idle_transaction_timeout,"
+            + " @@idle_readonly_transaction_timeout, @@idle_write_transaction_timeout)"
+        : "@@wait_timeout";
+  }
 }

@@ -3,21 +3,24 @@ package io.bloomgate.dialect;
 import io.bloomgate.sql.Syntax;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** PostgreSQL 10 and later, through pgjdbc. */
 final class PostgresDialect implements Dialect {
   private static final DriverGetter STATUS =
       new DriverGetter("org.postgresql.core.BaseConnection#getTransactionState");
-  private static final DriverGetter BACKEND =
-      new DriverGetter("org.postgresql.PGConnection#getBackendPID");
 
   /** The pages that a row estimate reads. */
   private static final double SAMPLE_PAGES = 2000;
@@ -33,14 +36,25 @@ final class PostgresDialect implements Dialect {
   /** The start time tells a server from its standby or clone, and needs no privilege. */
   private static final String SESSION =
       "SELECT to_char(pg_postmaster_start_time() AT TIME ZONE 'UTC', 'YYYYMMDDHH24MISSUS'),"
-          + " (SELECT oid FROM pg_catalog.pg_database WHERE datname = current_database()),"
+          + " current_database(),"
           + " current_user, current_setting('search_path'),"
           + " (SELECT string_agg(quote_ident(nspname), ',') FROM pg_catalog.pg_namespace"
           + "  WHERE NOT has_schema_privilege(oid, 'USAGE')),"
           + " CASE WHEN pg_my_temp_schema() <> 0 THEN (SELECT string_agg(quote_ident(relname), ',')"
           + "  FROM pg_catalog.pg_class WHERE relnamespace = pg_my_temp_schema()) END,"
           + " current_setting('standard_conforming_strings'), current_setting('client_encoding'),"
-          + " current_setting('default_transaction_isolation'), current_setting('row_security')";
+          + " current_setting('default_transaction_isolation'), current_setting('row_security'),"
+          + (" "
+              + millis("idle_session_timeout")
+              + ", "
+              + millis("idle_in_transaction_session_timeout"));
+
+  private final PostgresSessions sessions = new PostgresSessions();
+
+  /** SQL for the value of a timeout, which is null on a server that is too old to have it. */
+  private static String millis(String setting) {
+    return "(extract(epoch FROM current_setting('" + setting + "', true)::interval) * 1000)::int8";
+  }
 
   @Override
   public Syntax.Family family() {
@@ -49,34 +63,50 @@ final class PostgresDialect implements Dialect {
 
   @Override
   public Server server(Connection c, String url) throws SQLException {
+    String label = ServerUrl.address(url, "localhost", "5432") + "/" + c.getCatalog();
     if (c.getMetaData().getDatabaseMajorVersion() < 10) {
       return new Server(
-          ServerUrl.address(url, "localhost", "5432") + "/" + c.getCatalog(),
-          "this PostgreSQL is too old to guard; upgrade to version 10 or later");
+          label, "this PostgreSQL is too old to guard; upgrade to version 10 or later", false);
     }
-    Sql.Row row = Sql.row(c, SERVER);
+    Sql.Row row;
+    try {
+      row = askHarmlessly(c, SERVER);
+    } catch (SQLException e) {
+      if (classify(e) != Failure.DENIED) {
+        throw e;
+      }
+      return new Server(
+          label,
+          "the account may not read pg_settings, pg_subscription_rel or pg_extension, which show"
+              + " whether rows come from other servers; grant it SELECT on them",
+          false);
+    }
     String refusal = ServerUrl.refusal(url);
+    boolean standby = false;
     if (!row.text(1).startsWith("PostgreSQL") || row.text(1).contains("-YB-")) {
       refusal =
           "the server only speaks PostgreSQL's protocol, and may compare keys otherwise; remove the guard";
     } else if (row.flag(2) || row.flag(4)) {
+      standby = true;
       refusal =
           "the server is a standby or read-only, so its rows come from elsewhere; guard the primary";
     } else if (!row.is(3, "UTF8")) {
       refusal =
           "the database's encoding is " + row.text(3) + "; Bloomgate guards only UTF8 databases";
     } else if (row.flag(5) || !row.isNull(6)) {
+      standby = true;
       refusal =
           "the database gets rows from other servers through "
               + (row.flag(5) ? "a subscription" : row.text(6))
               + "; guard the database in which they are written";
     }
-    return new Server(ServerUrl.address(url, "localhost", "5432") + "/" + row.text(0), refusal);
+    return new Server(
+        ServerUrl.address(url, "localhost", "5432") + "/" + row.text(0), refusal, standby);
   }
 
   @Override
   public SessionState session(Connection c, Collection<Column> guarded) throws SQLException {
-    Sql.Row row = Sql.row(c, SESSION);
+    Sql.Row row = askHarmlessly(c, SESSION);
     String user = row.text(2);
     Set<String> path = new LinkedHashSet<>();
     for (String schema : names(row.text(3))) {
@@ -96,7 +126,73 @@ final class PostgresDialect implements Dialect {
         Character.MAX_CODE_POINT,
         SessionState.isolation(row.text(8)),
         true,
-        row.text(9));
+        row.text(9),
+        SessionState.shortest(LongStream.of(row.number(10), row.number(11))));
+  }
+
+  /** A query that fails would abort the application's transaction, so a savepoint goes with it. */
+  private Sql.Row askHarmlessly(Connection c, String query) throws SQLException {
+    if (c.getAutoCommit() && status(c, false) != TransactionStatus.OPEN) {
+      return Sql.row(c, query);
+    }
+    try (Statement statement = Sql.statement(c)) {
+      statement.execute("SAVEPOINT bloomgate; " + query + "; RELEASE bloomgate");
+      statement.getMoreResults();
+      return Sql.read(statement.getResultSet()).get(0);
+    } catch (SQLException e) {
+      if (status(c, true) == TransactionStatus.FAILED) {
+        Sql.execute(c, "ROLLBACK TO bloomgate; RELEASE bloomgate");
+      }
+      throw e;
+    }
+  }
+
+  @Override
+  public Quota quota(Connection c) {
+    return Quota.NONE;
+  }
+
+  @Override
+  public boolean movesBetweenSessions(Connection own, Opener another) throws SQLException {
+    return PostgresSessions.movesBetweenSessions(own, another);
+  }
+
+  @Override
+  public long spareConnections(Connection own) throws SQLException {
+    return sessions.spareConnections(own);
+  }
+
+  @Override
+  public Map<String, String> connectLimits(int seconds) {
+    Map<String, String> limits = new HashMap<>();
+    limits.put("connectTimeout", "" + seconds);
+    limits.put("socketTimeout", "" + seconds);
+    return limits;
+  }
+
+  @Override
+  public void limitIdleTime(Connection own, int seconds) throws SQLException {
+    PostgresSessions.limitIdleTime(own, seconds);
+  }
+
+  @Override
+  public @Nullable String savedSettings(Connection own) throws SQLException {
+    return PostgresSessions.savedSettings(own);
+  }
+
+  @Override
+  public Runnable disconnector(Connection own) {
+    return () -> Sql.abort(own);
+  }
+
+  @Override
+  public BooleanSupplier sameSocket(Connection raw) {
+    return PostgresSessions.sameSocket(raw);
+  }
+
+  @Override
+  public Failure classify(SQLException failure) {
+    return PostgresSessions.classify(failure);
   }
 
   private static Set<String> names(String list) {
@@ -113,8 +209,7 @@ final class PostgresDialect implements Dialect {
   @Override
   public Catalog inspect(Connection own, Set<String> harmless, boolean assumeNoTriggers)
       throws SQLException {
-    own.setAutoCommit(true);
-    return new PostgresCatalog(own, harmless).read();
+    return PostgresSessions.inTransaction(own, () -> new PostgresCatalog(own, harmless).read());
   }
 
   @Override
@@ -126,15 +221,17 @@ final class PostgresDialect implements Dialect {
       String table,
       String column)
       throws SQLException, Refusal {
-    own.setAutoCommit(true);
-    return new PostgresColumns(own).read(catalog, path, schema, table, column);
+    return PostgresSessions.<@Nullable Column, Refusal>inTransaction(
+        own, () -> new PostgresColumns(own).read(catalog, path, schema, table, column));
   }
 
   /** Counts a sample of pages. The statistics know nothing of a table that was just loaded. */
   @Override
   public long estimateRows(Connection own, Column column) throws SQLException {
-    own.setAutoCommit(true);
-    String table = column.quotedTable('"');
+    return PostgresSessions.inTransaction(own, () -> sample(own, column.quotedTable('"')));
+  }
+
+  private static long sample(Connection own, String table) throws SQLException {
     long pages =
         Sql.row(
                 own,
@@ -186,7 +283,7 @@ final class PostgresDialect implements Dialect {
 
   @Override
   public long backendId(Connection raw) {
-    return BACKEND.number(raw);
+    return PostgresSessions.backendId(raw);
   }
 
   @Override

@@ -23,12 +23,21 @@ import java.util.StringJoiner;
  * <p>A random number names the process. The backend's pid would not do: behind a pooler two
  * processes can share a backend, and each would take the other's lock for its own.
  */
-final class PostgresLocks extends Locks {
+public final class PostgresLocks extends Locks {
+  /**
+   * Begins a query in which {@code locks} holds this database's part of {@code pg_locks}. Reading
+   * the view locks it, and that lock names the database; {@code pg_database} may be forbidden.
+   */
+  public static final String IN_THIS_DATABASE =
+      "WITH everywhere AS (SELECT * FROM pg_catalog.pg_locks), locks AS (SELECT * FROM everywhere"
+          + " WHERE database IN (SELECT database FROM everywhere"
+          + "  WHERE pid = pg_catalog.pg_backend_pid()"
+          + "  AND relation = 'pg_catalog.pg_locks'::pg_catalog.regclass)) ";
+
   private static final String SHARED_LOCKS =
-      "SELECT l.classid, l.objid, l.objsubid, l.pid FROM pg_catalog.pg_locks l"
-          + " JOIN pg_catalog.pg_database d ON d.oid = l.database"
-          + " WHERE l.locktype = 'advisory' AND l.mode = 'ShareLock'"
-          + " AND l.granted AND d.datname = pg_catalog.current_database()";
+      IN_THIS_DATABASE
+          + "SELECT classid, objid, objsubid, pid FROM locks"
+          + " WHERE locktype = 'advisory' AND mode = 'ShareLock' AND granted";
 
   private final long process = new SecureRandom().nextInt() & Integer.MAX_VALUE;
 

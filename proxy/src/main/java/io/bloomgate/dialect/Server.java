@@ -18,18 +18,23 @@ public final class Server {
 
   public final boolean inMemory;
 
-  Server(String label, @Nullable String refusal) {
-    this(label, refusal, false, false, false);
+  /** Whether it is refused because its rows come from another server, which a promotion ends. */
+  public final boolean standby;
+
+  Server(String label, @Nullable String refusal, boolean standby) {
+    this(label, refusal, standby, false, false, false);
   }
 
   Server(
       String label,
       @Nullable String refusal,
+      boolean standby,
       boolean inProcess,
       boolean closesWithLastConnection,
       boolean inMemory) {
     this.label = label;
     this.refusal = refusal;
+    this.standby = standby;
     this.inProcess = inProcess;
     this.closesWithLastConnection = closesWithLastConnection;
     this.inMemory = inMemory;

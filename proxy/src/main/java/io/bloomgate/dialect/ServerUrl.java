@@ -17,7 +17,17 @@ final class ServerUrl {
               + "|^(?!.*targetServerType=(primary|master)).*[?&]loadBalanceHosts=true",
           Pattern.CASE_INSENSITIVE);
 
+  private static final Pattern RECONNECTS =
+      Pattern.compile(
+          "//[^/?]*,|^[^/]*:(failover|sequential):|[?&]autoReconnect(ForPools)?=(true|yes)",
+          Pattern.CASE_INSENSITIVE);
+
   private ServerUrl() {}
+
+  /** Whether a MySQL driver may replace a broken socket by itself. */
+  static boolean reconnects(String url) {
+    return RECONNECTS.matcher(url).find();
+  }
 
   /** The first {@code host:port} of the URL, with the given parts where it names none. */
   static String address(String url, String defaultHost, String defaultPort) {

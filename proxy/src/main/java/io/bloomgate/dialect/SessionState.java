@@ -6,11 +6,15 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** How one session reads SQL and resolves names, at the moment it was asked. */
 public final class SessionState {
-  /** Equal for all connections to one database; the whole server on MySQL. */
+  /**
+   * Equal for all connections to one database of one running server; on MySQL, to the whole server.
+   * A restarted server, a standby and a clone each have another.
+   */
   public final String identity;
 
   public final String user;
@@ -36,6 +40,9 @@ public final class SessionState {
   /** Equal for two sessions only if they get the same reply to the same lookup. */
   public final String scope;
 
+  /** After how long without a statement the server ends the session; 0 for never. */
+  public final long idleTimeoutMillis;
+
   SessionState(
       String identity,
       String user,
@@ -45,7 +52,9 @@ public final class SessionState {
       int widestCodePoint,
       int isolation,
       boolean answerable,
-      String settings) {
+      String settings,
+      long idleTimeoutMillis) {
+    this.idleTimeoutMillis = idleTimeoutMillis;
     this.identity = identity;
     this.user = user;
     this.path = Collections.unmodifiableList(path);
@@ -69,5 +78,10 @@ public final class SessionState {
       default:
         return Connection.TRANSACTION_SERIALIZABLE;
     }
+  }
+
+  /** The shortest of some timeouts, of which 0 means none. */
+  static long shortest(LongStream timeouts) {
+    return timeouts.filter(timeout -> timeout > 0).min().orElse(0);
   }
 }

@@ -5,6 +5,7 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.SQLFeatureNotSupportedException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -37,6 +38,10 @@ public final class Sql {
 
     List<String> texts(int... columns) {
       return Arrays.stream(columns).mapToObj(this::text).collect(Collectors.toList());
+    }
+
+    int width() {
+      return values.length;
     }
 
     public boolean isNull(int column) {
@@ -110,14 +115,41 @@ public final class Sql {
     boolean autoCommit = own.getAutoCommit();
     boolean readOnly = own.isReadOnly();
     own.setAutoCommit(true);
-    own.setReadOnly(true);
+    // In this order: under auto-commit, pgjdbc may make the whole session read-only.
     own.setAutoCommit(false);
+    own.setReadOnly(true);
     try {
       return row(own, query).flag(0);
     } finally {
-      own.rollback();
-      own.setAutoCommit(autoCommit);
+      rollBack(own);
       own.setReadOnly(readOnly);
+      own.setAutoCommit(autoCommit);
+    }
+  }
+
+  /**
+   * Ends a transaction of ours. pgjdbc's own rollback is a named statement, which behind a pooler
+   * would stay on the server's connection and clash with another client's.
+   */
+  static void rollBack(Connection own) throws SQLException {
+    execute(own, "ROLLBACK");
+  }
+
+  /** Makes calls fail after so long without a byte from the server, where the driver can. */
+  public static void limitSilence(Connection c, int millis) throws SQLException {
+    try {
+      c.setNetworkTimeout(Runnable::run, millis);
+    } catch (SQLFeatureNotSupportedException | SecurityException | AbstractMethodError e) {
+      // The timeout that it connected with still applies.
+    }
+  }
+
+  /** Closes the socket of a connection that another thread may be using. */
+  static void abort(Connection own) {
+    try {
+      own.abort(Runnable::run);
+    } catch (SQLException | RuntimeException | AbstractMethodError e) {
+      // It is broken already, or its timeout ends it.
     }
   }
 
@@ -138,7 +170,7 @@ public final class Sql {
     return names;
   }
 
-  private static List<Row> read(ResultSet results) throws SQLException {
+  static List<Row> read(ResultSet results) throws SQLException {
     try (ResultSet rows = results) {
       int width = rows.getMetaData().getColumnCount();
       List<Row> all = new ArrayList<>();

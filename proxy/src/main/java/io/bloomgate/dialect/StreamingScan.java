@@ -1,12 +1,15 @@
 package io.bloomgate.dialect;
 
+import io.bloomgate.filter.KeyHash;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
-import org.jspecify.annotations.Nullable;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
 
-/** What all scans share: the transaction, the batches, and stopping. */
+/** What all scans share: the passes, the batches, and stopping. */
 abstract class StreamingScan implements Scan {
   /** Rows in a batch and in a fetch: few enough for long keys in a small heap. */
   static final int BATCH = 4096;
@@ -15,53 +18,54 @@ abstract class StreamingScan implements Scan {
   final Column column;
 
   private final long[] keys = new long[BATCH];
+  private final Runnable disconnect;
+  private boolean uncommittedToo;
   private volatile boolean cancelled;
-  private volatile @Nullable Statement running;
+  private volatile boolean running;
 
-  StreamingScan(Connection own, Column column) {
+  StreamingScan(Connection own, Column column, Runnable disconnect) {
     this.own = own;
     this.column = column;
+    this.disconnect = disconnect;
   }
-
-  /** Runs the query and hands each result to {@link #drain}. */
-  abstract void stream(Statement statement, Batches sink) throws SQLException;
 
   /**
-   * Stops the server's work, from any thread. It takes both steps: a server that waits for a lock
-   * does not notice a closed socket, and a cancel is lost between two fetches.
+   * Begins the transaction of one pass, with auto-commit off. A wait for a lock must be short: a
+   * server that waits does not notice a closed socket.
+   *
+   * @param dirty whether to read uncommitted rows; otherwise the whole pass reads one snapshot
    */
-  void interrupt(Statement statement) throws SQLException {
-    try {
-      statement.cancel();
-    } finally {
-      own.abort(Runnable::run);
-    }
-  }
+  abstract void begin(Statement statement, boolean dirty) throws SQLException;
 
-  /** READ UNCOMMITTED would miss a row whose DELETE is later rolled back. */
-  int isolation() {
-    return Connection.TRANSACTION_READ_COMMITTED;
+  /**
+   * Hands the rows of one part of the table to {@link #drain}. Parts count from 0, and a number
+   * means the same range of rows in every pass. Returns whether another part follows.
+   */
+  abstract boolean stream(Statement statement, int part, Batches sink) throws SQLException;
+
+  @Override
+  public final void includeUncommitted() {
+    uncommittedToo = true;
   }
 
   @Override
   public final void run(Batches sink) throws SQLException {
     boolean complete = false;
+    running = true;
     try {
       checkCancelled();
       own.setAutoCommit(true); // Ends any transaction, whose snapshot would lack newer rows.
-      own.setTransactionIsolation(isolation());
       own.setAutoCommit(false);
       Statement statement = Sql.statement(own);
-      running = statement;
-      checkCancelled();
-      stream(statement, sink);
-      running = null;
+      // Uncommitted rows first: one that is committed meanwhile is in the snapshot afterwards.
+      List<Long> sums = uncommittedToo ? readUncommitted(statement, sink) : Collections.emptyList();
+      readCommitted(statement, sums, sink);
+      running = false;
       checkCancelled();
       statement.close();
-      own.commit();
       own.setAutoCommit(true);
       complete = true;
-    } catch (RuntimeException e) {
+    } catch (SQLException | RuntimeException e) {
       checkCancelled(); // A driver whose socket is closed under it may throw anything.
       throw e;
     } finally {
@@ -71,10 +75,64 @@ abstract class StreamingScan implements Scan {
     }
   }
 
+  /** Returns a checksum of each part. */
+  private List<Long> readUncommitted(Statement statement, Batches sink) throws SQLException {
+    List<Long> sums = new ArrayList<>();
+    begin(statement, true);
+    for (boolean more = true; more; ) {
+      Checksum keysRead = new Checksum(sink);
+      more = stream(statement, sums.size(), keysRead);
+      sums.add(keysRead.sum);
+    }
+    Sql.rollBack(own);
+    return sums;
+  }
+
+  /**
+   * The uncommitted pass misses a row whose DELETE is later rolled back, so this one is needed too.
+   * It skips a part that has not changed: a counting filter never forgets a key that it got twice.
+   */
+  private void readCommitted(Statement statement, List<Long> sums, Batches sink)
+      throws SQLException {
+    begin(statement, false);
+    boolean more = true;
+    for (int part = 0; more; part++) {
+      if (part < sums.size()) {
+        Checksum keysRead = new Checksum((batch, count) -> sink.accept(batch, 0));
+        more = stream(statement, part, keysRead);
+        if (keysRead.sum == sums.get(part)) {
+          continue;
+        }
+      }
+      more = stream(statement, part, sink);
+    }
+    Sql.rollBack(own);
+  }
+
+  private static final class Checksum implements Batches {
+    private final Batches next;
+    long sum;
+
+    Checksum(Batches next) {
+      this.next = next;
+    }
+
+    @Override
+    public void accept(long[] batch, int count) throws SQLException {
+      for (int i = 0; i < count; i++) {
+        sum += KeyHash.of(batch[i]);
+      }
+      next.accept(batch, count);
+    }
+  }
+
+  /** Sends no cancel request: that logs in again, perhaps with an old password or elsewhere. */
   @Override
   public final void cancel() {
     cancelled = true;
-    stop();
+    if (running) {
+      disconnect.run();
+    }
   }
 
   /** Reads a result to its end and returns the number of rows. */
@@ -91,9 +149,7 @@ abstract class StreamingScan implements Scan {
         }
       }
       checkCancelled();
-      if (count > 0) {
-        sink.accept(keys, count);
-      }
+      sink.accept(keys, count);
       total += read;
     } while (read == BATCH);
     rows.close(); // Not on failure: MySQL's drivers would first read all remaining rows.
@@ -106,20 +162,9 @@ abstract class StreamingScan implements Scan {
     }
   }
 
-  private void stop() {
-    Statement statement = running;
-    try {
-      if (statement != null) {
-        interrupt(statement);
-      }
-    } catch (SQLException | RuntimeException ignored) {
-      // The scan has just ended, or will see the flag at its next batch.
-    }
-  }
-
   private void abandon() {
-    stop();
-    running = null;
+    running = false;
+    disconnect.run();
     try {
       own.close();
     } catch (SQLException | RuntimeException ignored) {

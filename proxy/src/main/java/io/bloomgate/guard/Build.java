@@ -12,6 +12,7 @@ import io.bloomgate.filter.KeyFilter;
 import io.bloomgate.filter.Sizing;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -48,10 +49,11 @@ final class Build implements Site {
   private final int attempt;
   private final long start = System.nanoTime();
   private final boolean renewal;
-  private @Nullable Connection own;
-  private @Nullable Dialect dialect;
+  private @Nullable OwnConnection own;
   private @Nullable Column column;
   private boolean noRoom;
+  private boolean uncommittedToo;
+  private long lastBatch;
   private long version;
   private long cost;
   private long lastProgress = start;
@@ -79,6 +81,9 @@ final class Build implements Site {
     if (term == 0 || !engine.mayConnect() || !carryHeldKeys(engine.schema(), null)) {
       return Result.POSTPONED;
     }
+    if (engine.logins.of(guard).isEmpty()) {
+      return Result.FAILED; // The logins' refusal is the guard's reason.
+    }
     try {
       Schema schema = engine.inspector.inspect();
       if (schema == null || !schema.columns.containsKey(guard)) {
@@ -91,12 +96,11 @@ final class Build implements Site {
       }
       // Not every account may read the table, so each failure moves on to the next.
       Login login = logins.get(attempt % logins.size());
-      return engine.withConnection(
+      return engine.own.run(
           login,
-          (connection, itsDialect) -> {
+          connection -> {
             own = connection;
-            dialect = itsDialect;
-            return fill(schema, term, isRebuild);
+            return login.refusal() != null ? Result.FAILED : fill(schema, term, isRebuild);
           });
     } catch (SQLException e) {
       if (cancelled) {
@@ -122,10 +126,12 @@ final class Build implements Site {
       if (!guard.begin(next, version) || !carryHeldKeys(schema, next) || !seat.fill(keys, this)) {
         return Result.POSTPONED;
       }
+      requireNonNull(own).checkSameSocket();
       guard.announcer.built(next, System.nanoTime() - start);
       if (engine.engines.blindSpot() != null || !guard.publish(next, isRebuild)) {
         return Result.POSTPONED;
       }
+      engine.own.buildSucceeded();
       return Result.PUBLISHED;
     } finally {
       guard.abandon(next);
@@ -134,12 +140,12 @@ final class Build implements Site {
 
   @Override
   public Connection connection() {
-    return requireNonNull(own);
+    return requireNonNull(own).jdbc;
   }
 
   @Override
   public Dialect dialect() {
-    return requireNonNull(dialect);
+    return requireNonNull(own).dialect;
   }
 
   @Override
@@ -190,16 +196,28 @@ final class Build implements Site {
   }
 
   @Override
+  public void includeUncommitted() {
+    uncommittedToo = true;
+  }
+
+  @Override
   public void scanInto(KeySet keys) throws SQLException {
     Scan reader = dialect().scan(connection(), column());
     scan = reader;
-    awaitPreparedTransactions();
+    if (!awaitPreparedTransactions() || uncommittedToo) {
+      reader.includeUncommitted();
+    }
     long begun = System.nanoTime();
-    try (Filling filling = new Filling(keys, engine.engines.background::now)) {
+    lastBatch = begun;
+    try (Filling filling = new Filling(keys, engine.engines.background()::now)) {
       reader.run((batch, count) -> add(filling, batch, count));
     } finally {
-      cost += System.nanoTime() - begun;
+      // Not until now: the wait on a dead link costs the server nothing, and must not delay a
+      // retry.
+      cost += lastBatch - begun;
     }
+    // Before a filter in Redis is marked as built.
+    requireNonNull(own).checkSameSocket();
   }
 
   /** Returns false if some open transaction has written what cannot be carried over. */
@@ -216,18 +234,24 @@ final class Build implements Site {
     return true;
   }
 
-  /** A prepared transaction can outlive its session, and commit at any time. */
-  private void awaitPreparedTransactions() throws SQLException {
-    Set<String> older = new HashSet<>(dialect().preparedTransactions(connection()));
-    for (int polls = 1; !older.isEmpty(); polls++) {
+  /**
+   * A prepared transaction can outlive its session, and commit at any time. Returns false if the
+   * account may not list them, so that they could not be waited for.
+   */
+  private boolean awaitPreparedTransactions() throws SQLException {
+    Set<String> listed = dialect().preparedTransactions(connection());
+    Set<String> older = new HashSet<>(listed == null ? Collections.emptySet() : listed);
+    for (int polls = 1; listed != null && !older.isEmpty(); polls++) {
       if (polls == 20) {
         guard.waitingFor("a prepared (XA) transaction to end; commit or roll it back");
       }
-      LockSupport.parkNanos(SECONDS.toNanos(1) / 20);
+      LockSupport.parkNanos(SECONDS.toNanos(1) / (polls < 20 ? 20 : 2));
       checkWanted();
-      older.retainAll(dialect().preparedTransactions(connection()));
+      listed = dialect().preparedTransactions(connection());
+      older.retainAll(listed == null ? older : listed);
     }
     checkWanted();
+    return listed != null;
   }
 
   private void checkWanted() throws SQLException {
@@ -239,10 +263,13 @@ final class Build implements Site {
   @SuppressWarnings("NonAtomicVolatileUpdate") // only the scanning thread writes it
   private void add(Filling filling, long[] batch, int count) throws SQLException {
     checkWanted();
-    filling.add(batch, count);
-    rows += count;
-    if (System.nanoTime() - lastProgress > PROGRESS_INTERVAL) {
-      lastProgress = System.nanoTime();
+    if (count > 0) {
+      filling.add(batch, count);
+      rows += count;
+    }
+    lastBatch = System.nanoTime();
+    if (lastBatch - lastProgress > PROGRESS_INTERVAL) {
+      lastProgress = lastBatch;
       guard.announcer.progress(rows, progress());
     }
   }
@@ -261,7 +288,8 @@ final class Build implements Site {
     cancelled = true;
     Scan reader = scan;
     if (reader != null) {
-      reader.cancel();
+      // The caller is the application's thread, which must not wait for our socket.
+      engine.engines.background().now(reader::cancel);
     }
   }
 

@@ -51,7 +51,7 @@ final class Builder {
         unschedule.run();
       }
       scheduledFor = at;
-      unschedule = guard.engine.engines.background.later(at - now, this::run);
+      unschedule = guard.engine.engines.background().later(at - now, this::run);
     }
   }
 
@@ -164,28 +164,27 @@ final class Builder {
     try {
       return build.run(isRebuild);
     } catch (SQLException e) {
-      failed(
-          Login.ELSEWHERE.equals(e.getSQLState())
-              ? "the data source routes Bloomgate to another database (wrap each of its targets)"
-              : "the database could not be read (" + Log.describe(e) + ")");
-    } catch (RuntimeException | LinkageError | OutOfMemoryError e) {
+      boolean elsewhere =
+          e instanceof OwnConnectionException && ((OwnConnectionException) e).elsewhere;
+      String cause = guard.engine.own.explain(e);
+      failed(elsewhere ? cause : guard.subject + " could not be read: " + cause, elsewhere);
+    } catch (RuntimeException | Error e) {
       if (failures == 0) {
         Log.error("a build failed", e);
       }
-      failed("the build failed (" + Log.describe(e) + ")");
+      failed("the build failed (" + Log.describe(e) + "); it is tried again", false);
     }
     return Build.Result.FAILED;
   }
 
-  private void failed(String cause) {
-    String reason =
-        cause
-            + "; it is tried again. Check that the application's account may open a few more"
-            + " connections and read "
-            + guard.subject;
+  /**
+   * @param elsewhere whether the build reached another server, so that this one may be a replica
+   *     now
+   */
+  private void failed(String reason, boolean elsewhere) {
     Generation current = guard.current();
-    if (current == null || !guard.isComplete(current)) {
-      guard.fail(Status.suspended(reason));
+    if (elsewhere || current == null || !guard.isComplete(current)) {
+      guard.fail(Status.buildFailed(reason));
     } else if (failures == 0) {
       Log.warn("guard " + guard.settings.name() + " keeps its filter, because " + reason);
     }

@@ -1,11 +1,15 @@
 package io.bloomgate.guard;
 
+import io.bloomgate.metrics.Log;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
 import java.util.Map;
 
-/** Opens connections of our own, past the agent and the application's pool. */
+/**
+ * Opens the connections that a roster or a feed keeps, past the agent and the application's pool.
+ * Each has timeouts, is in auto-commit mode, and is known to have reached the right server.
+ */
 @FunctionalInterface
 public interface Connector {
   Connection open() throws SQLException;
@@ -16,5 +20,35 @@ public interface Connector {
    */
   default Connection open(Map<String, String> changes) throws SQLException {
     throw new SQLFeatureNotSupportedException("The connection's properties cannot be changed");
+  }
+
+  /**
+   * Throws if the connection must be given up: it is no longer on that server, or the application
+   * needs its place. Call it after each poll. It sends a few queries every other second.
+   */
+  default void verify(Connection own) throws SQLException {}
+
+  /** Closes a connection that no other thread is using. Never throws. */
+  default void close(Connection own) {
+    try {
+      own.close();
+    } catch (SQLException | RuntimeException e) {
+      // It was broken already.
+    }
+  }
+
+  /** Makes every call on the connection fail, from any thread. Never throws. */
+  default void disconnect(Connection own) {
+    close(own);
+  }
+
+  /** The cause of a failure on such a connection and its remedy, with no key or credential. */
+  default String explain(Throwable failure) {
+    return Log.describe(failure);
+  }
+
+  /** Whether the server turned the account away, so that only an administrator can help. */
+  default boolean isDenial(SQLException failure) {
+    return false;
   }
 }

@@ -15,6 +15,9 @@ final class Counts {
   /** "Absent" verdicts that the database was asked about anyway. */
   final LongAdder confirmedAbsent = new LongAdder();
 
+  /** Whether a build has been completed, on this server or on the one before it. */
+  volatile boolean builtBefore;
+
   long negatives() {
     return answered.getCount() + confirmedAbsent.sum();
   }

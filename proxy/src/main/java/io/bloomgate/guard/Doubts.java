@@ -1,13 +1,15 @@
 package io.bloomgate.guard;
 
 import static java.util.concurrent.TimeUnit.HOURS;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.Iterator;
+import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
  * Transactions whose connection broke before the server said how they ended. A commit that timed
@@ -20,49 +22,89 @@ final class Doubts {
   /** A pooler makes up session numbers, which the server then never reports gone. */
   private static final long PATIENCE = HOURS.toNanos(1);
 
+  private static final long FIRST_LOOK = MILLISECONDS.toNanos(250);
+  private static final long LONGEST_PAUSE = SECONDS.toNanos(10);
+
   private static final class Doubt {
     final Writes writes;
-    final Session session;
+    final long backendId;
+    final long connectedAt;
     final long since = System.nanoTime();
 
-    Doubt(Writes writes, Session session) {
+    Doubt(Writes writes, long backendId, long connectedAt) {
       this.writes = writes;
-      this.session = session;
+      this.backendId = backendId;
+      this.connectedAt = connectedAt;
     }
   }
 
+  private final Engine engine;
   private final Queue<Doubt> open = new ConcurrentLinkedQueue<>();
+  private final AtomicBoolean scheduled = new AtomicBoolean();
 
-  void add(Writes writes, Session session) {
-    open.add(new Doubt(writes, session));
+  Doubts(Engine engine) {
+    this.engine = engine;
+  }
+
+  /**
+   * @param backendId the server's number for the session, or -1
+   */
+  void add(Writes writes, long backendId, long connectedAt) {
+    open.add(new Doubt(writes, backendId, connectedAt));
+    writes.connectionBroke();
+    schedule(FIRST_LOOK);
+  }
+
+  boolean isEmpty() {
+    return open.isEmpty();
+  }
+
+  private void schedule(long delay) {
+    if (!open.isEmpty() && scheduled.compareAndSet(false, true)) {
+      engine.engines.background().later(delay, () -> resolve(delay));
+    }
   }
 
   /** Releases the writes of every transaction that is certainly over. */
-  void resolve() {
-    for (Iterator<Doubt> each = open.iterator(); each.hasNext(); ) {
-      Doubt doubt = each.next();
-      try {
-        if (isOver(doubt)) {
-          each.remove();
-          doubt.writes.end(false);
+  private void resolve(long lastDelay) {
+    try {
+      List<Login> logins = engine.logins.latestFirst();
+      for (Doubt doubt : open) {
+        boolean askable = doubt.backendId >= 0 && !logins.isEmpty();
+        if (System.nanoTime() - doubt.since > (askable ? PATIENCE : GRACE)) {
+          release(doubt);
         }
-      } catch (SQLException e) {
-        // The server cannot be asked just now; the rest wait for the next round as well.
-        return;
       }
+      if (!logins.isEmpty() && open.stream().anyMatch(doubt -> doubt.backendId >= 0)) {
+        engine.own.run(logins.get(0), this::releaseEnded);
+      }
+    } catch (SQLException e) {
+      // The server cannot be asked just now.
+    } finally {
+      scheduled.set(false);
+      schedule(Math.min(2 * lastDelay, LONGEST_PAUSE));
     }
   }
 
-  private static boolean isOver(Doubt doubt) throws SQLException {
-    Session session = doubt.session;
-    if (session.backendId < 0 || session.login.isRetired()) {
-      return System.nanoTime() - doubt.since > GRACE;
+  private boolean releaseEnded(OwnConnection own) throws SQLException {
+    for (Doubt doubt : open) {
+      Duration age = Duration.ofNanos(System.nanoTime() - doubt.connectedAt);
+      if (doubt.backendId >= 0 && !own.dialect.isAlive(own.jdbc, doubt.backendId, age)) {
+        own.checkSameSocket();
+        release(doubt);
+      }
     }
-    if (System.nanoTime() - doubt.since > PATIENCE) {
-      return true;
-    }
-    Duration age = Duration.ofNanos(System.nanoTime() - session.openedAt);
-    return session.engine.withConnection(
-        session.login, (own, dialect) -> !dialect.isAlive(own, session.backendId, age));
+    return true;
+  }
+
+  private void release(Doubt doubt) {
+    doubt.writes.end(false);
+    open.remove(doubt);
+  }
+
+  /** A shutdown has dropped the task that would have looked again. */
+  void restart() {
+    scheduled.set(false);
+    schedule(FIRST_LOOK);
   }
 }

@@ -7,10 +7,9 @@ import io.bloomgate.dialect.Catalog;
 import io.bloomgate.dialect.Column;
 import io.bloomgate.dialect.Dialect;
 import io.bloomgate.metrics.Log;
+import io.bloomgate.runtime.Background;
 import io.bloomgate.sql.Syntax;
 import java.lang.ref.WeakReference;
-import java.sql.Connection;
-import java.sql.SQLException;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -18,36 +17,50 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.BooleanSupplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** Everything about one database, however many URLs and accounts lead to it. */
+/**
+ * Everything about one database of one running server, however many URLs and accounts lead to it.
+ */
 final class Engine {
-  interface Work<T> {
-    T run(Connection own, Dialect dialect) throws SQLException;
-  }
+  static final String MOVED =
+      "the URL now leads to another server, or the server has restarted; answers resume on the"
+          + " application's new connections";
 
   final Engines engines;
   final Set<Writes> openWrites = ConcurrentHashMap.newKeySet();
   final Inspector inspector = new Inspector(this);
   final Measurements measurements = new Measurements(this);
   final Logins logins = new Logins(this);
-  final Doubts doubts = new Doubts();
+  final Doubts doubts = new Doubts(this);
+  final OwnConnections own = new OwnConnections(this);
+  final GuardBeans beans = new GuardBeans(this);
+  final String identity;
+  final @Nullable Dialect dialect;
+
+  /** False for the stand-in of a connection that did not tell which database it reached. */
+  final boolean isIdentified;
+
+  /** Whether an endpoint has moved on to another server, and none has led here since. */
+  volatile boolean superseded;
+
+  /** The application's connections, counted from before their sessions exist. */
+  private final AtomicInteger connections = new AtomicInteger();
 
   private final String label;
   private final Map<Syntax, Statements> statements = new ConcurrentHashMap<>();
   private final Set<Session> sessions = ConcurrentHashMap.newKeySet();
-  private final AtomicLong clock = new AtomicLong();
+
   private final AtomicBoolean faultLogged = new AtomicBoolean();
 
   /** Shared by our own connections, so that the application's last close can wait them out. */
   private final ReentrantReadWriteLock ownConnections = new ReentrantReadWriteLock();
 
-  private volatile String identity;
   private volatile Schema schema = new Schema();
   private volatile long redefinitions;
   private int openRedefinitions;
@@ -60,16 +73,26 @@ final class Engine {
     this.engines = engines;
     this.identity = facts.identity;
     this.label = facts.label;
+    this.dialect = facts.dialect;
+    this.isIdentified = facts.isIdentified();
   }
 
-  String identity() {
-    return identity;
+  /**
+   * An endpoint now leads to another server. Rows written there may be replicated to this one, so
+   * the filters here would lack them after a failback.
+   */
+  void supersede(Engine successor) {
+    superseded = true;
+    replaced(MOVED);
+    beans.handOver(successor.beans);
   }
 
-  /** The logins now reach a server that has restarted, or taken over. */
-  void becomes(String newIdentity) {
-    identity = newIdentity;
-    replaced("the server has restarted or failed over");
+  /** The cause of failed builds may have gone. */
+  void retryBuilds() {
+    for (Guard guard : schema.guards) {
+      guard.builder.retryNow();
+      guard.changed();
+    }
   }
 
   private void replaced(String reason) {
@@ -88,11 +111,11 @@ final class Engine {
 
   /** Orders snapshots against filters. */
   long clock() {
-    return clock.get();
+    return engines.clock.get();
   }
 
   long tick() {
-    return clock.incrementAndGet();
+    return engines.clock.incrementAndGet();
   }
 
   Statements statementsIn(Syntax syntax) {
@@ -157,25 +180,9 @@ final class Engine {
     return schema;
   }
 
-  /** Runs on a connection of our own, once that is known to reach this very database. */
-  <T> T withConnection(Login login, Work<T> work) throws SQLException {
-    Lock lock = ownConnections.readLock();
-    lock.lock();
-    try {
-      if (!mayConnect() || login.isRetired()) {
-        throw new SQLException("The database is closed", "08003");
-      }
-      try (Connection own = login.connect()) {
-        Facts facts = engines.identify(login, own, true);
-        if (login.engine != this || facts.dialect == null) {
-          throw new SQLException("The login now reaches another database", "08000");
-        }
-        own.setAutoCommit(true);
-        return work.run(own, facts.dialect);
-      }
-    } finally {
-      lock.unlock();
-    }
+  /** To be held while a connection of ours is open. */
+  Lock ownUse() {
+    return ownConnections.readLock();
   }
 
   void admitWrite() {
@@ -185,6 +192,17 @@ final class Engine {
   /** A connection of ours must not open a database that the application has closed. */
   boolean mayConnect() {
     return lastClosing == null && isOpen.getAsBoolean();
+  }
+
+  void count(Login login) {
+    connections.incrementAndGet();
+    login.sessions.incrementAndGet();
+    login.lastUsed = System.nanoTime();
+  }
+
+  /** Whether the application has a connection here, or a commit that may still land. */
+  boolean isInUse() {
+    return connections.get() > 0 || !doubts.isEmpty();
   }
 
   void sessionOpened(Session session, Facts facts) {
@@ -215,7 +233,7 @@ final class Engine {
 
   /** An H2 database ends with the application's last connection, not later with one of ours. */
   void sessionClosing(Session session) {
-    if (!session.facts.closesWithLastConnection()) {
+    if (!session.login.facts().closesWithLastConnection()) {
       return;
     }
     List<Guard> guards = schema.guards;
@@ -239,6 +257,7 @@ final class Engine {
   void sessionClosed(Session session) {
     session.login.lastUsed = System.nanoTime();
     session.login.sessions.decrementAndGet();
+    connections.decrementAndGet();
     List<Guard> paused;
     synchronized (this) {
       sessions.remove(session);
@@ -251,14 +270,14 @@ final class Engine {
     paused.forEach(guard -> guard.builder.unpause());
   }
 
-  boolean hasSessions() {
+  private boolean hasSessions() {
     return !sessions.isEmpty();
   }
 
   /** Housekeeping, about once a second. */
   void tend() {
+    Background.restartTimers();
     logins.tend();
-    doubts.resolve();
     inspector.complete();
     for (Guard guard : schema.guards) {
       Generation current = guard.current();
@@ -267,6 +286,7 @@ final class Engine {
       }
       guard.changed();
     }
+    logins.recheckRefused();
     measurements.tend();
   }
 

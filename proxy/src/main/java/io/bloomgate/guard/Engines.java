@@ -1,32 +1,43 @@
 package io.bloomgate.guard;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.bloomgate.filter.MemoryBudget;
 import io.bloomgate.metrics.Log;
 import io.bloomgate.metrics.Recorder;
+import io.bloomgate.runtime.Background;
 import java.nio.file.Path;
 import java.sql.Connection;
-import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The databases that this copy of Bloomgate has seen, each known by what it says it is. */
+/**
+ * The databases that this copy of Bloomgate has seen, each known by what it says it is. A URL is
+ * not a server: names, virtual addresses and proxies move, and the old server often lives on.
+ */
 public final class Engines {
   public final Branches branches = new Branches(this);
 
-  final Background background = new Background();
   final Peers.Source rosters;
   final Runnable onRetired;
 
-  private final Map<String, Engine> byIdentity = new HashMap<>();
+  /** Held while logins come and go, and never while a database is being asked. */
+  final ReentrantLock enrolling = new ReentrantLock();
+
+  /** Orders snapshots against filters. */
+  final AtomicLong clock = new AtomicLong();
+
+  private volatile Background background = new Background("worker");
+  private volatile boolean identificationFailing;
+  private final Map<String, Engine> byIdentity = new ConcurrentHashMap<>();
   private final Map<Long, MemoryBudget> budgets = new ConcurrentHashMap<>();
   private final Map<Path, Recorder> recorders = new ConcurrentHashMap<>();
   private final List<String> blindSpots = new CopyOnWriteArrayList<>();
@@ -39,99 +50,91 @@ public final class Engines {
     this.rosters = rosters;
   }
 
+  Background background() {
+    return background;
+  }
+
   /** Starts following a connection that the application has just opened. Never throws. */
-  public Session open(Login login, Connection raw) {
-    login.sessions.incrementAndGet();
-    try {
-      Session session = login.varies ? askItself(login, raw) : likeTheOthers(login, raw);
-      session.engine.sessionOpened(session, session.facts);
-      return session;
-    } catch (SQLException | RuntimeException | LinkageError e) {
-      Log.error("a connection's database could not be identified", e);
-    }
-    Facts none = new Facts("unidentified");
-    Session session = new Session(new Engine(this, none), login, none, raw);
-    session.onClose(
-        addBlindSpot("a connection is open whose database could not be identified; see the log"));
-    return session;
+  public Session open(Endpoint endpoint, Connection raw) {
+    Background.restartTimers();
+    return new Session(this, endpoint, raw);
   }
 
-  private Session askItself(Login login, Connection raw) throws SQLException {
-    login.identifying.lock();
+  /** Counts a new connection on the endpoint's login for that server. Null if there is none yet. */
+  @Nullable Login rejoin(Endpoint endpoint, String identity) {
+    enrolling.lock();
     try {
-      Facts facts = identify(login, raw, false);
-      return new Session(requireNonNull(login.engine), login, facts, raw);
+      Engine engine = byIdentity.get(identity);
+      Login login = engine == null ? null : engine.logins.of(endpoint);
+      if (login != null) {
+        admit(login);
+      }
+      return login;
     } finally {
-      login.identifying.unlock();
+      enrolling.unlock();
     }
   }
 
-  private Session likeTheOthers(Login login, Connection raw) throws SQLException {
-    login.identifying.lock();
+  /**
+   * As {@link #rejoin}, but makes the engine and the login if need be.
+   *
+   * @param schemas the schema in which each guarded table is believed to be
+   */
+  Login enrol(Endpoint endpoint, Facts facts, Function<Subject, String> schemas) {
+    enrolling.lock();
     try {
-      if (login.needsIdentifying()) {
-        try (Connection own = login.connect()) {
-          identify(login, own, true);
-        } catch (SQLException e) {
-          // Ours was refused. The application has not used its own yet, and its writes must count.
-          identify(login, raw, false);
-        }
+      Engine engine =
+          byIdentity.computeIfAbsent(facts.identity, identity -> new Engine(this, facts));
+      Login login = engine.logins.of(endpoint);
+      if (login != null) {
+        admit(login);
+        return login;
       }
-      return new Session(requireNonNull(login.engine), login, login.facts(), raw);
+      login = new Login(endpoint, engine, facts);
+      engine.logins.add(login, schemas);
+      admit(login);
+      engine.logins.start(login);
+      return login;
     } finally {
-      login.identifying.unlock();
+      enrolling.unlock();
     }
   }
 
-  /** Asks a connection of the login which database it reaches, and enrols the login there. */
-  Facts identify(Login login, Connection connection, boolean own) throws SQLException {
-    Facts last = login.engine == null ? null : login.facts();
-    Facts facts = Facts.read(connection, login.url, own, last == null ? null : last.dialect);
-    boolean moved = last == null || !last.identity.equals(facts.identity);
-    if (last != null && moved) {
-      if (own && login.varies) {
-        throw new SQLException("The source gave Bloomgate another database", Login.ELSEWHERE);
-      }
-      // It may have been upgraded, too.
-      facts = Facts.read(connection, login.url, own, null);
-    }
-    login.identifying.lock();
+  private void admit(Login login) {
+    identificationFailing = false;
+    reached(login);
+    login.engine.count(login);
+  }
+
+  /** A connection through the login's endpoint has just reached the login's server. */
+  void reached(Login login) {
+    enrolling.lock();
     try {
-      Engine before = login.engine;
-      Engine engine = engineFor(facts, before, before == null ? null : login.facts().identity);
-      // One tenant's schema must not become the one in which the guards' tables are sought.
-      if (moved || own || !login.varies) {
-        login.identified(facts, engine.redefinitions());
+      Engine engine = login.engine;
+      Login before = login.endpoint.current;
+      if (login.isRetired() || (before == login && !engine.superseded)) {
+        return;
       }
-      if (engine != before && !login.isRetired()) {
-        if (before != null) {
-          before.logins.remove(login);
-        }
-        engine.logins.add(login, connection);
-        facts.endTransaction(connection);
+      engine.superseded = false;
+      if (before != null && before.engine != engine) {
+        before.engine.supersede(engine);
+        login.pace.resume();
+        engine.retryBuilds();
       }
-      login.engine = engine;
-      return facts;
+      engine.beans.registerMissing();
+      login.endpoint.current = login;
     } finally {
-      login.identifying.unlock();
+      enrolling.unlock();
     }
   }
 
-  private Engine engineFor(Facts facts, @Nullable Engine before, @Nullable String identityBefore) {
-    Engine engine;
-    synchronized (this) {
-      engine = byIdentity.get(facts.identity);
-      if (engine != null) {
-        return engine;
-      }
-      boolean follows = before != null && byIdentity.remove(identityBefore, before);
-      engine = follows && before != null ? before : new Engine(this, facts);
-      byIdentity.put(facts.identity, engine);
+  void identificationFailed(Throwable cause) {
+    if (!identificationFailing) {
+      identificationFailing = true;
+      Log.error(
+          "a connection did not tell which database it reached, and is asked again when it is used",
+          cause);
     }
-    if (engine == before) {
-      engine.becomes(facts.identity);
-    }
-    return engine;
   }
 
   /** Runs a database's housekeeping for as long as it has a login. */
@@ -152,13 +155,18 @@ public final class Engines {
   }
 
   /** An engine with sessions stays, so that a later login finds what they are writing. */
-  private synchronized void release(Engine engine) {
-    if (!engine.hasSessions() && engine.logins.all().isEmpty()) {
-      byIdentity.remove(engine.identity(), engine);
+  private void release(Engine engine) {
+    enrolling.lock();
+    try {
+      if (!engine.isInUse() && engine.logins.all().isEmpty()) {
+        byIdentity.remove(engine.identity, engine);
+      }
+    } finally {
+      enrolling.unlock();
     }
   }
 
-  private synchronized List<Engine> all() {
+  private List<Engine> all() {
     return new ArrayList<>(byIdentity.values());
   }
 
@@ -206,7 +214,9 @@ public final class Engines {
       engine.logins.clear();
       release(engine);
     }
-    background.stop();
+    Background stopped = background;
+    background = new Background("worker");
+    stopped.close(5_000, false);
     budgets.clear();
   }
 }

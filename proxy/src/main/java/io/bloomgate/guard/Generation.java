@@ -1,12 +1,15 @@
 package io.bloomgate.guard;
 
 import io.bloomgate.dialect.Column;
+import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
 
 /** One filter, from the start of its build until it is replaced or suspended. */
 final class Generation {
   /** Enough that chance alone does not make a sound filter look twice as bad as it is. */
   private static final int WINDOW = 100;
+
+  private static final int LARGEST_WINDOW = 1 << 18;
 
   final long id;
   final KeySet keys;
@@ -20,6 +23,10 @@ final class Generation {
   private double expectedRate;
   private long window = WINDOW;
   private long falsePositives;
+
+  /** A bit for each key that was counted in this window. */
+  private final BitSet counted = new BitSet();
+
   private long negativesBefore;
 
   Generation(long id, KeySet keys, Column column, long term) {
@@ -50,7 +57,7 @@ final class Generation {
     keys.built();
     // A rebuild that shed no keys did not help: the fold merges them, or a few are asked for often.
     if (before != null && keys.keys() >= before.keys.keys() * 0.99) {
-      window = Math.min(before.window * 4, 1 << 24);
+      window = Math.min(before.window * 4, LARGEST_WINDOW);
     }
   }
 
@@ -60,14 +67,23 @@ final class Generation {
     keys.remove(key);
   }
 
-  /** Counts a false positive and returns whether the measured rate has doubled. */
-  synchronized boolean isWornAfterFalsePositive(Counts counts) {
+  /**
+   * Counts a false positive and returns whether the measured rate has doubled. A key counts once in
+   * a window: one that is asked for all day says nothing about the rest of the filter.
+   */
+  synchronized boolean isWornAfterFalsePositive(long key, Counts counts) {
+    int bit = (int) Long.remainderUnsigned(key, 16 * window);
+    if (counted.get(bit)) {
+      return false;
+    }
+    counted.set(bit);
     if (++falsePositives < window) {
       return false;
     }
     long negatives = counts.negatives();
     double rate = (double) falsePositives / (falsePositives + negatives - negativesBefore);
     falsePositives = 0;
+    counted.clear();
     negativesBefore = negatives;
     return rate > 2 * expectedRate;
   }

@@ -51,7 +51,7 @@ final class Guard {
   final Subject subject;
   final MemoryBudget budget;
   final double auditRate;
-  final Counts counts = new Counts();
+
   final Builder builder = new Builder(this);
   final Announcer announcer = new Announcer(this);
 
@@ -62,6 +62,9 @@ final class Guard {
   private final boolean writersUnknown;
 
   private final @Nullable String unsupported;
+
+  /** Its MBean's, which outlive it at a failover. */
+  volatile Counts counts = new Counts();
 
   private volatile Filters filters = new Filters(null, null);
   private volatile Mode mode;
@@ -112,6 +115,19 @@ final class Guard {
     changed();
   }
 
+  /** An operator's switch, and the shadow mode after a mismatch, outlive a failover. */
+  void inheritMode(Guard before) {
+    boolean hadMismatch;
+    synchronized (before) {
+      hadMismatch = before.mismatched;
+    }
+    synchronized (this) {
+      mismatched = hadMismatch;
+      mode = before.mode;
+    }
+    changed();
+  }
+
   @Nullable Generation current() {
     return filters.current;
   }
@@ -127,6 +143,12 @@ final class Guard {
 
   boolean isComplete(Generation generation) {
     return generation.term == term() && generation == filters.current;
+  }
+
+  /** As {@link #isComplete}, for a caller that has just read {@link System#nanoTime}. */
+  boolean isCompleteAt(Generation generation, long now) {
+    return generation.term == (writersUnknown ? 1 : seat.termAt(now))
+        && generation == filters.current;
   }
 
   Peers.Seat seat() {
@@ -198,9 +220,11 @@ final class Guard {
     announcer.announce();
   }
 
-  /** A missing table or a refusal remains the better explanation until the next inspection. */
+  /** A missing table, a refusal or a failed build remains the better explanation of the lack. */
   private Status keepingCause(String reason) {
-    return withoutFilter.lasting ? withoutFilter : Status.suspended(reason);
+    return withoutFilter.lasting || withoutFilter.ofFailedBuild
+        ? withoutFilter
+        : Status.suspended(reason);
   }
 
   /** True once while the column is missing: a write to its table is a hint that it no longer is. */
@@ -277,7 +301,8 @@ final class Guard {
       return false;
     }
     built.published(engine.tick(), settings.falsePositiveRate(), counts.negatives(), current());
-    counts.rebuilds.inc(isRebuild ? 1 : 0);
+    counts.rebuilds.inc(isRebuild || counts.builtBefore ? 1 : 0);
+    counts.builtBefore = true;
     replace(built, null);
     withoutFilter = Status.suspended("another process may have written; rebuilding");
     return true;
@@ -290,9 +315,9 @@ final class Guard {
     }
   }
 
-  void falsePositive(Generation generation) {
+  void falsePositive(Generation generation, long key) {
     counts.falsePositives.inc();
-    if (generation.isWornAfterFalsePositive(counts) && generation == current()) {
+    if (generation.isWornAfterFalsePositive(key, counts) && generation == current()) {
       builder.renew();
     }
   }

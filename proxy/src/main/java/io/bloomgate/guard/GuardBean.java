@@ -18,12 +18,21 @@ import org.jspecify.annotations.Nullable;
 
 /** Shows a guard to operators, through JMX and Dropwizard Metrics. */
 final class GuardBean implements GuardMBean {
-  private final Guard guard;
+  private final Counts counts = new Counts();
+  private volatile Guard guard;
   private final List<String> metrics = new ArrayList<>();
   private @Nullable ObjectName name;
 
   private GuardBean(Guard guard) {
     this.guard = guard;
+    guard.counts = counts;
+  }
+
+  /** Shows another server's guard from now on. */
+  void follow(Guard heir) {
+    heir.counts = counts;
+    heir.inheritMode(guard);
+    guard = heir;
   }
 
   static GuardBean register(Guard guard) {
@@ -63,7 +72,7 @@ final class GuardBean implements GuardMBean {
   }
 
   private void addMetrics(String prefix) {
-    Counts counts = guard.counts;
+
     add(prefix, "answered", counts.answered);
     add(prefix, "passed", counts.passed);
     add(prefix, "false-positives", counts.falsePositives);
@@ -112,32 +121,32 @@ final class GuardBean implements GuardMBean {
 
   @Override
   public long getAnswered() {
-    return guard.counts.answered.getCount();
+    return counts.answered.getCount();
   }
 
   @Override
   public long getPassed() {
-    return guard.counts.passed.getCount();
+    return counts.passed.getCount();
   }
 
   @Override
   public long getFalsePositives() {
-    return guard.counts.falsePositives.getCount();
+    return counts.falsePositives.getCount();
   }
 
   @Override
   public long getAudits() {
-    return guard.counts.audits.getCount();
+    return counts.audits.getCount();
   }
 
   @Override
   public long getMismatches() {
-    return guard.counts.mismatches.getCount();
+    return counts.mismatches.getCount();
   }
 
   @Override
   public long getRebuilds() {
-    return guard.counts.rebuilds.getCount();
+    return counts.rebuilds.getCount();
   }
 
   @Override
@@ -170,6 +179,7 @@ final class GuardBean implements GuardMBean {
 
   @Override
   public void rebuild() {
+    guard.engine.logins.all().forEach(Login::allowAgain);
     guard.builder.order();
   }
 

@@ -42,7 +42,7 @@ final class Inspector {
       first = new CountDownLatch(1);
     }
     if (hurried.compareAndSet(false, true)) {
-      engine.engines.background.later(0, this::inspectQuietly);
+      engine.engines.background().later(0, this::inspectQuietly);
     }
   }
 
@@ -62,14 +62,17 @@ final class Inspector {
   void complete() {
     if (isNeeded() && requested.compareAndSet(false, true)) {
       // Migrations come as bursts of DDL, of which only the last is worth an inspection.
-      engine.engines.background.later(
-          SECONDS.toNanos(1) / 10,
-          () -> {
-            requested.set(false);
-            if (!inspecting.isLocked() && isNeeded()) {
-              inspectQuietly();
-            }
-          });
+      engine
+          .engines
+          .background()
+          .later(
+              SECONDS.toNanos(1) / 10,
+              () -> {
+                requested.set(false);
+                if (!inspecting.isLocked() && isNeeded()) {
+                  inspectQuietly();
+                }
+              });
     }
   }
 
@@ -133,7 +136,7 @@ final class Inspector {
       SQLException failure = null;
       for (Login login : logins) {
         try {
-          catalogs.add(engine.withConnection(login, (own, dialect) -> read(login, own, dialect)));
+          catalogs.add(engine.own.run(login, own -> read(login, own.jdbc, own.dialect)));
         } catch (SQLException e) {
           failure = e;
         }
@@ -148,7 +151,7 @@ final class Inspector {
       for (Guard guard : guards) {
         if (login.uses(guard) && columns.get(guard) == null) {
           try {
-            columns.put(guard, locate(guard.subject, login.facts(), own, dialect, catalog));
+            columns.put(guard, locate(guard.subject, login, own, dialect, catalog));
           } catch (Refusal refusal) {
             columns.put(guard, null);
             obstacles.put(guard, Status.refused(String.valueOf(refusal.getMessage())));
@@ -196,9 +199,10 @@ final class Inspector {
 
   /** Returns null while the column is missing. */
   static @Nullable Column locate(
-      Subject subject, Facts facts, Connection own, Dialect dialect, Catalog catalog)
+      Subject subject, Login login, Connection own, Dialect dialect, Catalog catalog)
       throws SQLException, Refusal {
-    String refusal = subject.refusal != null ? subject.refusal : facts.refusal();
+    Facts facts = login.facts();
+    String refusal = subject.refusal != null ? subject.refusal : login.refusal();
     SessionState state = facts.state;
     if (refusal != null || state == null) {
       throw new Refusal(String.valueOf(refusal));

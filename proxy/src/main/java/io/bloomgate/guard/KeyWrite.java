@@ -109,6 +109,16 @@ final class KeyWrite {
     }
   }
 
+  boolean isAscii(Sql sql, Parameters parameters) {
+    for (Value source : values) {
+      Object value = sql.value(source.index, parameters);
+      if (value instanceof String && !Sql.isAscii((String) value)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
   /** Why the session may not send these keys as they were bound, or null. */
   @Nullable String garbledBy(Session session, Sql sql, Parameters parameters) {
     for (Value source : values) {

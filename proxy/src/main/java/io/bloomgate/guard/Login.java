@@ -1,102 +1,149 @@
 package io.bloomgate.guard;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MINUTES;
+import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.bloomgate.config.Settings;
+import io.bloomgate.config.Writers;
+import io.bloomgate.dialect.Quota;
 import io.bloomgate.dialect.SessionState;
-import java.sql.Connection;
-import java.sql.SQLException;
 import java.util.Arrays;
-import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
-/** One way in which the application connects: a URL, an account and Bloomgate's settings for it. */
-public final class Login {
-  /** The SQLState with which a connection of ours to the wrong database is turned down. */
-  static final String ELSEWHERE = "08B01";
-
+/** One {@link Endpoint} on one server. */
+final class Login {
   private static final long IDLE_LIMIT = MINUTES.toNanos(5);
 
-  final String url;
+  /** Queries a second besides the polls, and for one login with its inspection. */
+  private static final int REVIEW_QUERIES = 4;
 
-  /** Whether each connection may reach another schema or database, and has to be asked. */
-  final boolean varies;
+  private static final int LOGIN_QUERIES = 40;
 
-  public final Settings settings;
+  private static final String MOVES_SESSIONS =
+      "a pooler or proxy, such as PgBouncer in transaction mode, can move this connection to another"
+          + " session or server unseen, and an advisory lock means nothing there; connect directly or in"
+          + " session mode";
+
+  final Endpoint endpoint;
+  final Engine engine;
+  final Settings settings;
   final AtomicInteger sessions = new AtomicInteger();
+  final LoginPace pace = new LoginPace(System::nanoTime);
 
-  /** Held while the database is being asked who it is. */
-  final ReentrantLock identifying = new ReentrantLock();
-
-  volatile @Nullable Engine engine;
+  /** When the application last opened or closed a connection. */
   volatile long lastUsed = System.nanoTime();
 
-  private final @Nullable ClassLoader loader;
   private final RecentlyUsed<Scope> scopes = new RecentlyUsed<>(1 << 18);
-  private volatile Connector connector;
-  private volatile @Nullable Facts facts;
+  private volatile Facts facts;
+  private volatile long factsReadAt = System.nanoTime();
+  private volatile @Nullable Boolean movesSessions;
+  private volatile @Nullable String refusal;
   private volatile Guard[] guards = {};
-  private volatile long identifiedAt;
-  private volatile long identifiedIn = -1;
   private volatile boolean retired;
 
-  /**
-   * @param loader that of the driver or data source, which the connector keeps alive
-   */
-  public Login(
-      String url,
-      Settings settings,
-      Connector connector,
-      @Nullable ClassLoader loader,
-      boolean varies) {
-    this.varies = varies;
-    this.url = url;
-    this.settings = settings;
-    this.connector = connector;
-    this.loader = loader;
-  }
-
-  /** Passwords rotate, so our connections use the credentials that worked last. */
-  public void connectWith(Connector latest) {
-    connector = latest;
-  }
-
-  Connection connect() throws SQLException {
-    if (isUndeployed()) {
-      // Its driver can no longer load classes, and Tomcat logs a stack trace at each attempt.
-      throw new SQLException("The application has been undeployed", "08003");
-    }
-    return connector.open();
-  }
-
-  Connection connect(Map<String, String> changes) throws SQLException {
-    return changes.isEmpty() ? connector.open() : connector.open(changes);
+  Login(Endpoint endpoint, Engine engine, Facts facts) {
+    this.endpoint = endpoint;
+    this.engine = engine;
+    this.settings = endpoint.settings;
+    this.facts = facts;
+    judge();
   }
 
   Facts facts() {
-    return requireNonNull(facts);
+    return facts;
   }
 
-  void identified(Facts found, long redefinitions) {
-    facts = found;
-    identifiedAt = System.nanoTime();
-    identifiedIn = redefinitions;
+  /** Why nothing may be answered on this login's connections, or null. */
+  @Nullable String refusal() {
+    return refusal;
   }
 
-  /** An administrator, a failover or our own DDL may have changed what a new connection gets. */
-  boolean needsIdentifying() {
-    Engine known = engine;
-    return known == null
-        || (facts().dialect != null
-            && (identifiedIn != known.redefinitions()
-                || System.nanoTime() - identifiedAt > MINUTES.toNanos(1)));
+  /** Takes in what a connection of ours has just seen. */
+  void learn(Facts now) {
+    boolean wasStandby = facts.isStandby();
+    facts = now;
+    factsReadAt = System.nanoTime();
+    if (now.isStandby() && !wasStandby) {
+      judge();
+      // Rows now arrive by replication, and no filter would hear of them.
+      engine.schema().guards.forEach(guard -> guard.invalidate(String.valueOf(now.refusal())));
+    } else if (judge()) {
+      engine.retryBuilds();
+    }
   }
 
-  void expire() {
-    identifiedIn = -1;
+  /** Whether a proxy in between is still to be looked for. */
+  boolean mayMoveSessions() {
+    return !Boolean.FALSE.equals(movesSessions);
+  }
+
+  void movesSessions(boolean found) {
+    movesSessions = found;
+    if (judge()) {
+      engine.retryBuilds();
+    }
+  }
+
+  /** Returns whether the refusal has changed. */
+  private synchronized boolean judge() {
+    String before = refusal;
+    refusal = facts.refusal() != null ? facts.refusal() : whyNoOwnConnections();
+    Quota quota = facts.quota;
+    long logins = quota.loginsPerHour == 0 ? Long.MAX_VALUE : quota.loginsPerHour / 10;
+    pace.allowPerHour(
+        lacksQuota() ? Math.min(logins, quota.queriesPerHour / 10 / LOGIN_QUERIES) : logins);
+    return !Objects.equals(before, refusal);
+  }
+
+  /** Why connections of ours would do harm here, or null. */
+  @Nullable String whyNoOwnConnections() {
+    if (lacksQuota()) {
+      return "the account may send "
+          + facts.quota.queriesPerHour
+          + " queries an hour, and Bloomgate's polls would take more than a tenth of that; set"
+          + " MAX_QUERIES_PER_HOUR to 0 or to at least "
+          + quotaNeeded()
+          + ", then call rebuild()";
+    }
+    return Boolean.TRUE.equals(movesSessions) ? MOVES_SESSIONS : null;
+  }
+
+  private boolean lacksQuota() {
+    return facts.quota.queriesPerHour != 0 && facts.quota.queriesPerHour < quotaNeeded();
+  }
+
+  /**
+   * Ten times an hour's polls: four for each {@code max-lag}, or five of two queries for each
+   * {@code lease}. With {@code feed.user} this account only builds, and 25 logins are allowed for.
+   */
+  private long quotaNeeded() {
+    if (settings.writers() == Writers.ANY && settings.feedUser() != null) {
+      return 10 * 25 * LOGIN_QUERIES;
+    }
+    double polls =
+        settings.writers() == Writers.ANY
+            ? 4e9 / settings.maxLag().toNanos()
+            : 10e9 / settings.lease().toNanos();
+    return Math.round(10 * 3600 * (polls + REVIEW_QUERIES));
+  }
+
+  /** Whether it is refused, and it is time to see whether the cause has gone. */
+  boolean takeRecheck() {
+    long every = SECONDS.toNanos(facts.isStandby() ? 3 : 30);
+    if (refusal == null || guards.length == 0 || System.nanoTime() - factsReadAt < every) {
+      return false;
+    }
+    factsReadAt = System.nanoTime();
+    return true;
+  }
+
+  /** An operator has ordered a rebuild, and may have mended whatever stopped our logins. */
+  void allowAgain() {
+    endpoint.credentials.allowAgain();
+    pace.reset();
+    factsReadAt = System.nanoTime() - MINUTES.toNanos(1);
   }
 
   Scope scopeOf(SessionState state) {
@@ -142,29 +189,19 @@ public final class Login {
     guards = new Guard[0];
   }
 
-  public boolean isRetired() {
+  boolean isRetired() {
     return retired;
   }
 
   boolean isIdle() {
-    return sessions.get() == 0 && System.nanoTime() - lastUsed > IDLE_LIMIT;
+    return isIdleFor(IDLE_LIMIT);
   }
 
-  /** Whether the driver came with a web application that has been undeployed, as Tomcat tells. */
+  boolean isIdleFor(long nanos) {
+    return sessions.get() == 0 && System.nanoTime() - lastUsed > nanos;
+  }
+
   boolean isUndeployed() {
-    if (sessions.get() > 0 || loader == null || !isDisposable()) {
-      return false;
-    }
-    try {
-      String state = String.valueOf(loader.getClass().getMethod("getStateName").invoke(loader));
-      return state.startsWith("STOPPED") || state.startsWith("DESTROY");
-    } catch (ReflectiveOperationException | RuntimeException e) {
-      return false;
-    }
-  }
-
-  /** Whether holding on to the driver could keep a class loader from being collected. */
-  boolean isDisposable() {
-    return !Loaders.outlivesUs(loader);
+    return sessions.get() == 0 && endpoint.isUndeployed();
   }
 }

@@ -1,5 +1,6 @@
 package io.bloomgate.guard;
 
+import static java.util.concurrent.TimeUnit.DAYS;
 import static java.util.stream.Collectors.toList;
 
 import io.bloomgate.config.GuardSettings;
@@ -7,23 +8,27 @@ import io.bloomgate.config.Settings;
 import io.bloomgate.config.Writers;
 import io.bloomgate.metrics.Log;
 import io.bloomgate.sql.Syntax;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The logins of one database, and what they bring with them: guards, MBeans and roster seats. */
+/** The logins of one database, and what they bring with them: guards and roster seats. */
 final class Logins {
+  /** A container may undeploy an application in a way that cannot be seen. */
+  private static final long DISPOSABLE_IDLE_LIMIT = DAYS.toNanos(1);
+
   private final Engine engine;
   private final List<Login> logins = new CopyOnWriteArrayList<>();
   private final ReentrantLock changing = new ReentrantLock();
-  private final Map<Guard, GuardBean> beans = new HashMap<>();
+
   private final Map<Guard, String> seats = new HashMap<>();
   private volatile @Nullable Peers peers;
   private @Nullable Writers writers;
@@ -37,9 +42,21 @@ final class Logins {
     return new ArrayList<>(logins);
   }
 
+  /** The one that the application used last comes first: its password is the likeliest to work. */
+  List<Login> latestFirst() {
+    Map<Login, Long> idle = new HashMap<>();
+    long now = System.nanoTime();
+    logins.forEach(login -> idle.put(login, now - login.lastUsed));
+    return idle.keySet().stream().sorted(Comparator.comparing(idle::get)).collect(toList());
+  }
+
+  @Nullable Login of(Endpoint endpoint) {
+    return logins.stream().filter(login -> login.endpoint == endpoint).findAny().orElse(null);
+  }
+
   List<Login> of(Guard guard) {
-    return logins.stream()
-        .filter(login -> login.uses(guard) && login.facts().refusal() == null)
+    return latestFirst().stream()
+        .filter(login -> login.uses(guard) && login.refusal() == null)
         .collect(toList());
   }
 
@@ -47,7 +64,7 @@ final class Logins {
   @Nullable String refusalOf(Guard guard) {
     String refusal = null;
     for (Login login : logins) {
-      if (login.uses(guard) && (refusal = login.facts().refusal()) == null) {
+      if (login.uses(guard) && (refusal = login.refusal()) == null) {
         break;
       }
     }
@@ -55,9 +72,16 @@ final class Logins {
   }
 
   /**
-   * @param connection any of the login's, for finding the guarded tables' schemas
+   * On a standby too: it can be promoted under an open connection, whose writes peers must expect.
    */
-  void add(Login login, Connection connection) throws SQLException {
+  static boolean joinsRoster(Facts facts, Subject subject) {
+    return facts.dialect != null
+        && (facts.refusal() == null || facts.isStandby())
+        && subject.refusal == null;
+  }
+
+  /** Makes the login's guards and takes their seats. {@link #start} must follow. */
+  void add(Login login, Function<Subject, String> schemas) {
     Facts facts = login.facts();
     Settings settings = login.settings;
     List<Guard> used = new ArrayList<>();
@@ -71,11 +95,11 @@ final class Logins {
       engine.measurements.start(settings);
       for (GuardSettings wanted : settings.guards()) {
         Subject subject = new Subject(wanted, facts.syntax());
-        boolean joins = facts.dialect != null && facts.refusal() == null && subject.refusal == null;
-        String schema = joins ? subject.schemaIn(connection, facts) : "";
+        boolean joins = joinsRoster(facts, subject) && login.whyNoOwnConnections() == null;
+        String schema = schemas.apply(subject);
         String database = wanted.database();
         Guard guard = null;
-        if (database == null || login.url.contains(database)) {
+        if (database == null || login.endpoint.url.contains(database)) {
           guard = guardFor(wanted, subject, namespace(facts, schema), login);
         }
         if (guard != null) {
@@ -92,10 +116,14 @@ final class Logins {
     } finally {
       changing.unlock();
     }
-    if (facts.dialect != null && !engine.schema().guards.isEmpty()) {
+  }
+
+  void start(Login login) {
+    if (login.facts().dialect != null && !engine.schema().guards.isEmpty()) {
       engine.inspector.hurry();
     }
-    used.forEach(Guard::changed);
+    engine.doubts.restart();
+    engine.schema().guards.forEach(Guard::changed);
   }
 
   private static String namespace(Facts facts, String schema) {
@@ -129,8 +157,7 @@ final class Logins {
     Guard guard = new Guard(engine, wanted, subject, namespace, login);
     guards.add(guard);
     engine.update(schema -> schema.withGuards(guards));
-    beans.put(guard, GuardBean.register(guard));
-    engine.measurements.watch(guard);
+
     return guard;
   }
 
@@ -139,7 +166,7 @@ final class Logins {
     String name = guard.subject.seatIn(schema);
     changing.lock();
     try {
-      if (beans.containsKey(guard) && !name.equals(seats.put(guard, name))) {
+      if (engine.schema().guards.contains(guard) && !name.equals(seats.put(guard, name))) {
         guard.sit(peers(ownerOf(guard)).join(name, guard::changed));
       }
     } finally {
@@ -168,13 +195,11 @@ final class Logins {
       known =
           engine.engines.rosters.on(
               login.facts().syntax().family,
-              engine.identity(),
+              engine.identity,
               engine.label(),
-              new AnyLogin(),
+              engine.own,
               login.settings,
-              login.settings.writers() == Writers.ANY
-                  ? this::reconsider
-                  : () -> logins.forEach(Login::expire));
+              this::reconsider);
       peers = known;
     }
     return known;
@@ -189,27 +214,6 @@ final class Logins {
     engine.redefinitionEnds();
   }
 
-  /** Connects by the first login that works. */
-  private final class AnyLogin implements Connector {
-    @Override
-    public Connection open() throws SQLException {
-      return open(Collections.emptyMap());
-    }
-
-    @Override
-    public Connection open(Map<String, String> changes) throws SQLException {
-      SQLException failure = new SQLException("No login is left", "08003");
-      for (Login login : logins) {
-        try {
-          return login.connect(changes);
-        } catch (SQLException e) {
-          failure = e;
-        }
-      }
-      throw failure;
-    }
-  }
-
   void admitWrite() {
     Peers known = peers;
     if (known != null) {
@@ -220,15 +224,50 @@ final class Logins {
   /** Lets go of logins that are no longer used, where holding on to them would leak. */
   void tend() {
     for (Login login : logins) {
-      boolean superseded = logins.stream().anyMatch(other -> other != login && other.covers(login));
-      if (login.isUndeployed()
-          || (login.isIdle()
-              && (superseded
-                  || login.isDisposable()
-                  || login.facts().closesWithLastConnection()))) {
-        login.retire();
-        engine.engines.onRetired.run();
-        remove(login);
+      if (isObsolete(login)) {
+        retire(login);
+      }
+    }
+  }
+
+  /**
+   * Idleness alone is no cause: the next request would find no filter, and the table is scanned.
+   */
+  private boolean isObsolete(Login login) {
+    Facts facts = login.facts();
+    boolean databaseClosed =
+        facts.closesWithLastConnection() && (facts.isInProcess() || facts.isInMemory());
+    boolean covered = logins.stream().anyMatch(other -> other != login && other.covers(login));
+    return (engine.superseded && !engine.isInUse())
+        || login.isUndeployed()
+        || (login.isIdle() && (covered || databaseClosed))
+        || (login.isIdleFor(DISPOSABLE_IDLE_LIMIT) && login.endpoint.isDisposable());
+  }
+
+  private void retire(Login login) {
+    Peers left;
+    engine.engines.enrolling.lock();
+    try {
+      if (!isObsolete(login)) {
+        return; // The application has connected just now.
+      }
+      left = remove(login);
+    } finally {
+      engine.engines.enrolling.unlock();
+    }
+    engine.engines.onRetired.run();
+    close(left);
+  }
+
+  /** Reads the facts of refused logins again, since a standby gets promoted and a quota raised. */
+  void recheckRefused() {
+    for (Login login : logins) {
+      try {
+        if (login.takeRecheck() && engine.own.run(login, own -> login.refusal() == null)) {
+          engine.inspector.hurry();
+        }
+      } catch (SQLException e) {
+        // The refusal stands.
       }
     }
   }
@@ -243,27 +282,40 @@ final class Logins {
     }
   }
 
-  /** The login is retired, or now reaches another database. */
-  void remove(Login login) {
+  /** Returns the peers that the caller must close, once it holds no lock. */
+  private @Nullable Peers remove(Login login) {
     changing.lock();
     try {
+      login.retire();
       logins.remove(login);
-      // The roster's connection and the learned answers may have come from its driver.
-      closePeers();
-      engine.forgetStatements();
       List<Guard> kept = new ArrayList<>();
       for (Guard guard : engine.schema().guards) {
         if (logins.stream().anyMatch(other -> other.uses(guard))) {
           kept.add(guard);
-          String seat = seats.get(guard);
-          if (seat != null) {
-            guard.sit(peers(ownerOf(guard)).join(seat, guard::changed));
-          }
         } else {
           remove(guard);
         }
       }
+      ClassLoader loader = login.endpoint.sourceType.getClassLoader();
+      if (kept.size() == engine.schema().guards.size()
+          && logins.stream()
+              .anyMatch(
+                  other ->
+                      !login.endpoint.isDisposable()
+                          || other.endpoint.sourceType.getClassLoader() == loader)) {
+        return null;
+      }
+      // The roster's connection and the learned answers may have come from its driver.
+      Peers left = takePeers();
+      engine.forgetStatements();
+      for (Guard guard : kept) {
+        String seat = seats.get(guard);
+        if (seat != null) {
+          guard.sit(peers(ownerOf(guard)).join(seat, guard::changed));
+        }
+      }
       engine.update(schema -> schema.withGuards(kept).forgotten());
+      return left;
     } finally {
       changing.unlock();
     }
@@ -271,6 +323,7 @@ final class Logins {
 
   /** Stops all that runs for this database. Its open sessions still report their writes. */
   void clear() {
+    Peers left;
     changing.lock();
     try {
       logins.forEach(Login::retire);
@@ -281,27 +334,31 @@ final class Logins {
       engine.measurements.stop();
       engine.schema().guards.forEach(this::remove);
       engine.update(schema -> schema.withGuards(Collections.emptyList()).forgotten());
-      closePeers();
+      left = takePeers();
     } finally {
       changing.unlock();
     }
+    close(left);
+    engine.own.disconnectAll();
   }
 
   private void remove(Guard guard) {
     guard.builder.stop();
     guard.invalidate("Bloomgate was shut down");
     seats.remove(guard);
-    GuardBean bean = beans.remove(guard);
-    if (bean != null) {
-      bean.unregister();
-    }
+    engine.beans.unregister(guard);
   }
 
-  private void closePeers() {
+  private @Nullable Peers takePeers() {
     Peers known = peers;
     peers = null;
-    if (known != null) {
-      known.close();
+    return known;
+  }
+
+  /** This waits for the network, so no application thread may be waiting for a lock of ours. */
+  private static void close(@Nullable Peers left) {
+    if (left != null) {
+      left.close();
     }
   }
 }

@@ -43,7 +43,7 @@ final class Measurements {
 
   void watch(Guard guard) {
     Recorder open = recorder;
-    if (open != null) {
+    if (open != null && engine.beans.shows(guard)) {
       open.watch(engine.label(guard), guard.settings.name(), () -> sample(guard));
       stateChanged(guard, guard.status());
     }
@@ -64,7 +64,8 @@ final class Measurements {
 
   void stateChanged(Guard guard, Status status) {
     Recorder open = recorder;
-    if (open != null) {
+    // After a failover two guards have one name, and the recording follows the MBean.
+    if (open != null && engine.beans.shows(guard)) {
       open.stateChanged(
           engine.label(guard), guard.settings.name(), status.state.name(), status.reason);
     }

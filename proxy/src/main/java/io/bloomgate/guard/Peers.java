@@ -32,7 +32,7 @@ public interface Peers extends AutoCloseable {
      * Opens nothing yet, and does not throw.
      *
      * @param identity equal in every process that reaches this database
-     * @param onReconnect to be told when a connection was lost and is back
+     * @param onRedefinition to be told when another process has changed the catalog
      */
     Peers on(
         Syntax.Family family,
@@ -40,7 +40,7 @@ public interface Peers extends AutoCloseable {
         String label,
         Connector connector,
         Settings settings,
-        Runnable onReconnect);
+        Runnable onRedefinition);
   }
 
   /**
@@ -55,6 +55,11 @@ public interface Peers extends AutoCloseable {
      * calls this.
      */
     long term();
+
+    /** As {@link #term()}, for a caller that has just read {@link System#nanoTime}. */
+    default long termAt(long now) {
+      return term();
+    }
 
     /** False while keys may be late, though none is lost: lookups pass, and the filter is kept. */
     default boolean isCaughtUp() {

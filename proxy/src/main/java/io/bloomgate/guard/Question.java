@@ -103,12 +103,13 @@ public final class Question {
       return Verdict.MAYBE;
     }
     // After the filter was read: a pause in between must not outlast the lease unnoticed.
-    if (!caughtUp || !guard.isComplete(filter)) {
+    long now = session.now();
+    if (!caughtUp || !guard.isCompleteAt(filter, now)) {
       return Verdict.PASS;
     }
     Verdict recalled = recall(candidate, filter, scope, sql, bound, resultType, mode);
     lane = recalled == Verdict.SHADOW ? Lane.SHADOW_ABSENT : lane;
-    return recalled;
+    return recalled == Verdict.ANSWER && session.hasBeenSilentAt(now) ? Verdict.PASS : recalled;
   }
 
   private Verdict recall(
@@ -234,7 +235,7 @@ public final class Question {
         verdict == Verdict.MAYBE && guarded.match.sole && guarded.guard.trusts(generation);
     record(falsePositive ? Outcome.FALSE_POSITIVE : Outcome.EMPTY);
     if (falsePositive) {
-      guarded.guard.falsePositive(generation);
+      guarded.guard.falsePositive(generation, falseKey(guarded.guard, generation));
     } else if (isChecked()) {
       guarded.guard.counts.confirmedAbsent.increment();
     }
@@ -249,6 +250,16 @@ public final class Question {
       // A racing insert's row must not be replayed for ever.
       ifAbsentThroughout(owner.guard, () -> owner.answers.keep(learned, reply));
     }
+  }
+
+  /** Of an IN list, the one key that the filter claimed, unless finding it takes trips to Redis. */
+  private long falseKey(Guard guard, Generation filter) {
+    for (int i = 0; i < otherKeys.length && !guard.seat().isShared(); i++) {
+      if (!filter.keys.lacksAll(otherKeys[i], NO_KEYS)) {
+        return otherKeys[i];
+      }
+    }
+    return firstKey;
   }
 
   /** A row that came while the database was being asked has its key in the filter by then. */

@@ -13,6 +13,7 @@ import io.bloomgate.metrics.Log;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -61,7 +62,7 @@ public final class Rehearsal {
   }
 
   private static final Peers.Source NO_ROSTER =
-      (family, identity, label, connector, settings, onReconnect) -> {
+      (family, identity, label, connector, settings, onRedefinition) -> {
         throw new IllegalStateException("A rehearsal joins no roster");
       };
 
@@ -77,14 +78,24 @@ public final class Rehearsal {
   private long memoryLeft;
 
   /** Reads the catalog and the tables' sizes through a connection of the application's account. */
-  public Rehearsal(Connection connection, String url, Settings settings) throws SQLException {
+  public Rehearsal(Connection connection, Dialect.Opener another, String url, Settings settings)
+      throws SQLException {
     this.settings = settings;
     memoryLeft = settings.maxMemory();
     connection.setAutoCommit(true);
-    facts = Facts.read(connection, url, false, null);
-    login = new Login(url, settings, Rehearsal::noConnection, null, false);
-    login.identified(facts, 0);
+    Dialect dialect = Dialect.of(connection);
+    facts =
+        dialect == null
+            ? Facts.unsupported(connection.getMetaData(), url)
+            : Facts.read(
+                dialect, connection, url, dialect.session(connection, Collections.emptyList()));
     engine = new Engine(new Engines(NO_ROSTER, () -> {}), facts);
+    Endpoint endpoint =
+        new Endpoint(url, settings, (changes, limits) -> noConnection(), Rehearsal.class, false);
+    login = new Login(endpoint, engine, facts);
+    if (dialect != null && facts.refusal() == null) {
+      login.movesSessions(dialect.movesBetweenSessions(connection, another));
+    }
     if (facts.dialect != null) {
       catalogs.add(Inspector.catalogOf(connection, facts.dialect, settings.harmless(), settings));
     }
@@ -106,7 +117,7 @@ public final class Rehearsal {
     Subject subject = new Subject(wanted, facts.syntax());
     Forecast forecast = new Forecast(wanted, subject);
     String database = wanted.database();
-    if (database != null && !login.url.contains(database)) {
+    if (database != null && !login.endpoint.url.contains(database)) {
       forecast.state = "SKIPPED";
       forecast.reason = "the URL does not contain guard." + wanted.name() + ".database";
       return forecast;
@@ -120,7 +131,7 @@ public final class Rehearsal {
       return forecast;
     }
     try {
-      Column column = Inspector.locate(subject, facts, connection, dialect, catalogs.get(0));
+      Column column = Inspector.locate(subject, login, connection, dialect, catalogs.get(0));
       if (column == null) {
         forecast.become(Status.missing(subject), true);
         return forecast;

@@ -43,6 +43,7 @@ public final class Sending {
   private @Nullable Writes writes;
   private @Nullable Shape last;
   private int count;
+  private boolean compound;
   private boolean changesSession;
   private boolean unseenCode;
   private boolean hidesErrors;
@@ -67,10 +68,14 @@ public final class Sending {
 
   public void include(Sql sql, Parameters parameters) {
     last = sql.shape;
+    compound |= sql.compound;
     count++;
     if (sql.shape.plan.hidesErrors) {
       hidesErrors = true;
       transaction.mayFailUnseen();
+    }
+    if (!engine.isIdentified) {
+      includeOpaque(Writes.UNIDENTIFIED);
     }
     Route route = sql.shape.routeIn(engine.schema());
     if (route.quiet && !sql.modal && session.isReadable()) {
@@ -160,9 +165,9 @@ public final class Sending {
     if (!plan.controls.isEmpty() || !plan.definitions.isEmpty() || route.runsUnseenCode) {
       expectChanges(plan, route, open);
     }
-    if (mayBeMisread(sql, route)) {
+    if (mayBeMisread(sql, parameters, route)) {
       includeOpaque(
-          "a statement came in an SQL mode or character set that cannot be read; connect with utf8mb4");
+          "a statement came in an SQL mode or character set that cannot be read; connect with UTF-8 (utf8mb4 on MySQL)");
     } else if (route.opaque != null && !readOnly) {
       includeOpaque(route.opaque);
     } else if (!route.keyWrites.isEmpty() || (route.unjudged && sql.shape.mayWrite())) {
@@ -240,13 +245,27 @@ public final class Sending {
   }
 
   /** Whether the server may split or decode the text otherwise than we did. */
-  private boolean mayBeMisread(Sql sql, Route route) {
+  private boolean mayBeMisread(Sql sql, Parameters parameters, Route route) {
+    // PostgreSQL reads ASCII alike in every encoding, and MySQL also has modes that change a value.
     boolean sensitive =
-        sql.modal || (session.family() == Syntax.Family.MYSQL && !route.keyWrites.isEmpty());
+        sql.modal
+            || (!route.keyWrites.isEmpty()
+                && (session.family() == Syntax.Family.MYSQL
+                    || (session.family() == Syntax.Family.POSTGRESQL
+                        && !isAscii(sql, parameters, route))));
     if (sensitive && (changesSession || (sql.compound && Route.changesSession(sql.shape.plan)))) {
       return true;
     }
     return (sensitive || !session.isReadable()) && !session.reads(sql);
+  }
+
+  private static boolean isAscii(Sql sql, Parameters parameters, Route route) {
+    for (KeyWrite write : route.keyWrites) {
+      if (!write.isAscii(sql, parameters)) {
+        return false;
+      }
+    }
+    return sql.ascii;
   }
 
   private void expectChanges(Plan plan, Route route, Writes open) {
@@ -306,6 +325,22 @@ public final class Sending {
     }
   }
 
+  /** The statement has its locks, so a scan can no longer be in its way. */
+  public void resumeBuilds() {
+    List<Guard> resumed = paused;
+    paused = Collections.emptyList();
+    resumed.forEach(guard -> guard.builder.unpause());
+  }
+
+  /** Whether the statement has finished once its first result has: it can have no other. */
+  public boolean hasOneResult() {
+    return count == 1
+        && !compound
+        && last != null
+        && !last.plan.callsProcedure
+        && last.plan.unknown == null;
+  }
+
   /** Whether the statements may have written, so that their end matters. */
   public boolean isWriting() {
     return writes != null;
@@ -349,7 +384,7 @@ public final class Sending {
 
   /** Returns whether the trip ended the transaction and left nothing written after that. */
   private boolean applyChanges(boolean succeeded) {
-    paused.forEach(guard -> guard.builder.unpause());
+    resumeBuilds();
     boolean ends = false;
     boolean namesChanged = changesSession || unseenCode;
     for (Plan plan : controlling) {

@@ -1,68 +1,190 @@
 package io.bloomgate.guard;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.bloomgate.dialect.Dialect;
 import io.bloomgate.dialect.SessionState;
 import io.bloomgate.metrics.Series;
+import io.bloomgate.runtime.Background;
 import io.bloomgate.sql.Lookup;
 import io.bloomgate.sql.Syntax;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One connection of the application, as the guards see it. A lookup starts at {@link #ask}, and
  * whatever goes to the database goes through {@link #sending}.
  *
- * <p>A session starts out with the names and modes of its login. Once a statement may have changed
- * those they are stale, and are read again the next time that they matter.
+ * <p>A session starts out with the names and modes that it showed when it was identified. Once a
+ * statement may have changed those they are stale, and are read again the next time that they
+ * matter.
  */
 public final class Session {
   private static final int H2_SNAPSHOT = 6;
 
+  /** Firewalls and load balancers forget idle connections too, and do not say when. */
+  private static final long LONGEST_SILENCE = SECONDS.toNanos(30);
+
+  private static final long IDENTIFY_EVERY = SECONDS.toNanos(1);
+
+  private static final String RECONNECTED =
+      "the driver reconnected to this server during a write, whose keys it had not been told";
+
   public final Transaction transaction;
 
-  final Engine engine;
-  final Login login;
-  final Facts facts;
-  final SessionTables tables;
-  final @Nullable Dialect dialect;
-  final long backendId;
-  final long openedAt = System.nanoTime();
+  /** These change only when the driver reconnects by itself. */
+  Login login;
+
+  Engine engine;
+  SessionTables tables;
+  @Nullable Dialect dialect;
+
   volatile Connection raw;
 
+  private final Engines engines;
+  private final Endpoint endpoint;
   private final boolean needsSnapshot;
+  private BooleanSupplier identified;
+  private long identifyAt;
+  private long backendId;
+  private long connectedAt;
+  private boolean inProcess;
+
+  /** When the server last heard from this connection, and how long it may go without. */
+  private long lastContact;
+
+  private long silenceLimit;
+
+  /** The driver encodes text as it did when it connected, whatever SET NAMES says later. */
+  private int widestCodePoint;
+
   private volatile @Nullable Scope scope;
   private volatile Statements statements;
   private volatile Names names = new Names();
   private volatile boolean stale;
   private volatile boolean lost;
   private volatile int isolation;
-  private String checkedIdentity;
-  private boolean sameDatabase = true;
   private @Nullable Writes escape;
-  private @Nullable Runnable onClose;
+  private String escapeReason = "";
   private boolean closed;
 
-  Session(Engine engine, Login login, Facts facts, Connection raw) {
-    this.engine = engine;
-    this.login = login;
-    this.facts = facts;
+  Session(Engines engines, Endpoint endpoint, Connection raw) {
+    this.engines = engines;
+    this.endpoint = endpoint;
     this.raw = raw;
+    needsSnapshot = endpoint.settings.passBeforeSnapshot();
+    long before = engines.clock.get();
+    bind(Identification.of(raw, endpoint, engines));
+    identifyAt = System.nanoTime();
+    transaction = new Transaction(this, isAutoCommit(), before);
+  }
+
+  private boolean isAutoCommit() {
+    try {
+      return dialect == null || raw.getAutoCommit();
+    } catch (SQLException e) {
+      return false;
+    }
+  }
+
+  /** Takes on what a new socket has shown. */
+  private void bind(Identification found) {
+    login = found.login;
+    engine = login.engine;
+    Facts facts = login.facts();
     tables = new SessionTables(engine);
     dialect = facts.dialect;
+    identified = found.holds;
     backendId = dialect == null ? -1 : dialect.backendId(raw);
-    needsSnapshot = login.settings.passBeforeSnapshot();
-    checkedIdentity = facts.identity;
+    connectedAt = System.nanoTime();
+    lastContact = connectedAt;
+    inProcess = facts.isInProcess();
     statements = engine.statementsIn(facts.syntax());
-    if (facts.state != null) {
-      scope = login.scopeOf(facts.state);
-      isolation = facts.state.isolation;
-      names.path = facts.state.path;
+    scope = null;
+    if (found.state != null) {
+      widestCodePoint = found.state.widestCodePoint;
+      learn(found.state, names);
     }
-    transaction = new Transaction(this, facts.autoCommit);
+    engine.sessionOpened(this, facts);
+  }
+
+  /**
+   * Finds out again which server this is, if the driver has reconnected or the connection never
+   * told. Returns whether it is now another one.
+   */
+  private boolean reidentify() {
+    if (closed || isRawClosed() || (!engine.isIdentified && System.nanoTime() - identifyAt < 0)) {
+      return false;
+    }
+    Engine before = engine;
+    long oldBackendId = backendId;
+    long oldConnectedAt = connectedAt;
+    Identification found = Identification.of(raw, endpoint, engines);
+    identifyAt = System.nanoTime() + IDENTIFY_EVERY;
+    if (found.login.engine != before) {
+      transaction.leaveServer(before, oldBackendId, oldConnectedAt);
+    }
+    before.sessionClosed(this);
+    names = new Names();
+    bind(found);
+    if (escape != null && engine != before) {
+      endEscape();
+      beginEscape();
+    }
+    // The driver may have replayed statements that changed the names, or made temporary tables.
+    forgetNames();
+    return engine != before;
+  }
+
+  /** Call before a statement is judged. */
+  private void followDriver() {
+    if (!identified.getAsBoolean()) {
+      boolean wasWriting = transaction.hasWrites();
+      if (reidentify() && wasWriting) {
+        // The driver may have replayed the transaction there, and it is still open.
+        Writes replayed = transaction.writes();
+        replayed.touchGuards();
+        engine.admitWrite();
+        replayed.suspendAll(RECONNECTED);
+        replayed.redefine();
+      }
+    }
+  }
+
+  /** A transaction that wrote has ended, perhaps on a server whose filters never got its keys. */
+  void writesEnded() {
+    if (!identified.getAsBoolean() && reidentify()) {
+      engine.admitWrite();
+      wroteUnseen(RECONNECTED);
+    }
+  }
+
+  /** The server has not confirmed the end of these writes, and the connection cannot ask it. */
+  void abandon(Writes writes) {
+    engine.doubts.add(writes, backendId, connectedAt);
+  }
+
+  /** The time, or 0 on an in-process database, which has neither a lease nor a timeout. */
+  long now() {
+    return inProcess ? 0 : System.nanoTime();
+  }
+
+  /** The server is about to hear from this connection. */
+  public void contacted() {
+    lastContact = now();
+  }
+
+  /**
+   * Whether a lookup must be let through. The pool sees a busy connection and does not validate it,
+   * while the server sees a silent one and would end it.
+   */
+  boolean hasBeenSilentAt(long now) {
+    return !inProcess && now - lastContact > silenceLimit;
   }
 
   public Syntax.Family family() {
@@ -130,7 +252,11 @@ public final class Session {
 
   private boolean isWide() {
     Scope known = scope;
-    return known == null || known.state.widestCodePoint == Character.MAX_CODE_POINT;
+    return known == null || widest(known) == Character.MAX_CODE_POINT;
+  }
+
+  private int widest(Scope known) {
+    return Math.min(known.state.widestCodePoint, Math.max(widestCodePoint, 0x7F));
   }
 
   /** Whether the connection's character set carries the value to the server unchanged. */
@@ -138,9 +264,7 @@ public final class Session {
     Scope known = scope;
     return isWide()
         || !(value instanceof String)
-        || ((String) value)
-            .codePoints()
-            .allMatch(c -> c <= requireNonNull(known).state.widestCodePoint);
+        || ((String) value).codePoints().allMatch(c -> c <= widest(requireNonNull(known)));
   }
 
   /** A reply learned for this statement, which proves that the database accepts its text. */
@@ -169,6 +293,7 @@ public final class Session {
       return null;
     }
     try {
+      followDriver();
       Route route = route(sql, madeUnder);
       Series series = engine.measurements.seriesOf(login, route, sql, parameters);
       if (route.lookups.length == 0 && series == null) {
@@ -187,14 +312,10 @@ public final class Session {
   }
 
   /** The session's scope, or null if the filter's verdict does not hold for this lookup here. */
-  @SuppressWarnings("ReferenceEquality") // an engine replaces its identity only when that changes
   @Nullable Scope scopeForAnswer(
       Sql sql, Parameters parameters, Generation filter, boolean mayQuery) {
-    if (lost || facts.refusal() != null) {
+    if (lost || login.refusal() != null) {
       return null;
-    }
-    if (engine.identity() != checkedIdentity) {
-      checkIdentity();
     }
     if (stale && !(mayQuery && transaction.allowsAnswer(filter, 0, needsSnapshot) && refresh())) {
       return null;
@@ -203,7 +324,6 @@ public final class Session {
     return known != null
             && known.state.answerable
             && known.state.syntax != null
-            && sameDatabase
             && sendsAllOf(sql, parameters)
             && (!sql.modal || sql.syntax.equals(known.state.syntax))
             // A temporary table may stand in for a joined one, with other columns.
@@ -211,14 +331,6 @@ public final class Session {
             && transaction.allowsAnswer(filter, isolation, needsSnapshot)
         ? known
         : null;
-  }
-
-  private void checkIdentity() {
-    checkedIdentity = engine.identity();
-    Scope known = scope;
-    if (known != null && !known.state.identity.equals(checkedIdentity)) {
-      forgetNames();
-    }
   }
 
   @Nullable Scope knownScope() {
@@ -247,7 +359,13 @@ public final class Session {
     try {
       Names asked = names;
       transaction.touch();
-      return learn(dialect.session(raw, engine.columns()), asked);
+      contacted();
+      SessionState state = dialect.session(raw, engine.columns());
+      if (!state.identity.equals(engine.identity)) {
+        identified = () -> false;
+        return false;
+      }
+      return learn(state, asked);
     } catch (SQLException | RuntimeException e) {
       transaction.failed(e, false);
       return false;
@@ -262,7 +380,8 @@ public final class Session {
     scope = login.scopeOf(state);
     asked.path = state.path;
     isolation = state.isolation;
-    sameDatabase = state.identity.equals(engine.identity());
+    long timeout = MILLISECONDS.toNanos(state.idleTimeoutMillis);
+    silenceLimit = timeout == 0 ? LONGEST_SILENCE : Math.min(timeout / 3, LONGEST_SILENCE);
     if (state.syntax != null) {
       statements = engine.statementsIn(state.syntax);
     }
@@ -271,6 +390,9 @@ public final class Session {
   }
 
   public Sending sending(Names madeUnder) {
+    Background.restartTimers();
+    followDriver();
+    contacted();
     return new Sending(this, madeUnder);
   }
 
@@ -295,12 +417,12 @@ public final class Session {
   }
 
   boolean enforcesReadOnly() {
-    return facts.enforcesReadOnly;
+    return login.facts().enforcesReadOnly();
   }
 
   /** Whether a failure leaves it open what the server did, or will yet do. */
   boolean lostBy(Throwable failure) {
-    if (facts.isInProcess()) {
+    if (inProcess) {
       lost |= isRawClosed();
       return false;
     }
@@ -324,22 +446,34 @@ public final class Session {
 
   /** The application now holds a way to write that cannot be watched, until it closes. */
   public void escape(String call) {
-    Writes open;
     synchronized (this) {
-      if (escape != null || closed || dialect == null) {
+      if (!escapeReason.isEmpty() || closed || dialect == null) {
         return;
       }
-      open = new Writes(engine);
-      escape = open;
+      escapeReason =
+          "the application called "
+              + call
+              + ", which lets it write unseen until that connection closes; use a connection outside"
+              + " the pool for it";
     }
+    beginEscape();
+    lost = true;
+  }
+
+  private void beginEscape() {
+    Writes open = new Writes(engine);
+    escape = open;
     engine.openWrites.add(open);
     engine.admitWrite();
-    open.suspendAll(
-        "the application called "
-            + call
-            + ", which lets it write unseen until that connection closes; use a connection outside"
-            + " the pool for it");
-    lost = true;
+    open.suspendAll(escapeReason);
+  }
+
+  private void endEscape() {
+    if (escape != null) {
+      // Anything may have been sent through it, DDL included.
+      escape.redefine();
+      escape.end(false);
+    }
   }
 
   /** A vendor's pool has handed out a new handle on the same physical connection. */
@@ -359,15 +493,15 @@ public final class Session {
 
   /** Opening the connection ran a script, which may have done anything. */
   public void ranScript() {
-    Writes script = new Writes(engine);
-    script.suspendAll("a connection ran an INIT script; run it once, from the application");
-    script.redefine();
-    script.end(false);
-    forgetNames();
+    wroteUnseen("a connection ran an INIT script; run it once, from the application");
   }
 
-  void onClose(Runnable action) {
-    onClose = action;
+  private void wroteUnseen(String reason) {
+    Writes unseen = new Writes(engine);
+    unseen.suspendAll(reason);
+    unseen.redefine();
+    unseen.end(false);
+    forgetNames();
   }
 
   /** Call before the driver's connection is closed, and {@link #closed} after. */
@@ -384,14 +518,7 @@ public final class Session {
     }
     lost = true;
     transaction.closed();
-    if (escape != null) {
-      // Anything may have been sent through it, DDL included.
-      escape.redefine();
-      escape.end(false);
-    }
+    endEscape();
     engine.sessionClosed(this);
-    if (onClose != null) {
-      onClose.run();
-    }
   }
 }

@@ -27,6 +27,9 @@ public interface Site {
   /** A new filter in the heap, or null if there is no room, which the guard then reports. */
   @Nullable KeySet inHeap() throws SQLException;
 
+  /** Makes the scan read uncommitted rows too, for commits under way that cannot be waited for. */
+  void includeUncommitted();
+
   /**
    * Streams every committed row's key into the filter, once the prepared transactions of this
    * moment have ended. Throws unless it reached a clean end.

@@ -13,6 +13,10 @@ public final class Sql {
   final boolean modal;
 
   final boolean compound;
+
+  /** False for a write whose text is not all ASCII, so that the encoding matters. */
+  final boolean ascii;
+
   private final @Nullable Object[] literals;
 
   Sql(String text, Syntax syntax, Shape shape, @Nullable Object[] literals) {
@@ -20,7 +24,17 @@ public final class Sql {
     this.syntax = syntax;
     this.modal = syntax.matters(text);
     this.compound = text.indexOf(';') >= 0;
+    this.ascii = shape.plan.writes.isEmpty() || isAscii(text);
     this.literals = literals;
+  }
+
+  static boolean isAscii(String text) {
+    for (int i = 0; i < text.length(); i++) {
+      if (text.charAt(i) > 0x7F) {
+        return false;
+      }
+    }
+    return true;
   }
 
   /** How many markers' values are worth keeping: none unless one of them could be a key. */

@@ -16,11 +16,15 @@ final class Status {
   /** Whether the catalog is the cause, so that no rebuild helps until it changes. */
   final boolean lasting;
 
+  /** Whether the last build failed, so that the next write is not what keeps the guard down. */
+  final boolean ofFailedBuild;
+
   Status(State state, String reason) {
-    this(state, reason, false);
+    this(state, reason, false, false);
   }
 
-  private Status(State state, String reason, boolean lasting) {
+  private Status(State state, String reason, boolean lasting, boolean ofFailedBuild) {
+    this.ofFailedBuild = ofFailedBuild;
     this.state = state;
     this.reason = reason;
     this.lasting = lasting;
@@ -31,7 +35,11 @@ final class Status {
   }
 
   static Status refused(String reason) {
-    return new Status(State.REFUSED, reason, true);
+    return new Status(State.REFUSED, reason, true, false);
+  }
+
+  static Status buildFailed(String reason) {
+    return new Status(State.SUSPENDED, reason, false, true);
   }
 
   static Status missing(Subject subject) {
@@ -41,7 +49,8 @@ final class Status {
             + subject
             + " was not found; it is looked for again after DDL and on a timer. If it exists,"
             + " check the account's rights or write it as schema.table.column",
-        true);
+        true,
+        false);
   }
 
   @Override

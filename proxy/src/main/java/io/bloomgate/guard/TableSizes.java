@@ -72,8 +72,7 @@ final class TableSizes {
                 table.due = now + Math.min(3 * (now - table.since), LONGEST_PAUSE);
               }
               try {
-                engine.withConnection(
-                    login, (own, dialect) -> size(tables, own, dialect, recorder));
+                engine.own.run(login, own -> size(tables, own.jdbc, own.dialect, recorder));
               } catch (SQLException e) {
                 // Advice says when a size is unknown.
               }

@@ -20,7 +20,6 @@ public final class Transaction {
   private static final long NOT_BEGUN = Long.MAX_VALUE;
 
   private final Session session;
-  private final Engine engine;
 
   private volatile boolean autoCommit;
   private volatile boolean explicit;
@@ -46,11 +45,10 @@ public final class Transaction {
   private long sent;
   private long returned;
 
-  Transaction(Session session, boolean autoCommit) {
+  Transaction(Session session, boolean autoCommit, long idleSince) {
     this.session = session;
-    this.engine = session.engine;
     this.autoCommit = autoCommit;
-    this.idleSince = engine.clock();
+    this.idleSince = idleSince;
   }
 
   private boolean isOpen() {
@@ -114,18 +112,39 @@ public final class Transaction {
   /** Something is about to reach the server, and may take the snapshot. */
   public void touch() {
     if (begunAt == NOT_BEGUN && (isOpen() || murky)) {
-      begunAt = begunBy(engine.clock());
+      begunAt = begunBy(session.engine.clock());
     }
   }
 
   /** A statement that is no plain read is about to be sent; {@link #returned} must follow. */
   synchronized Writes sending() {
     sent++;
+    return writes();
+  }
+
+  synchronized Writes writes() {
     if (writes == null) {
-      writes = new Writes(engine);
-      engine.openWrites.add(writes);
+      writes = new Writes(session.engine);
+      session.engine.openWrites.add(writes);
     }
     return writes;
+  }
+
+  synchronized boolean hasWrites() {
+    return writes != null;
+  }
+
+  /** The connection is now on another server, and the old one has not said how this ended. */
+  void leaveServer(Engine old, long backendId, long connectedAt) {
+    Writes orphan;
+    synchronized (this) {
+      orphan = writes;
+      writes = null;
+    }
+    if (orphan != null) {
+      old.doubts.add(orphan, backendId, connectedAt);
+    }
+    expectUnseenControl();
   }
 
   /** Called before the statement is sent, since it may take effect even if it then fails. */
@@ -239,7 +258,7 @@ public final class Transaction {
       }
     }
     if (orphan != null) {
-      engine.doubts.add(orphan, session);
+      session.abandon(orphan);
     } else if (!unconfirmed) {
       settle(true, false, false);
     }
@@ -337,7 +356,7 @@ public final class Transaction {
       if (begunAt != NOT_BEGUN || unusual || !autoCommit) {
         begunAt = NOT_BEGUN;
         snapshot = false;
-        idleSince = engine.clock();
+        idleSince = session.engine.clock();
         failed = false;
         namesChanged = false;
         readOnlyBySql = false;
@@ -351,7 +370,10 @@ public final class Transaction {
       session.forgetNames();
     }
     if (released != null) {
+      // A process that was paused may have lost its seat, and peers must know before this returns.
+      released.admitCommit();
       released.end(committed);
+      session.writesEnded();
     }
   }
 
@@ -370,7 +392,7 @@ public final class Transaction {
     if (commits) {
       ended(mark, true);
     } else if (opens && begunAt == NOT_BEGUN) {
-      idleSince = engine.clock();
+      idleSince = session.engine.clock();
     }
   }
 
@@ -414,7 +436,7 @@ public final class Transaction {
       left = writes;
       writes = null;
     }
-    engine.engines.branches.hold(xid, left);
+    session.engine.engines.branches.hold(xid, left);
     end();
   }
 
@@ -428,7 +450,7 @@ public final class Transaction {
       }
     }
     if (running != null) {
-      engine.doubts.add(running, session);
+      session.abandon(running);
     }
     end();
   }

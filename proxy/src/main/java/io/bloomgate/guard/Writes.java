@@ -17,6 +17,9 @@ final class Writes {
 
   private static final int MAX_ROUTES = 256;
 
+  static final String UNIDENTIFIED =
+      "a connection did not tell which database it reached, so it may write to any; see the log";
+
   private final Engine engine;
   private final List<Route> routes = new ArrayList<>(2);
   private final List<KeyList> held = new ArrayList<>(1);
@@ -26,6 +29,7 @@ final class Writes {
   private final List<Runnable> removals = new ArrayList<>(0);
   private boolean incomplete;
   private boolean opaque;
+  private boolean anywhere;
   private boolean redefines;
   private boolean defines;
   private boolean touchesGuards;
@@ -77,6 +81,35 @@ final class Writes {
       opaque = true;
     }
     engine.schema().guards.forEach(guard -> suspend(guard, reason));
+    if (!engine.isIdentified) {
+      suspendEveryDatabase();
+    }
+  }
+
+  /** The connection has not told which database it writes to, so it may be any. */
+  private void suspendEveryDatabase() {
+    synchronized (this) {
+      if (anywhere) {
+        return;
+      }
+      anywhere = true;
+    }
+    Runnable resume = engine.engines.addBlindSpot(UNIDENTIFIED);
+    synchronized (this) {
+      resumptions.add(resume);
+    }
+  }
+
+  /** Tells an operator why the guards stay suspended although the statement has returned. */
+  void connectionBroke() {
+    List<Guard> waiting;
+    synchronized (this) {
+      waiting = new ArrayList<>(suspended);
+    }
+    for (Guard guard : waiting) {
+      guard.waitingFor(
+          "the server to end a session whose connection broke during a write; end that session");
+    }
   }
 
   /** The catalog may have changed in any way; it is not read again until this has ended. */

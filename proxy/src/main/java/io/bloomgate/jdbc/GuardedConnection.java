@@ -215,6 +215,15 @@ public abstract class GuardedConnection extends Facade implements Connection {
   }
 
   @Override
+  public final boolean isValid(int seconds) throws SQLException {
+    boolean valid = raw.isValid(seconds);
+    if (valid) {
+      session.contacted();
+    }
+    return valid;
+  }
+
+  @Override
   public final void setSchema(String schema) throws SQLException {
     rename(() -> raw.setSchema(schema));
   }
@@ -276,6 +285,7 @@ public abstract class GuardedConnection extends Facade implements Connection {
 
   /** A write has returned its first rows, and may still be running. */
   final void streams(Sending sending) {
+    sending.resumeBuilds();
     stream.set(sending);
   }
 

@@ -64,6 +64,9 @@ public abstract class GuardedResult extends Facade implements ResultSet {
   @Override
   public final boolean next() throws SQLException {
     boolean onRow = raw.next();
+    if (!onRow && statement != null) {
+      statement.resultEnded(this);
+    }
     return question == null ? onRow : observe(onRow);
   }
 
@@ -164,6 +167,9 @@ public abstract class GuardedResult extends Facade implements ResultSet {
   public final void close() throws SQLException {
     finishQuestion();
     raw.close();
+    if (statement != null) {
+      statement.resultEnded(this);
+    }
   }
 
   @Override

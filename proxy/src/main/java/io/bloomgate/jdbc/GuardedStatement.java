@@ -45,6 +45,10 @@ public abstract class GuardedStatement extends Facade implements Statement {
   private @Nullable GuardedResult result;
   private @Nullable Question unclaimed;
   private @Nullable Sending streaming;
+
+  /** The result of that write, once the application has asked for it. */
+  private @Nullable GuardedResult streamed;
+
   private @Nullable Batch batch;
 
   protected GuardedStatement(GuardedConnection connection, @Nullable Statement raw) {
@@ -145,6 +149,7 @@ public abstract class GuardedStatement extends Facade implements Statement {
     }
     if (streams && sending.isWriting()) {
       streaming = sending;
+      streamed = null;
       connection.streams(sending);
     } else {
       sending.succeeded(position -> updateCount(returned, position));
@@ -210,6 +215,18 @@ public abstract class GuardedStatement extends Facade implements Statement {
     }
   }
 
+  /** The application has read the streamed result to its end, and may never close the statement. */
+  final void resultEnded(GuardedResult ended) {
+    Sending sending = streaming;
+    if (sending != null
+        && ended == streamed
+        && sending.hasOneResult()
+        && connection.takeStream(sending)) {
+      streaming = null;
+      sending.succeeded(position -> -1);
+    }
+  }
+
   private void drain(Sending sending) {
     try {
       Statement statement = delegate();
@@ -229,6 +246,7 @@ public abstract class GuardedStatement extends Facade implements Statement {
       return returned == null ? returned : requireNonNull(result);
     }
     result = GuardedResult.wrap(connection, this, returned);
+    streamed = streaming != null ? result : null;
     result.watch(unclaimed);
     unclaimed = null;
     return result;

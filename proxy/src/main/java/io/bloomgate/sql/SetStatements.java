@@ -10,8 +10,8 @@ import java.util.Set;
 final class SetStatements {
   private static final Set<String> POSTGRESQL_INERT =
       Words.of(
-          "APPLICATION_NAME CLIENT_MIN_MESSAGES CONSTRAINTS IDLE_IN_TRANSACTION_SESSION_TIMEOUT",
-          "IDLE_SESSION_TIMEOUT JIT LOCK_TIMEOUT MAINTENANCE_WORK_MEM PLAN_CACHE_MODE",
+          "APPLICATION_NAME CLIENT_MIN_MESSAGES CONSTRAINTS",
+          "JIT LOCK_TIMEOUT MAINTENANCE_WORK_MEM PLAN_CACHE_MODE",
           "MAX_PARALLEL_WORKERS_PER_GATHER RANDOM_PAGE_COST STATEMENT_TIMEOUT SYNCHRONOUS_COMMIT",
           "TRANSACTION_TIMEOUT WORK_MEM");
   private static final Set<String> MYSQL_INERT =
@@ -19,7 +19,7 @@ final class SetStatements {
           "FOREIGN_KEY_CHECKS GROUP_CONCAT_MAX_LEN INNODB_LOCK_WAIT_TIMEOUT INTERACTIVE_TIMEOUT",
           "LOCK_WAIT_TIMEOUT MAX_EXECUTION_TIME MAX_STATEMENT_TIME NET_READ_TIMEOUT",
           "NET_WRITE_TIMEOUT OPTIMIZER_SWITCH SORT_BUFFER_SIZE SQL_NOTES SQL_SAFE_UPDATES",
-          "UNIQUE_CHECKS WAIT_TIMEOUT");
+          "UNIQUE_CHECKS");
   private static final Set<String> H2_INERT =
       Words.of("LAZY_QUERY_EXECUTION LOCK_TIMEOUT QUERY_TIMEOUT THROTTLE");
 
@@ -37,7 +37,10 @@ final class SetStatements {
     this.found = found;
   }
 
-  /** Whether changing the setting, named in upper case, leaves names, text and results alone. */
+  /**
+   * Whether changing the setting, named in upper case, leaves names, text, results and idle
+   * timeouts alone.
+   */
   static boolean isInert(String setting, Family family) {
     if (family == Family.POSTGRESQL) {
       return POSTGRESQL_INERT.contains(setting)

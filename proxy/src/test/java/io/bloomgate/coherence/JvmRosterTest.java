@@ -116,7 +116,6 @@ class JvmRosterTest {
         () -> {
           throw new AssertionError("H2's roster needs no connection");
         },
-        LEASE,
-        () -> {});
+        LEASE);
   }
 }

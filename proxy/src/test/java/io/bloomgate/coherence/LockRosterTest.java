@@ -44,7 +44,7 @@ class LockRosterTest {
 
   private final Deque<AutoCloseable> opened = new ArrayDeque<>();
   private final List<String> log = new CopyOnWriteArrayList<>();
-  private final AtomicInteger reconnects = new AtomicInteger();
+
   private TestDatabase database;
   private Relay relay;
   private String column;
@@ -139,7 +139,7 @@ class LockRosterTest {
     Seat seat = roster(this::connectThroughRelay, LEASE).join(column, () -> {});
     long term = awaitTerm(seat);
     relay.cut();
-    Eventually.until("the roster reconnects", () -> reconnects.get() == 1);
+    Eventually.until("the roster reconnects", () -> reconnects() == 1);
     assertThat(awaitTerm(seat)).isNotEqualTo(term);
   }
 
@@ -148,7 +148,7 @@ class LockRosterTest {
     Seat seat = roster(database::connect, LEASE).join(column, () -> {});
     long term = awaitTerm(seat);
     server.restart();
-    Eventually.until("the roster reconnects", () -> reconnects.get() > 0);
+    Eventually.until("the roster reconnects", () -> reconnects() > 0);
     assertThat(awaitTerm(seat)).isNotEqualTo(term);
   }
 
@@ -202,7 +202,7 @@ class LockRosterTest {
     Seat seat = roster(connector, LEASE).join(column, () -> {});
     long term = awaitTerm(seat);
     relay.freeze();
-    Eventually.until("the silent connection is replaced", () -> reconnects.get() == 1);
+    Eventually.until("the silent connection is replaced", () -> reconnects() == 1);
     assertThat(awaitTerm(seat)).isNotEqualTo(term);
   }
 
@@ -267,8 +267,11 @@ class LockRosterTest {
   }
 
   private Peers roster(Connector connector, Duration lease) {
-    return closeLater(
-        Rosters.on(family(), "id", database.name(), connector, lease, reconnects::incrementAndGet));
+    return closeLater(Rosters.on(family(), "id", database.name(), connector, lease));
+  }
+
+  private long reconnects() {
+    return log.stream().filter(line -> line.contains("Rejoined the roster")).count();
   }
 
   private Family family() {

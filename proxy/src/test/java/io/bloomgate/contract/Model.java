@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bloomgate.jdbc.ReplayedResult;
 import io.bloomgate.testing.Server;
+import java.io.IOException;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -19,7 +20,12 @@ import javax.management.JMException;
  * Random traffic on several connections, driven by one thread while builds race it. Each answered
  * lookup is asked again, on the same connection, in a form that is never answered.
  */
-final class Model {
+final class Model implements AutoCloseable {
+  private static final String[] SCHEMA = {
+    "CREATE TABLE users (id BIGINT PRIMARY KEY, email VARCHAR(40), tenant_id INT)",
+    "CREATE INDEX ix_email ON users (email)"
+  };
+
   private static final String[] LOOKUPS = {
     "SELECT id FROM users WHERE email = ?",
     "SELECT COUNT(*) FROM users WHERE email = ?",
@@ -38,6 +44,9 @@ final class Model {
   long answered;
   long errors;
 
+  /** Null on H2, whose protocol the relay cannot read. */
+  final ModelNetwork network;
+
   private final Rig rig;
   private final Random random;
   private final List<ModelClient> clients = new ArrayList<>();
@@ -46,22 +55,41 @@ final class Model {
   private String touched = "none";
   private int alterations;
 
-  Model(Rig rig, long seed) throws SQLException {
+  Model(Rig rig, long seed) throws IOException, SQLException {
     this.rig = rig;
     random = new Random(seed);
-    rig.database.execute(
-        "CREATE TABLE users (id BIGINT PRIMARY KEY, email VARCHAR(40), tenant_id INT)",
-        "CREATE INDEX ix_email ON users (email)");
+    rig.database.execute(SCHEMA);
+    network = rig.isH2() ? null : new ModelNetwork(rig, SCHEMA);
     for (int i = 0; i < 4; i++) {
-      Connection connection = rig.armed();
-      // A wait for a lock would be the model's own mistake, and must not hang it.
-      if (!rig.isH2()) {
-        Rig.execute(
-            connection,
-            rig.isMySql() ? "SET innodb_lock_wait_timeout = 1" : "SET lock_timeout = 1000");
-      }
-      connection.setTransactionIsolation(Connection.TRANSACTION_REPEATABLE_READ);
-      clients.add(new ModelClient(connection, random));
+      clients.add(connect());
+    }
+    rig.await("ARMED");
+  }
+
+  private ModelClient connect() throws SQLException {
+    Connection connection = network == null ? rig.connect() : network.connect();
+    // A wait for a lock would be the model's own mistake, and must not hang it.
+    if (!rig.isH2()) {
+      Rig.execute(
+          connection,
+          rig.isMySql() ? "SET innodb_lock_wait_timeout = 1" : "SET lock_timeout = 1000");
+    }
+    connection.setTransactionIsolation(Connection.TRANSACTION_REPEATABLE_READ);
+    return new ModelClient(connection, random, network == null ? 0 : network.moves);
+  }
+
+  /** Replaces a connection that a move has left behind, as a pool does sooner or later. */
+  private void reconnect(ModelClient client) throws SQLException {
+    if (network != null && client.moves != network.moves) {
+      client.connection.close();
+      clients.set(clients.indexOf(client), connect());
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    if (network != null) {
+      network.close();
     }
   }
 
@@ -73,6 +101,10 @@ final class Model {
       try {
         if (operation % upheavalEvery == 0) {
           upheaval(client);
+        } else if (network != null && operation % (2 * upheavalEvery) == upheavalEvery / 2) {
+          disturbNetwork();
+        } else if (random.nextInt(upheavalEvery / 20) == 0) {
+          reconnect(client);
         } else {
           step(client);
         }
@@ -84,6 +116,9 @@ final class Model {
         boolean down = !rig.state().equals("ARMED");
         if (down && wasDown) {
           endAll();
+          for (ModelClient each : List.copyOf(clients)) {
+            reconnect(each);
+          }
           rig.rearm();
         }
         wasDown = down && !wasDown;
@@ -245,6 +280,17 @@ final class Model {
     }
   }
 
+  private void disturbNetwork() throws JMException {
+    if (network.moves <= 2 * network.silences) {
+      network.move();
+    } else {
+      network.fallSilent(random.nextInt(1500), random.nextBoolean());
+    }
+    if (random.nextBoolean()) {
+      rig.orderRebuild();
+    }
+  }
+
   /** Something that makes the guard build a new filter, or forget what it has learned. */
   private void upheaval(ModelClient client) throws SQLException, JMException {
     Connection connection = client.connection;
@@ -257,7 +303,8 @@ final class Model {
       }
       case 2 -> {
         endAll();
-        String change = alterations % 2 == 0 ? "ADD note INT" : "DROP COLUMN note";
+        String columns = askOracle(connection, "SELECT * FROM users WHERE email = ?", "none");
+        String change = columns.startsWith("3") ? "ADD note INT" : "DROP COLUMN note";
         Rig.execute(connection, "ALTER TABLE users " + change);
         alterations++;
       }
@@ -273,12 +320,17 @@ final class Model {
         // The build meets open transactions, and some stay open until it has been published.
         lock(client, false);
         insert(connection);
-        if (random.nextBoolean() && rig.isAtRest()) {
+        if (random.nextBoolean() && rig.isAtRest() && isSettled()) {
           rig.rebuild();
         } else {
           rig.orderRebuild();
         }
       }
     }
+  }
+
+  /** Whether every connection is on the server to which the address leads. */
+  private boolean isSettled() {
+    return network == null || clients.stream().allMatch(client -> client.moves == network.moves);
   }
 }

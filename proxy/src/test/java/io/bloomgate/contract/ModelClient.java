@@ -22,6 +22,10 @@ final class ModelClient {
   }
 
   final Connection connection;
+
+  /** How often the address had moved when it connected. */
+  final int moves;
+
   boolean locksRows;
   boolean locksRanges;
 
@@ -30,7 +34,8 @@ final class ModelClient {
   private boolean marked;
   private Savepoint savepoint;
 
-  ModelClient(Connection connection, Random random) {
+  ModelClient(Connection connection, Random random, int moves) {
+    this.moves = moves;
     this.connection = connection;
     this.random = random;
   }

@@ -26,12 +26,12 @@ class ModelTest {
   @ParameterizedTest
   @MethodSource("filters")
   void everyAnswerIsTheDatabasesOwn(Server server, String filter) throws Exception {
-    try (Rig rig = Rig.empty(server).set("guard.emails.filter", filter)) {
-      Model model = new Model(rig, 31 * SEED + filter.hashCode());
+    try (Rig rig = Rig.empty(server).set("guard.emails.filter", filter);
+        Model model = new Model(rig, 31 * SEED + filter.hashCode())) {
       model.run(OPERATIONS);
       System.out.printf(
           "%s %s seed %d: %d operations, %d refused by the server, %d lookups, %d absent,"
-              + " %d answered, %d rebuilds, %d wrong%n",
+              + " %d answered, %d rebuilds, %d moves, %d silences, %d wrong%n",
           server,
           filter,
           SEED,
@@ -41,6 +41,8 @@ class ModelTest {
           model.absent,
           model.answered,
           rig.count("Rebuilds"),
+          rig.isH2() ? 0 : model.network.moves,
+          rig.isH2() ? 0 : model.network.silences,
           model.wrong.size());
 
       assertThat(model.wrong.stream().limit(5)).isEmpty();

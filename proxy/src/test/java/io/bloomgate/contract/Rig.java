@@ -1,5 +1,6 @@
 package io.bloomgate.contract;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bloomgate.Bloomgate;
@@ -10,12 +11,14 @@ import java.lang.management.ManagementFactory;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.PreparedStatement;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Properties;
 import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.IntStream;
 import javax.management.JMException;
 import javax.management.MBeanServer;
 import javax.management.ObjectName;
@@ -34,13 +37,14 @@ public final class Rig implements AutoCloseable {
   public final Server server;
   public final TestDatabase database;
   private final Properties properties = new Properties();
-  private final List<Connection> opened = new ArrayList<>();
+  private final List<Connection> opened = new CopyOnWriteArrayList<>();
   private Connection oracle;
   private int fresh;
+  private String guard = "emails";
 
-  private Rig(Server server) {
-    this.server = server;
-    database = server.create();
+  private Rig(TestDatabase database) {
+    this.server = database.server();
+    this.database = database;
     useDefaults();
   }
 
@@ -53,12 +57,17 @@ public final class Rig implements AutoCloseable {
 
   /** A database with no tables. */
   public static Rig empty(Server server) {
-    return new Rig(server);
+    return new Rig(server.create());
   }
 
   /** A database with {@code users}, holding {@code ann@example.com}, and {@code roles}. */
   public static Rig on(Server server) throws SQLException {
-    Rig rig = new Rig(server);
+    return on(server.create());
+  }
+
+  /** As {@link #on(Server)}, in this empty database. */
+  public static Rig on(TestDatabase database) throws SQLException {
+    Rig rig = new Rig(database);
     rig.database.execute(
         rig.createUsers(),
         "CREATE TABLE roles (id "
@@ -68,6 +77,13 @@ public final class Rig implements AutoCloseable {
         "INSERT INTO users (email, tenant_id, name) VALUES ('ann@example.com', 1, 'Ann')",
         "INSERT INTO roles (user_id, name) VALUES (1, 'member')");
     return rig;
+  }
+
+  /** Renames the guard, so that several rigs can run at once. */
+  public Rig nameGuard(String name) {
+    set("guard." + guard + ".column", null);
+    guard = name;
+    return set("guard." + name + ".column", "users.email");
   }
 
   public String createUsers() {
@@ -159,7 +175,7 @@ public final class Rig implements AutoCloseable {
 
   public ObjectName bean() throws JMException {
     Set<ObjectName> names =
-        JMX.queryNames(new ObjectName("io.bloomgate:type=Guard,name=emails,*"), null);
+        JMX.queryNames(new ObjectName("io.bloomgate:type=Guard,name=" + guard + ",*"), null);
     assertThat(names).hasSize(1);
     return names.iterator().next();
   }
@@ -254,6 +270,33 @@ public final class Rig implements AutoCloseable {
     assertThat(answers(connection)).as("answers").isTrue();
     for (String key : keys) {
       assertThat(finds(connection, key)).as(key).isTrue();
+    }
+  }
+
+  /** Waits until lookups on this connection are answered. */
+  public void awaitAnswers(Connection connection) {
+    Eventually.passes(
+        () -> assertThat(answers(connection)).as(() -> state() + " " + reason()).isTrue());
+  }
+
+  /** Adds rows whose keys are {@code user1@example.com} and so on. */
+  public void addUsers(int count) throws SQLException {
+    String digits =
+        "(SELECT 0 d"
+            + IntStream.range(1, 100).mapToObj(d -> " UNION ALL SELECT " + d).collect(joining())
+            + ")";
+    database.execute(
+        "INSERT INTO users (email, tenant_id) SELECT CONCAT('user', n, '@example.com'), 1 FROM"
+            + " (SELECT 1 + a.d + 100 * b.d + 10000 * c.d n FROM %1$s a, %1$s b, %1$s c) numbers WHERE n <= %2$d"
+                .formatted(digits, count));
+  }
+
+  /** The first value of a query's first row. */
+  public static String ask(Connection connection, String query) throws SQLException {
+    try (Statement statement = connection.createStatement();
+        ResultSet rows = statement.executeQuery(query)) {
+      assertThat(rows.next()).as(query).isTrue();
+      return rows.getString(1);
     }
   }
 

@@ -11,6 +11,7 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -41,7 +42,9 @@ class SessionTest {
       assertThat(described.refusal).isNull();
       assertThat(described.inProcess).isEqualTo(server == Server.H2);
       assertThat(db.database.url()).contains(described.label);
-      assertThat(limited.dialect.preparedTransactions(limited.own)).isEmpty();
+      // MySQL wants XA_RECOVER_ADMIN, and a denial must not pass for an empty list.
+      assertThat(limited.dialect.preparedTransactions(limited.own))
+          .isEqualTo(server == Server.MYSQL ? null : Set.of());
     }
   }
 

@@ -16,22 +16,26 @@ import java.util.List;
 import java.util.Properties;
 
 /** Another process of the application, which does as its standard input says. */
-final class Instance implements AutoCloseable {
+public final class Instance implements AutoCloseable {
   private final Process process;
   private final BufferedReader replies;
 
   Instance(Rig rig, String heap) throws IOException {
+    this(rig, rig.database.url(), heap);
+  }
+
+  public Instance(Rig rig, String url, String heap) throws IOException {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(List.of("-Xmx" + heap, "-XX:+UseSerialGC", "-XX:+ExitOnOutOfMemoryError"));
     command.addAll(List.of("-cp", System.getProperty("java.class.path"), Instance.class.getName()));
-    command.add(rig.database.url().replaceFirst("jdbc:", "jdbc:bloom:"));
+    command.add(url.replaceFirst("jdbc:", "jdbc:bloom:"));
     rig.properties().forEach((key, value) -> command.add(key + "=" + value));
     process = new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.DISCARD).start();
     replies = process.inputReader(UTF_8);
   }
 
-  String ask(String order) throws IOException {
+  public String ask(String order) throws IOException {
     process.getOutputStream().write((order + "\n").getBytes(UTF_8));
     process.getOutputStream().flush();
     return replies.readLine();

@@ -1,6 +1,7 @@
 package io.bloomgate.testing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -21,14 +22,15 @@ final class MySqlEngine extends NativeEngine {
   private final Optional<Path> server;
   private final Optional<Path> installer;
 
-  MySqlEngine(boolean mariaDb) {
+  MySqlEngine(String name) {
     super("TERM", "KILL");
-    this.mariaDb = mariaDb;
+    mariaDb = name.equals("MARIADB");
+    String variable = "BLOOMGATE_" + name + "_HOME";
     if (mariaDb) {
-      server = find("BLOOMGATE_MARIADB_HOME", "mariadbd").findFirst();
-      installer = find("BLOOMGATE_MARIADB_HOME", "mariadb-install-db").findFirst();
+      server = find(variable, "mariadbd").findFirst();
+      installer = find(variable, "mariadb-install-db").findFirst();
     } else {
-      server = find("BLOOMGATE_MYSQL_HOME", "mysqld").filter(MySqlEngine::isMySql).findFirst();
+      server = find(variable, "mysqld").filter(MySqlEngine::isMySql).findFirst();
       installer = server;
     }
   }
@@ -155,6 +157,47 @@ final class MySqlEngine extends NativeEngine {
           admin,
           "SET lock_wait_timeout = 2, innodb_lock_wait_timeout = 2",
           "DROP DATABASE IF EXISTS " + database);
+    }
+  }
+
+  /** In MariaDB's words, which MySQL no longer knows. */
+  @Override
+  NativeEngine startStandby() throws IOException, SQLException {
+    MySqlEngine standby = new MySqlEngine("MARIADB");
+    standby.start();
+    try (Connection admin = standby.connectAsAdmin("")) {
+      Engine.execute(
+          admin,
+          "SET GLOBAL server_id = 2, read_only = 1",
+          "RESET MASTER",
+          "SET GLOBAL gtid_slave_pos = '" + position() + "'",
+          ("CHANGE MASTER TO master_host = '127.0.0.1', master_port = %d, master_user = 'admin', master_password = '%s', master_use_gtid = slave_pos")
+              .formatted(port(), PASSWORD),
+          "START SLAVE");
+    }
+    return standby;
+  }
+
+  private String position() throws SQLException {
+    try (Connection admin = connectAsAdmin("")) {
+      return Engine.firstColumn(admin, "SELECT @@gtid_binlog_pos").get(0);
+    }
+  }
+
+  @Override
+  void catchUpWith(NativeEngine primary) throws SQLException {
+    try (Connection admin = connectAsAdmin("")) {
+      String wait = "SELECT MASTER_GTID_WAIT('" + ((MySqlEngine) primary).position() + "', 30)";
+      assertThat(Engine.firstColumn(admin, wait))
+          .as("the standby has caught up")
+          .containsExactly("0");
+    }
+  }
+
+  @Override
+  void promote() throws SQLException {
+    try (Connection admin = connectAsAdmin("")) {
+      Engine.execute(admin, "STOP SLAVE", "RESET SLAVE ALL", "SET GLOBAL read_only = 0");
     }
   }
 }

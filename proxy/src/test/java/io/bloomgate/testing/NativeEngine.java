@@ -54,11 +54,24 @@ abstract class NativeEngine implements Engine {
 
   abstract void ping() throws SQLException;
 
-  /** Where to look for programs: the variable's {@code bin} alone if it is set. */
+  /** Starts a new server that replicates this one. */
+  abstract NativeEngine startStandby() throws IOException, SQLException;
+
+  abstract void catchUpWith(NativeEngine primary) throws SQLException;
+
+  abstract void promote() throws SQLException;
+
+  /**
+   * Where to look for programs: the variable's {@code bin} alone if it is set. A variable that
+   * names a version, as {@code BLOOMGATE_MYSQL84_HOME}, must be set.
+   */
   static Stream<Path> programDirectories(String variable, Stream<Path> usualPlaces) {
     String home = System.getenv(variable);
     if (home != null && !home.isEmpty()) {
       return Stream.of("bin", "sbin", "scripts").map(Path.of(home)::resolve);
+    }
+    if (variable.matches(".*\\d_HOME")) {
+      return Stream.empty();
     }
     String[] path = System.getenv().getOrDefault("PATH", "").split(File.pathSeparator, -1);
     return Stream.concat(Arrays.stream(path).map(Path::of), usualPlaces);
@@ -119,9 +132,12 @@ abstract class NativeEngine implements Engine {
     }
   }
 
-  private void discard() {
+  final void discard() {
     try {
       stop(abortSignal);
+      if (!Files.exists(directory)) {
+        return;
+      }
       try (Stream<Path> files = Files.walk(directory)) {
         for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
           Files.deleteIfExists(file);

@@ -22,14 +22,20 @@ final class PostgresEngine extends NativeEngine {
   /** PostgreSQL refuses to run as root. */
   private static final int NOBODY = 65534;
 
-  private final Optional<Path> programs =
-      programDirectories("BLOOMGATE_POSTGRESQL_HOME", debianDirectories())
-          .filter(bin -> Files.isExecutable(bin.resolve("initdb")))
-          .filter(bin -> Files.isExecutable(bin.resolve("postgres")))
-          .findFirst();
+  private final String name;
+  private final Optional<Path> programs;
 
-  PostgresEngine() {
+  /** The server that this one is a standby of, or null. */
+  private PostgresEngine primary;
+
+  PostgresEngine(String name) {
     super("INT", "QUIT");
+    this.name = name;
+    programs =
+        programDirectories("BLOOMGATE_" + name + "_HOME", debianDirectories())
+            .filter(bin -> Files.isExecutable(bin.resolve("initdb")))
+            .filter(bin -> Files.isExecutable(bin.resolve("postgres")))
+            .findFirst();
   }
 
   private static Stream<Path> debianDirectories() {
@@ -47,9 +53,16 @@ final class PostgresEngine extends NativeEngine {
   @Override
   List<String> installCommand(Path directory) throws IOException {
     Path password = Files.writeString(directory.resolve("password"), PASSWORD);
-    if (ROOT) {
-      Files.setAttribute(directory, "unix:uid", NOBODY);
-      Files.setAttribute(password, "unix:uid", NOBODY);
+    giveAway(directory, password);
+    if (primary != null) {
+      return command(
+          "pg_basebackup",
+          "--pgdata=data",
+          "--write-recovery-conf",
+          "--checkpoint=fast",
+          "--no-sync",
+          "--no-manifest",
+          "--dbname=host=127.0.0.1 user=postgres port=" + primary.port() + " password=" + PASSWORD);
     }
     return command(
         "initdb",
@@ -85,12 +98,16 @@ final class PostgresEngine extends NativeEngine {
   }
 
   private List<String> command(String program, String... arguments) {
+    return unprivileged(programs.orElseThrow().resolve(program), arguments);
+  }
+
+  static List<String> unprivileged(Path program, String... arguments) {
     List<String> command = new ArrayList<>();
     if (ROOT) {
       command.addAll(
           List.of("setpriv", "--reuid=" + NOBODY, "--regid=" + NOBODY, "--clear-groups"));
     }
-    command.add(programs.orElseThrow().resolve(program).toAbsolutePath().toString());
+    command.add(program.toAbsolutePath().toString());
     command.addAll(List.of(arguments));
     return command;
   }
@@ -124,6 +141,41 @@ final class PostgresEngine extends NativeEngine {
   public void drop(String database) throws SQLException {
     try (Connection admin = connectAsAdmin("postgres")) {
       Engine.execute(admin, "DROP DATABASE IF EXISTS " + database + " WITH (FORCE)");
+    }
+  }
+
+  @Override
+  NativeEngine startStandby() throws IOException {
+    PostgresEngine standby = new PostgresEngine(name);
+    standby.primary = this;
+    standby.start();
+    return standby;
+  }
+
+  @Override
+  void catchUpWith(NativeEngine source) throws SQLException {
+    try (Connection there = source.connectAsAdmin("postgres");
+        Connection here = connectAsAdmin("postgres")) {
+      String position = Engine.firstColumn(there, "SELECT pg_current_wal_flush_lsn()").get(0);
+      String reached = "SELECT 1 WHERE pg_last_wal_replay_lsn() >= '" + position + "'";
+      Eventually.until(
+          "the standby has caught up", () -> !Engine.firstColumn(here, reached).isEmpty());
+    }
+  }
+
+  @Override
+  void promote() throws SQLException {
+    try (Connection admin = connectAsAdmin("postgres")) {
+      Engine.execute(admin, "SELECT pg_promote()");
+    }
+  }
+
+  /** Lets an {@link #unprivileged} program use these files. */
+  static void giveAway(Path... files) throws IOException {
+    for (Path file : files) {
+      if (ROOT) {
+        Files.setAttribute(file, "unix:uid", NOBODY);
+      }
     }
   }
 }

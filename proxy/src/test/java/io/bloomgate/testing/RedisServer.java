@@ -1,7 +1,6 @@
 package io.bloomgate.testing;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static org.junit.jupiter.api.Assumptions.abort;
 
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -20,7 +19,7 @@ import java.util.stream.Stream;
 /** A Redis, or a Kvrocks for the {@code BF.*} commands, on a free loopback port. */
 public final class RedisServer implements AutoCloseable {
   /** Kills the server when standard input ends, as it does when the test's JVM is killed. */
-  private static final String SUPERVISOR = "\"$@\" & server=$!; read -r _; kill -9 $server; wait";
+  static final String SUPERVISOR = "\"$@\" & server=$!; read -r _; kill -9 $server; wait";
 
   private final Path directory = Files.createTempDirectory("bloomgate-redis");
   private final List<String> command = new ArrayList<>(List.of("sh", "-c", SUPERVISOR, "sh"));
@@ -37,27 +36,19 @@ public final class RedisServer implements AutoCloseable {
   public static RedisServer redis(String... options) throws IOException {
     List<String> all = new ArrayList<>(List.of(options));
     all.addAll(List.of("--save", ""));
-    return new RedisServer(find("redis-server", "BLOOMGATE_REDIS_HOME"), all);
+    return new RedisServer(find("redis-server", "REDIS"), all);
   }
 
   public static RedisServer kvrocks() throws IOException {
-    return new RedisServer(find("kvrocks", "BLOOMGATE_KVROCKS_HOME"), List.of("--workers", "2"));
+    return new RedisServer(find("kvrocks", "KVROCKS"), List.of("--workers", "2"));
   }
 
-  /** Skips the test where the program is missing, or fails it under {@code -Dservers.required}. */
-  private static Path find(String program, String variable) {
-    String missing = program + " is not installed. Install it, or set " + variable + ".";
-    return NativeEngine.programDirectories(variable, Stream.empty())
+  private static Path find(String program, String name) {
+    return NativeEngine.programDirectories("BLOOMGATE_" + name + "_HOME", Stream.empty())
         .map(directory -> directory.resolve(program))
         .filter(Files::isExecutable)
         .findFirst()
-        .orElseGet(
-            () -> {
-              if (!System.getProperty("servers.required", "false").equals("false")) {
-                throw new AssertionError(missing);
-              }
-              return abort(missing);
-            });
+        .orElseThrow(() -> Installation.missing(name));
   }
 
   public static int freePort() throws IOException {

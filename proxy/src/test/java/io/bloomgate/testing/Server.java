@@ -5,44 +5,56 @@ import static org.junit.jupiter.api.Assumptions.abort;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /**
  * The databases that tests run against. Each is started on first use, on a free loopback port, and
  * is stopped and deleted when the JVM ends.
  */
-@SuppressWarnings("ImmutableEnumChecker") // A constant stands for this JVM's one running server.
+@SuppressWarnings("ImmutableEnumChecker") // A constant stands for this JVM's running servers.
 public enum Server {
-  H2(new H2Engine(false)),
-  H2_TCP(new H2Engine(true)),
-  POSTGRESQL(new PostgresEngine()),
-  MARIADB(new MySqlEngine(true)),
-  MYSQL(new MySqlEngine(false));
+  H2(new H2Engine(false), null),
+  H2_TCP(new H2Engine(true), null),
+  POSTGRESQL(
+      new PostgresEngine("POSTGRESQL"),
+      new Installation("POSTGRESQL18", new PostgresEngine("POSTGRESQL18"))),
+  MARIADB(new MySqlEngine("MARIADB"), new Installation("MARIADB", new MySqlEngine("MARIADB"))),
+  MYSQL(new MySqlEngine("MYSQL"), new Installation("MYSQL84", new MySqlEngine("MYSQL84")));
 
   private static final AtomicInteger databases = new AtomicInteger();
 
-  private final Engine engine;
-  private final AtomicBoolean skipReported = new AtomicBoolean();
-  private boolean started;
-  private Exception startFailure;
+  private final Installation first;
+  private final Installation second;
 
-  Server(Engine engine) {
-    this.engine = engine;
+  Server(Engine engine, Installation second) {
+    this.first = new Installation(name(), engine);
+    this.second = second;
   }
 
   /** Whether this machine has the server's programs. */
   public boolean isAvailable() {
-    return engine.isInstalled();
+    return first.isAvailable();
   }
 
   /**
    * Creates an empty database. Where the server is not installed the test is skipped, or fails
    * under {@code -Dservers.required}.
    */
-  public synchronized TestDatabase create() {
-    start();
-    String name = "test" + databases.incrementAndGet();
+  public TestDatabase create() {
+    return create(first, "test" + databases.incrementAndGet());
+  }
+
+  /** As {@link #create}, on a second server: PostgreSQL 18, MySQL 8.4, or another MariaDB. */
+  public TestDatabase createOnSecond() {
+    return createOnSecond("test" + databases.incrementAndGet());
+  }
+
+  TestDatabase createOnSecond(String name) {
+    return create(second, name);
+  }
+
+  private synchronized TestDatabase create(Installation installation, String name) {
+    Engine engine = running(installation);
     try {
       engine.create(name);
       return new TestDatabase(this, engine, name);
@@ -51,46 +63,25 @@ public enum Server {
     }
   }
 
+  /** Starts a standby of PostgreSQL or MariaDB, which gets the databases created from now on. */
+  public Standby startStandby() throws IOException, SQLException {
+    return new Standby(this, (NativeEngine) running(first));
+  }
+
   /** Ends every connection and comes back on the same port, with the same data. */
   public synchronized void restart() {
-    start();
     try {
-      engine.restart();
+      running(first).restart();
     } catch (IOException | SQLException e) {
       throw new IllegalStateException("Cannot restart " + this, e);
     }
   }
 
-  private void start() {
+  private Engine running(Installation installation) {
     String only = System.getProperty("servers");
     if (only != null && !List.of(only.split(",")).contains(name())) {
       abort(this + " is not among -Dservers=" + only);
     }
-    if (!isAvailable()) {
-      skip();
-    }
-    if (!started) {
-      started = true;
-      try {
-        engine.start();
-      } catch (IOException | SQLException e) {
-        startFailure = e;
-      }
-    }
-    if (startFailure != null) {
-      throw new IllegalStateException("Cannot start " + this, startFailure);
-    }
-  }
-
-  private void skip() {
-    String missing =
-        "%1$s is not installed. Install it, or set BLOOMGATE_%1$s_HOME.".formatted(this);
-    if (!System.getProperty("servers.required", "false").equals("false")) {
-      throw new AssertionError(missing);
-    }
-    if (!skipReported.getAndSet(true)) {
-      System.err.println("Skipping the tests on " + this + ": " + missing);
-    }
-    abort(missing);
+    return installation.running();
   }
 }

@@ -18,6 +18,11 @@ public final class TestDatabase implements AutoCloseable {
     this.name = name;
   }
 
+  /** An empty database with the same name and owner, on the second server of its kind. */
+  public TestDatabase createTwin() {
+    return server.createOnSecond(name);
+  }
+
   public Server server() {
     return server;
   }

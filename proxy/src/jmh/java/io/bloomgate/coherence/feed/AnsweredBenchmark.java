@@ -38,7 +38,7 @@ public class AnsweredBenchmark {
   public void start() throws SQLException {
     followed = Followed.on(Server.POSTGRESQL);
     any = followed.rig.set("max-lag", null).set("guard.emails.expected-keys", "250K").armed();
-    followed.awaitAnswers(any);
+    followed.rig.awaitAnswers(any);
     alone = Rig.on(Server.POSTGRESQL).set("guard.emails.column", null);
     thisJvm =
         alone

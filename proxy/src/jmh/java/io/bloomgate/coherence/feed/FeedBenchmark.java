@@ -73,7 +73,7 @@ public class FeedBenchmark {
     // Neither a lapsed proof nor a false positive may let the database find the key early.
     Rig rig = followed.rig.set("max-lag", "1m").set("guard.emails.expected-keys", "10M");
     application = rig.armed();
-    followed.awaitAnswers(application);
+    followed.rig.awaitAnswers(application);
     writer = rig.oracle();
     writer.setAutoCommit(false);
   }

@@ -6,8 +6,10 @@ import static java.util.Objects.requireNonNull;
 
 import io.bloomgate.config.Settings;
 import io.bloomgate.dialect.Column;
+import io.bloomgate.dialect.DriverSocket;
 import io.bloomgate.dialect.Sql;
 import io.bloomgate.guard.Connector;
+import io.bloomgate.guard.Site;
 import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
@@ -19,7 +21,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -28,13 +29,15 @@ final class Binlog extends ChangeLog {
   private static final byte COM_BINLOG_DUMP = 0x12;
   private static final int FULL_PACKET = 0xFFFFFF;
 
+  private final int readerId;
   private String statusQuery = "";
   private boolean mariaDb;
   private volatile @Nullable DriverSocket socket;
   private volatile @Nullable BinlogEvents events;
 
-  Binlog(Connector connector, Settings settings, Followers followers) {
+  Binlog(Connector connector, Settings settings, Followers followers, int readerId) {
     super(connector, settings, followers);
+    this.readerId = readerId;
   }
 
   /** An account that only replicates has no right to the application's database. */
@@ -57,13 +60,12 @@ final class Binlog extends ChangeLog {
     statusQuery = setup.statusQuery();
     mariaDb = setup.isMariaDb();
     Connection dump = connect(properties());
-    dump.setNetworkTimeout(Runnable::run, SILENCE_MILLIS);
+    Sql.limitSilence(dump, SILENCE_MILLIS);
     if (Sql.row(dump, "SHOW SESSION STATUS LIKE 'Compression'").flag(1)) {
       throw new Gap("the data source compresses its connections; turn useCompression off");
     }
     boolean anyCase = Sql.row(dump, "SELECT @@lower_case_table_names").number(0) != 0;
-    Sql.execute(dump, "DO GET_LOCK('" + name + "', 0)");
-    checkSameServer(control());
+
     // Naming a checksum, even none, says that we can read events that have one.
     Sql.execute(
         dump,
@@ -78,18 +80,14 @@ final class Binlog extends ChangeLog {
     ByteBuffer request = ByteBuffer.allocate(15 + file.length).order(LITTLE_ENDIAN);
     request.putInt(11 + file.length).put(COM_BINLOG_DUMP);
     request.putInt((int) end.number(1)).putShort((short) 0);
-    // The server drops an earlier reader that gave the same id.
-    request.putInt(ThreadLocalRandom.current().nextInt(1 << 30, Integer.MAX_VALUE)).put(file);
+    request.putInt(readerId).put(file);
     DriverSocket streams = DriverSocket.of(dump);
+    if (streams == null) {
+      throw new Gap(BinlogSetup.UNKNOWN_DRIVER);
+    }
     socket = streams;
     streams.out.write(request.array());
     streams.out.flush();
-  }
-
-  private void checkSameServer(Connection other) throws SQLException, Gap {
-    if (Sql.row(other, "SELECT IS_USED_LOCK('" + name + "')").isNull(0)) {
-      throw otherServer();
-    }
   }
 
   @Override
@@ -148,13 +146,15 @@ final class Binlog extends ChangeLog {
   /** The stream itself shows DDL, so there is nothing to compare. */
   @Override
   String definitionOf(Column column) throws SQLException {
-    awaitVisible(control(), this::isClosed);
+    // Where this cannot wait, the inspection waits for the table's metadata lock.
+    if (canAwaitCommits(control())) {
+      awaitVisible(control(), this::isClosed);
+    }
     return "";
   }
 
   @Override
-  boolean join(Tap tap, Connection scanner, BooleanSupplier giveUp) throws SQLException, Gap {
-    checkSameServer(scanner);
+  boolean join(Tap tap, Site build, BooleanSupplier giveUp) throws SQLException {
     followers.attach(tap);
     // An XA transaction that was prepared before the tap and commits during the scan costs a
     // rebuild, so those under way get a moment to finish.
@@ -162,7 +162,16 @@ final class Binlog extends ChangeLog {
       pause(giveUp);
     }
     tap.scanning = true;
-    return awaitVisible(scanner, giveUp);
+    if (canAwaitCommits(build.connection())) {
+      return awaitVisible(build.connection(), giveUp);
+    }
+    build.includeUncommitted();
+    return true;
+  }
+
+  /** Without GTIDs MySQL does not show which commits are under way, not even in log_status. */
+  private boolean canAwaitCommits(Connection connection) throws SQLException {
+    return mariaDb || Sql.row(connection, "SELECT @@global.gtid_mode").is(0, "ON");
   }
 
   /** Waits until the storage engine has committed all that the stream has passed. */
@@ -175,12 +184,7 @@ final class Binlog extends ChangeLog {
       }
       return true;
     }
-    if (Sql.row(connection, "SELECT @@global.gtid_mode").is(0, "ON")) {
-      return outlast(() -> ownedGtids(connection), giveUp);
-    }
-    // To read this table the server waits for the commits under way.
-    Sql.row(control(), "SELECT LOCAL FROM performance_schema.log_status");
-    return true;
+    return outlast(() -> ownedGtids(connection), giveUp);
   }
 
   private static long committedInMariaDb(Connection connection) throws SQLException {
@@ -194,19 +198,5 @@ final class Binlog extends ChangeLog {
     Set<String> parts = new HashSet<>(Arrays.asList(owned.split("[:,\\s]", -1)));
     parts.removeIf(part -> !part.contains("#")); // What stays is NUMBER#THREAD.
     return parts;
-  }
-
-  /** The driver would wait for the reader's lock on the socket before it closed it. */
-  @Override
-  void disconnect() {
-    DriverSocket streams = socket;
-    try {
-      if (streams != null) {
-        streams.out.close();
-      }
-    } catch (IOException e) {
-      // It is closed either way.
-    }
-    super.disconnect();
   }
 }

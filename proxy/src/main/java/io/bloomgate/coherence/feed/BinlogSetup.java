@@ -1,5 +1,6 @@
 package io.bloomgate.coherence.feed;
 
+import io.bloomgate.dialect.DriverSocket;
 import io.bloomgate.dialect.Sql;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -11,10 +12,14 @@ import java.util.Set;
 
 /** Finds what a MySQL or MariaDB server and account lack. */
 final class BinlogSetup {
+  static final String UNKNOWN_DRIVER =
+      "the binary log cannot be read through this driver; use MySQL Connector/J 8 or later, or"
+          + " MariaDB Connector/J 3 or later on the class path, with one host in the URL";
+
   private static final String VARIABLES =
       "SHOW GLOBAL VARIABLES WHERE Variable_name IN ('version', 'log_bin', 'binlog_format',"
           + " 'binlog_row_image', 'binlog_row_value_options', 'binlog_transaction_compression',"
-          + " 'log_bin_compress', 'gtid_mode')";
+          + " 'log_bin_compress')";
 
   private final Connection connection;
   private final Map<String, String> variables = new HashMap<>();
@@ -69,10 +74,8 @@ final class BinlogSetup {
               "the binary log's decoder is missing; add the dependency"
                   + " io.debezium:mysql-binlog-connector-java:0.41.5"));
     }
-    try {
-      DriverSocket.of(connection);
-    } catch (Gap unknownDriver) {
-      findings.add(new Finding(String.valueOf(unknownDriver.getMessage())));
+    if (DriverSocket.of(connection) == null) {
+      findings.add(new Finding(UNKNOWN_DRIVER));
     }
   }
 
@@ -93,10 +96,10 @@ final class BinlogSetup {
   private boolean checkGrants() throws SQLException {
     Set<String> grants = Sql.texts(connection, "SHOW GRANTS");
     List<String> lacking = new ArrayList<>();
-    if (!holds(grants, "REPLICATION (SLAVE|REPLICA)", "")) {
+    if (!holds(grants, "REPLICATION (SLAVE|REPLICA)")) {
       lacking.add("REPLICATION SLAVE");
     }
-    boolean monitors = holds(grants, "REPLICATION CLIENT|BINLOG MONITOR", "");
+    boolean monitors = holds(grants, "REPLICATION CLIENT|BINLOG MONITOR");
     if (!monitors) {
       lacking.add("REPLICATION CLIENT");
     }
@@ -110,31 +113,14 @@ final class BinlogSetup {
               "the account may not read the binary log",
               "GRANT " + String.join(", ", lacking) + " ON *.* TO " + account));
     }
-    boolean seesCommits =
-        isMariaDb()
-            || "ON".equals(variables.get("gtid_mode"))
-            || (holds(grants, "BACKUP_ADMIN", "")
-                && holds(grants, "SELECT", "|.performance_schema.\\.(\\*|.log_status.)"));
-    if (!seesCommits && variables.getOrDefault("version", "").startsWith("5.")) {
-      findings.add(new Finding("MySQL 5.7 cannot be joined without GTIDs; turn gtid_mode on"));
-    } else if (!seesCommits) {
-      findings.add(
-          new Finding(
-              "while gtid_mode is not ON, the account must read log_status to tell when logged"
-                  + " rows are visible",
-              "GRANT BACKUP_ADMIN ON *.* TO " + account,
-              "GRANT SELECT ON performance_schema.log_status TO " + account));
-    }
     return monitors;
   }
 
-  private static boolean holds(Set<String> grants, String privilege, String orOn) {
+  private static boolean holds(Set<String> grants, String privilege) {
     String pattern =
         "(?s)GRANT ([A-Z_, ]*,)? ?(ALL PRIVILEGES|"
             + privilege
-            + ")(,[A-Z_, ]*)? ON (\\*\\.\\*"
-            + orOn
-            + ") TO .*";
+            + ")(,[A-Z_, ]*)? ON \\*\\.\\* TO .*";
     return grants.stream().anyMatch(grant -> grant.matches(pattern));
   }
 }

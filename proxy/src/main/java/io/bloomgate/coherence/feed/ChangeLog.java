@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import io.bloomgate.config.Settings;
 import io.bloomgate.dialect.Column;
 import io.bloomgate.guard.Connector;
+import io.bloomgate.guard.Site;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -21,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One unbroken stream of a database's changes, with a second connection that controls it. */
 abstract class ChangeLog {
-  /** Both connections carry something every few seconds, so this much silence is a dead network. */
+  /** A stream carries a heartbeat at least twice in this time, so its silence is a dead network. */
   static final int SILENCE_MILLIS = 30_000;
 
   /** Tells this stream from all others on the server. */
@@ -62,8 +63,7 @@ abstract class ChangeLog {
    *
    * @return false if the wait was given up
    */
-  abstract boolean join(Tap tap, Connection scanner, BooleanSupplier giveUp)
-      throws SQLException, Gap;
+  abstract boolean join(Tap tap, Site build, BooleanSupplier giveUp) throws SQLException, Gap;
 
   /** The driver properties that both connections need. */
   Map<String, String> properties() {
@@ -83,7 +83,6 @@ abstract class ChangeLog {
     Connection open = control;
     if (open == null) {
       open = connect(properties());
-      open.setNetworkTimeout(Runnable::run, SILENCE_MILLIS);
       control = open;
     }
     return open;
@@ -94,15 +93,19 @@ abstract class ChangeLog {
     try {
       open = connector.open(changes);
     } catch (SQLException e) {
-      denied = String.valueOf(e.getSQLState()).matches("(28|42).*");
+      denied = connector.isDenial(e);
       throw e;
     }
     connections.add(open);
     if (isClosed()) {
       disconnect();
     }
-    open.setAutoCommit(true);
     return open;
+  }
+
+  /** Throws if the control connection has to be given up. */
+  final void verify() throws SQLException {
+    connector.verify(control());
   }
 
   final void start() throws SQLException, IOException {
@@ -119,16 +122,14 @@ abstract class ChangeLog {
     return denied;
   }
 
-  /** What to add to the name of a failure. */
-  final String advice() {
+  /** The cause of a failure on either connection, and its remedy. */
+  final String explain(Throwable failure) {
+    String cause = connector.explain(failure);
     if (denied) {
-      return "; the server turns the account away, so check feed.user and feed.password, and that"
-          + " it may connect to this database";
+      return cause
+          + "; check feed.user and feed.password, and that it may connect to this database";
     }
-    return streaming
-        ? ""
-        : "; check that the server has a free connection, replication slot and sender, and that no"
-            + " proxy is in the way";
+    return cause;
   }
 
   /** Returns whether this call was the first. */
@@ -142,18 +143,12 @@ abstract class ChangeLog {
 
   /** Makes every call on the two connections fail. For any thread. */
   void disconnect() {
-    for (Connection open : connections) {
-      try {
-        open.abort(Runnable::run);
-      } catch (SQLException | RuntimeException e) {
-        // It is broken already.
-      }
-    }
+    connections.forEach(connector::disconnect);
   }
 
-  static Gap otherServer() {
-    return new Gap(
-        "Bloomgate's connections lead to different servers; connect to the primary alone");
+  /** Lets the driver free what it holds for the two connections, once they have been cut. */
+  final void close() {
+    connections.forEach(connector::close);
   }
 
   /** Waits a moment, and returns whether to go on waiting. */

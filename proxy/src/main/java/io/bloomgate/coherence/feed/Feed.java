@@ -5,13 +5,12 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static java.util.stream.Collectors.joining;
 
-import io.bloomgate.coherence.Daemons;
 import io.bloomgate.config.Settings;
 import io.bloomgate.dialect.Column;
 import io.bloomgate.dialect.Dialect;
 import io.bloomgate.guard.Connector;
 import io.bloomgate.guard.Peers;
-import io.bloomgate.metrics.Log;
+import io.bloomgate.runtime.Background;
 import io.bloomgate.sql.Syntax;
 import java.io.IOException;
 import java.sql.Connection;
@@ -20,6 +19,7 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -67,14 +67,15 @@ public final class Feed implements Peers {
   private static final long FIRST_RETRY = MILLISECONDS.toNanos(25);
   private static final long LAST_RETRY = SECONDS.toNanos(2);
 
-  /** Servers lock an account that fails to log in too often. */
-  private static final long LAST_LOGIN_RETRY = SECONDS.toNanos(30);
-
   private final Syntax.Family family;
   private final Connector connector;
   private final Settings settings;
   private final Followers followers;
-  private final Daemons threads;
+  private final Background threads;
+
+  /** A server drops an earlier reader of its binary log that gave the same id, as ours may be. */
+  private final int readerId = ThreadLocalRandom.current().nextInt(1 << 30, Integer.MAX_VALUE);
+
   private final Semaphore probeWanted = new Semaphore(0);
 
   /** Keeps the next stream from starting while the terms of the last are being ended. */
@@ -82,7 +83,8 @@ public final class Feed implements Peers {
 
   private volatile @Nullable ChangeLog log;
   private volatile boolean closed;
-  private @Nullable Thread prober;
+  private boolean started;
+  private volatile @Nullable Thread prober;
 
   /**
    * Opens nothing until a guard has found its column.
@@ -99,7 +101,7 @@ public final class Feed implements Peers {
     this.connector = connector;
     this.settings = settings;
     followers = new Followers(onRedefinition);
-    threads = new Daemons("feed " + label);
+    threads = new Background("feed " + label);
   }
 
   /**
@@ -109,12 +111,18 @@ public final class Feed implements Peers {
    */
   public static List<Finding> findings(
       Connection connection, Settings settings, Collection<Column> columns) throws SQLException {
+    return findings(connection, settings, columns, false);
+  }
+
+  private static List<Finding> findings(
+      Connection connection, Settings settings, Collection<Column> columns, boolean hasStream)
+      throws SQLException {
     Dialect dialect = Dialect.of(connection);
     if (dialect == null || dialect.family() == Syntax.Family.H2) {
       return Collections.singletonList(new Finding(NO_LOG));
     }
     return dialect.family() == Syntax.Family.POSTGRESQL
-        ? new PostgresSetup(connection, settings.feedPublication()).findings(columns)
+        ? new PostgresSetup(connection, settings.feedPublication()).findings(columns, hasStream)
         : new BinlogSetup(connection).findings();
   }
 
@@ -129,9 +137,9 @@ public final class Feed implements Peers {
 
   synchronized void follow(Follower follower) {
     followers.add(follower);
-    if (prober == null && !closed) {
-      prober = threads.newThread(this::run);
-      prober.start();
+    if (!started && !closed) {
+      started = true;
+      threads.start(this::run);
     }
     probeSoon();
   }
@@ -147,24 +155,25 @@ public final class Feed implements Peers {
   }
 
   private void run() {
+    prober = Thread.currentThread();
     long retry = FIRST_RETRY;
     while (!closed) {
       long start = System.nanoTime();
       ChangeLog attempt =
           family == Syntax.Family.POSTGRESQL
               ? new PostgresLog(connector, settings, followers)
-              : new Binlog(connector, settings, followers);
+              : new Binlog(connector, settings, followers, readerId);
       log = attempt;
       try {
         keepProbing(attempt);
         fail(attempt, new Gap(CLOSED));
-      } catch (SQLException | IOException | RuntimeException | LinkageError | OutOfMemoryError e) {
+      } catch (SQLException | IOException | RuntimeException | Error e) {
         fail(attempt, e);
       }
+      attempt.disconnect();
+      attempt.close();
       retry =
-          System.nanoTime() - start > 5 * SECOND
-              ? FIRST_RETRY
-              : Math.min(2 * retry, attempt.wasDenied() ? LAST_LOGIN_RETRY : LAST_RETRY);
+          System.nanoTime() - start > 5 * SECOND ? FIRST_RETRY : Math.min(2 * retry, LAST_RETRY);
       for (long end = System.nanoTime() + retry; !closed && end - System.nanoTime() > 0; ) {
         LockSupport.parkNanos(end - System.nanoTime());
       }
@@ -182,7 +191,12 @@ public final class Feed implements Peers {
       probeWanted.drainPermits();
       long sentAt = System.nanoTime();
       if (attempt.isStreaming()) {
-        attempt.probes.sent(sentAt, attempt.probe());
+        long mark = attempt.probe();
+        // A mark that was read on another server proves nothing about this stream.
+        attempt.verify();
+        attempt.probes.sent(sentAt, mark);
+      } else {
+        attempt.verify();
       }
       // Without a floor, a run of opaque writes would keep a server's core busy with probes.
       LockSupport.parkNanos(sentAt + LEAST_PAUSE - System.nanoTime());
@@ -202,7 +216,7 @@ public final class Feed implements Peers {
         return;
       }
       attempt.start();
-      threads.newThread(() -> read(attempt)).start();
+      threads.start(() -> read(attempt));
     }
     String definition = attempt.definitionOf(follower.column());
     if (!isRefused(follower, attempt) && !attempt.isClosed()) {
@@ -214,7 +228,11 @@ public final class Feed implements Peers {
 
   private boolean isRefused(Follower follower, ChangeLog attempt) throws SQLException {
     List<Finding> findings =
-        findings(attempt.control(), settings, Collections.singleton(follower.column()));
+        findings(
+            attempt.control(),
+            settings,
+            Collections.singleton(follower.column()),
+            attempt.isStreaming());
     follower.refuse(
         findings.isEmpty()
             ? null
@@ -239,7 +257,7 @@ public final class Feed implements Peers {
       String reason =
           cause instanceof Gap
               ? String.valueOf(cause.getMessage())
-              : "the change log could not be read (" + Log.describe(cause) + ")" + attempt.advice();
+              : "the change log could not be read: " + attempt.explain(cause);
       for (Follower follower : followers.all()) {
         follower.endTerm(reason + "; the filter is rebuilt once the log is followed again");
         if (attempt.wasDenied()) {
@@ -261,6 +279,6 @@ public final class Feed implements Peers {
     if (last != null) {
       fail(last, new Gap(CLOSED));
     }
-    threads.awaitEnd(5000);
+    threads.close(5_000, true);
   }
 }

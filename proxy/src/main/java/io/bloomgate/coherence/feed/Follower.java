@@ -121,7 +121,7 @@ final class Follower implements Peers.Seat {
       return false;
     }
     try {
-      if (!log.join(tap, site.connection(), () -> site.isOvertaken() || term != begun)) {
+      if (!log.join(tap, site, () -> site.isOvertaken() || term != begun)) {
         return false;
       }
     } catch (Gap gap) {

@@ -5,8 +5,10 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.bloomgate.config.Settings;
 import io.bloomgate.dialect.Column;
+import io.bloomgate.dialect.PostgresLocks;
 import io.bloomgate.dialect.Sql;
 import io.bloomgate.guard.Connector;
+import io.bloomgate.guard.Site;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.sql.Connection;
@@ -53,9 +55,27 @@ final class PostgresLog extends ChangeLog {
 
   /** A writer keeps this lock until after its commit has become visible. */
   private static final String WRITERS =
-      "SELECT virtualtransaction FROM pg_locks WHERE relation = ?::oid AND granted"
-          + " AND mode = 'RowExclusiveLock'"
-          + " AND database = (SELECT oid FROM pg_database WHERE datname = current_database())";
+      PostgresLocks.IN_THIS_DATABASE
+          + "SELECT virtualtransaction FROM locks WHERE relation = ?::oid AND granted"
+          + " AND mode = 'RowExclusiveLock'";
+
+  /** What is left for standbys and backups: the fewer of the free slots and the free senders. */
+  private static final String FREE_STREAMS =
+      "least(current_setting('max_replication_slots')::int"
+          + " - (SELECT count(*) FROM pg_replication_slots),"
+          + " current_setting('max_wal_senders')::int - (SELECT count(*) FROM pg_stat_replication))";
+
+  private static final int RESERVED_STREAMS = 2;
+
+  /** Of several processes with Bloomgate one gives way at a time, so that not all of them do. */
+  private static final String LAST_IN_A_SHORTAGE =
+      ("SELECT " + FREE_STREAMS + " < " + RESERVED_STREAMS)
+          + " AND NOT EXISTS (SELECT FROM pg_replication_slots"
+          + "  WHERE temporary AND slot_name ~ '^bloomgate_' AND slot_name > ?::name)";
+
+  static final String SHORTAGE =
+      "Bloomgate leaves the last two replication slots and WAL senders to standbys and backups; raise"
+          + " max_replication_slots and max_wal_senders, which takes a restart of the server";
 
   private String publicationQuery = "";
   private String publication = "";
@@ -68,6 +88,10 @@ final class PostgresLog extends ChangeLog {
 
   PostgresLog(Connector connector, Settings settings, Followers followers) {
     super(connector, settings, followers);
+  }
+
+  static boolean hasSpareStream(Connection connection) throws SQLException {
+    return Sql.row(connection, "SELECT " + FREE_STREAMS).number(0) > RESERVED_STREAMS;
   }
 
   @Override
@@ -88,14 +112,17 @@ final class PostgresLog extends ChangeLog {
     changes.put("preferQueryMode", "simple");
     changes.put("assumeMinServerVersion", "10");
     Connection replication = connect(changes);
-    replication.setNetworkTimeout(Runnable::run, 3 * SILENCE_MILLIS);
+    Sql.limitSilence(replication, SILENCE_MILLIS);
     try (Statement statement = replication.createStatement()) {
       // The two timeouts bound how long a slot can keep WAL for a stuck process or transaction.
       statement.execute(
           "SET application_name = "
               + APPLICATION
-              + "; SET bytea_output = hex; SET statement_timeout = 0; SET lock_timeout = '1min';"
-              + " SET wal_sender_timeout = '30s'");
+              + "; SET bytea_output = hex; SET statement_timeout = 0; SET lock_timeout = '20s';"
+              + " SET wal_sender_timeout = '30s'"
+              + (control().getMetaData().getDatabaseMajorVersion() >= 17
+                  ? "; SET transaction_timeout = 0"
+                  : ""));
       creatingSlot = statement;
       statement.execute(
           "CREATE_REPLICATION_SLOT " + name + " TEMPORARY LOGICAL pgoutput NOEXPORT_SNAPSHOT");
@@ -107,7 +134,7 @@ final class PostgresLog extends ChangeLog {
     } finally {
       creatingSlot = null;
     }
-    replication.setNetworkTimeout(Runnable::run, SILENCE_MILLIS);
+
     stream =
         new CopyStream(
             replication,
@@ -188,6 +215,9 @@ final class PostgresLog extends ChangeLog {
     if (row.flag(1)) {
       throw new Gap("the slot kept four times max_wal_size of WAL; end long open transactions");
     }
+    if (Sql.row(control(), LAST_IN_A_SHORTAGE, name).flag(0)) {
+      throw new Gap(SHORTAGE);
+    }
     if (!catalog.isEmpty() && !catalog.equals(row.text(0))) {
       followers.redefined();
     }
@@ -204,18 +234,14 @@ final class PostgresLog extends ChangeLog {
    * commit that waits for a synchronous standby has been streamed, and is among them.
    */
   @Override
-  boolean join(Tap tap, Connection scanner, BooleanSupplier giveUp) throws SQLException, Gap {
-    String slot = "SELECT 1 FROM pg_replication_slots WHERE slot_name = ?::name";
-    if (Sql.rows(scanner, slot, name).isEmpty()) {
-      throw otherServer();
-    }
+  boolean join(Tap tap, Site build, BooleanSupplier giveUp) throws SQLException {
     String tableId = tap.follower.definition().split(" ", -1)[0];
     if (tableId.isEmpty()) {
       return false; // It was made after the term began, which the next probe ends.
     }
     tap.tableId = Integer.parseUnsignedInt(tableId);
     followers.attach(tap);
-    return outlast(() -> Sql.texts(scanner, WRITERS, tableId), giveUp);
+    return outlast(() -> Sql.texts(build.connection(), WRITERS, tableId), giveUp);
   }
 
   /** A sender that waits for a transaction does not notice a closed socket, and keeps its slot. */

@@ -48,12 +48,15 @@ final class PostgresSetup {
     this.publication = publication;
   }
 
-  List<Finding> findings(Collection<Column> columns) throws SQLException {
+  List<Finding> findings(Collection<Column> columns, boolean hasStream) throws SQLException {
     if (connection.getMetaData().getDatabaseMajorVersion() < 14) {
       findings.add(new Finding("writers = any needs PostgreSQL 14 or later; upgrade the server"));
     } else {
       checkServer();
       checkPublication(columns);
+      if (findings.isEmpty() && !hasStream && !PostgresLog.hasSpareStream(connection)) {
+        findings.add(new Finding(PostgresLog.SHORTAGE));
+      }
     }
     return findings;
   }

@@ -2,7 +2,6 @@ package io.bloomgate.coherence.redis;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.bloomgate.coherence.Daemons;
 import io.bloomgate.coherence.RefusedPeers;
 import io.bloomgate.coherence.Roster;
 import io.bloomgate.coherence.Rosters;
@@ -10,6 +9,7 @@ import io.bloomgate.config.Settings;
 import io.bloomgate.guard.Connector;
 import io.bloomgate.guard.Peers;
 import io.bloomgate.metrics.Log;
+import io.bloomgate.runtime.Background;
 import io.bloomgate.sql.Syntax;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -20,7 +20,7 @@ public final class RedisPeers implements Peers {
   private final Roster roster;
   private final Link link;
   private final Settings settings;
-  private final Daemons daemons;
+  private final Background threads;
 
   /** Precedes a column's name in Redis. A MySQL column's name begins with its database anyway. */
   private final String database;
@@ -34,17 +34,13 @@ public final class RedisPeers implements Peers {
     this.database = database;
     this.settings = settings;
     link = new Link(settings.redisUrl());
-    daemons = new Daemons("redis " + label);
+    threads = new Background("redis " + label);
   }
 
   /** Joins the roster even if Redis is unusable, since the peers must know of every writer. */
   public static Peers on(
-      Syntax.Family family,
-      String label,
-      Connector connector,
-      Settings settings,
-      Runnable onReconnect) {
-    Roster roster = Rosters.onServer(family, label, connector, settings.lease(), onReconnect);
+      Syntax.Family family, String label, Connector connector, Settings settings) {
+    Roster roster = Rosters.onServer(family, label, connector, settings.lease());
     if (roster == null) {
       return new RefusedPeers(
           "writers = redis needs PostgreSQL, MySQL or MariaDB, where processes can find each other;"
@@ -73,7 +69,7 @@ public final class RedisPeers implements Peers {
       roster.enrol(column, membership);
       keepers.put(column, keeper);
       if (keepers.size() == 1) {
-        daemons.newThread(this::tend).start();
+        threads.start(this::tend);
       }
     }
     keeper.listeners.add(onChange);
@@ -136,7 +132,7 @@ public final class RedisPeers implements Peers {
       keeper.seat.arrive();
     }
     looks.release();
-    daemons.awaitEnd(5_000);
+    threads.close(5_000, true);
     link.close();
   }
 }

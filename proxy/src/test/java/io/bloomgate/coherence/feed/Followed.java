@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.bloomgate.contract.Rig;
 import io.bloomgate.testing.Eventually;
 import io.bloomgate.testing.Server;
+import io.bloomgate.testing.TestDatabase;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -16,25 +17,29 @@ import java.util.Deque;
 import java.util.List;
 
 /** A {@link Rig} with {@code writers = any}, and an administrator who does not use Bloomgate. */
-final class Followed implements AutoCloseable {
-  static final Duration MAX_LAG = Duration.ofMillis(100);
+public final class Followed implements AutoCloseable {
+  public static final Duration MAX_LAG = Duration.ofMillis(100);
 
   /** Automatic rebuilds pause for ten times as long as the last took, on a busy machine too. */
-  static final Duration PATIENCE = Duration.ofMinutes(2);
+  public static final Duration PATIENCE = Duration.ofMinutes(2);
 
-  final Rig rig;
+  public final Rig rig;
   private final Deque<String> undo = new ArrayDeque<>();
 
   /** Nothing is granted or published yet. */
-  Followed(Rig rig) {
+  public Followed(Rig rig) {
     this.rig = rig.set("writers", "any").set("max-lag", MAX_LAG.toMillis() + "ms");
   }
 
-  static Followed on(Server server) throws SQLException {
+  public static Followed on(Server server) throws SQLException {
     return new Followed(Rig.on(server)).allow("users");
   }
 
-  Followed allow(String tables) throws SQLException {
+  public static Followed on(TestDatabase database) throws SQLException {
+    return new Followed(Rig.on(database)).allow("users");
+  }
+
+  public Followed allow(String tables) throws SQLException {
     grantReplication(rig.database.user());
     if (!rig.isMySql()) {
       outside("CREATE PUBLICATION bloomgate FOR TABLE " + tables);
@@ -42,34 +47,34 @@ final class Followed implements AutoCloseable {
     return this;
   }
 
-  void grantReplication(String user) throws SQLException {
+  public void grantReplication(String user) throws SQLException {
     admin(
         rig.isMySql()
             ? "GRANT REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO " + user
             : "ALTER ROLE " + user + " REPLICATION");
   }
 
-  static String insert(String email) {
+  public static String insert(String email) {
     return "INSERT INTO users (email, tenant_id) VALUES ('" + email + "', 1)";
   }
 
-  void outside(String... sql) throws SQLException {
+  public void outside(String... sql) throws SQLException {
     rig.database.execute(sql);
   }
 
-  void admin(String... sql) throws SQLException {
+  public void admin(String... sql) throws SQLException {
     try (Connection admin = rig.database.connectAsAdmin()) {
       Rig.execute(admin, sql);
     }
   }
 
   /** Has the administrator put the server back when the test ends, last step first. */
-  void afterwards(String sql) {
+  public void afterwards(String sql) {
     undo.push(sql);
   }
 
   /** Changes a server setting until the test ends. */
-  void setGlobal(String name, String value) throws SQLException {
+  public void setGlobal(String name, String value) throws SQLException {
     if (rig.isMySql()) {
       String before = ask("SELECT @@global." + name).get(0);
       afterwards("SET GLOBAL " + name + " = " + (before.isEmpty() ? "''" : before));
@@ -81,7 +86,7 @@ final class Followed implements AutoCloseable {
     }
   }
 
-  List<String> ask(String query) throws SQLException {
+  public List<String> ask(String query) throws SQLException {
     try (Connection admin = rig.database.connectAsAdmin();
         Statement statement = admin.createStatement();
         ResultSet rows = statement.executeQuery(query)) {
@@ -94,7 +99,7 @@ final class Followed implements AutoCloseable {
   }
 
   /** The server's ids of the sessions that stream to this database's accounts. */
-  List<String> streams() throws SQLException {
+  public List<String> streams() throws SQLException {
     String name = rig.database.name();
     return ask(
         rig.isMySql()
@@ -103,19 +108,11 @@ final class Followed implements AutoCloseable {
             : "SELECT active_pid FROM pg_replication_slots WHERE database = '%s'".formatted(name));
   }
 
-  void awaitAnswers(Connection connection) {
-    Eventually.passes(
-        () ->
-            assertThat(rig.answers(connection))
-                .as(() -> rig.state() + " " + rig.reason())
-                .isTrue());
-  }
-
   /**
    * Asserts that keys committed just now are found from {@code max-lag} on: while the guard passes,
    * and once it answers again.
    */
-  void assertFindsInTime(Connection connection, String... keys) throws Exception {
+  public void assertFindsInTime(Connection connection, String... keys) throws Exception {
     Thread.sleep(MAX_LAG.toMillis() + 1);
     Eventually.until(
         "the keys were found between two answered lookups",
@@ -129,13 +126,13 @@ final class Followed implements AutoCloseable {
         });
   }
 
-  void awaitRefusal(String... parts) {
+  public void awaitRefusal(String... parts) {
     Eventually.passes(
         () -> assertThat(rig.state() + " " + rig.reason()).startsWith("REFUSED").contains(parts));
   }
 
   /** Runs, as the administrator, the SQL that the guard's reason asks for. */
-  void obey() throws SQLException {
+  public void obey() throws SQLException {
     for (String finding : rig.reason().split(" Also, ", -1)) {
       assertThat(finding).contains("; run: ");
       admin(finding.substring(finding.indexOf("; run: ") + 7, finding.length() - 1).split("; "));

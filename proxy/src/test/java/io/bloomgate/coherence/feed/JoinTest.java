@@ -25,14 +25,21 @@ class JoinTest {
     }
   }
 
+  /** On 8.0 and 8.4, nothing that an account can ask waits for such a commit (MySQL bug 112331). */
   @Test
-  void soDoesItOnMySqlWithoutGtids() throws Exception {
+  void soDoesItOnMySql84WithoutGtids() throws Exception {
+    try (Followed followed = Followed.on(Server.MYSQL.createOnSecond())) {
+      assertThat(followed.ask("SELECT CONCAT(LEFT(@@version, 3), ' ', @@gtid_mode)"))
+          .containsExactly("8.4 OFF");
+      assertRebuildHasHeldCommit(followed);
+    }
+  }
+
+  @Test
+  void andOnMySql9WithoutGtids() throws Exception {
     try (Followed followed = Followed.on(Server.MYSQL)) {
       followed.setGlobal("gtid_mode", "ON_PERMISSIVE");
       followed.setGlobal("gtid_mode", "OFF_PERMISSIVE");
-      followed.rig.connect();
-      followed.awaitRefusal("BACKUP_ADMIN");
-      followed.obey();
       assertRebuildHasHeldCommit(followed);
     }
   }
@@ -54,7 +61,7 @@ class JoinTest {
     if (!rig.isMySql()) {
       Thread.sleep(500);
       assertThat(Rig.finds(rig.oracle(), HELD)).isFalse();
-      followed.awaitAnswers(connection);
+      followed.rig.awaitAnswers(connection);
       followed.admin(
           "SELECT pg_cancel_backend(pid) FROM pg_stat_activity WHERE wait_event = 'SyncRep'");
     }

@@ -72,7 +72,7 @@ class PromiseTest {
       rig.connect(relay.url(rig.database));
       rig.await("ARMED");
       Connection direct = rig.connect();
-      followed.awaitAnswers(direct);
+      followed.rig.awaitAnswers(direct);
       relay.freeze();
       followed.outside(insert("late@example.com"));
       Thread.sleep(Followed.MAX_LAG.toMillis() + 1);
@@ -108,7 +108,7 @@ class PromiseTest {
       Connection connection = rig.armed();
       List<String> ways = List.of(Rig.INSERT, "CALL enrol(?)", "INSERT INTO people VALUES (?, 1)");
       for (int i = 0; i < 60; i++) {
-        followed.awaitAnswers(connection);
+        followed.rig.awaitAnswers(connection);
         connection.setAutoCommit(i % 2 == 0);
         Rig.update(connection, ways.get(i % 3), "own" + i);
         assertThat(Rig.finds(connection, "own" + i + ".org")).isTrue();
@@ -204,7 +204,7 @@ class PromiseTest {
     try (Followed followed = Followed.on(server)) {
       Rig rig = followed.rig.set("guard.emails.filter", "counting");
       Connection connection = rig.armed();
-      followed.awaitAnswers(connection);
+      followed.rig.awaitAnswers(connection);
       Rig.update(connection, "DELETE FROM users WHERE email = ?", "ann@example.com");
       Eventually.until(
           "the deleted key is a false positive",

@@ -60,7 +60,7 @@ class RecoveryTest {
         followed.outside("ALTER PUBLICATION bloomgate ADD TABLE staged");
       }
       Connection connection = followed.rig.armed();
-      followed.awaitAnswers(connection);
+      followed.rig.awaitAnswers(connection);
       followed.outside("ALTER TABLE users RENAME TO former", "ALTER TABLE staged RENAME TO users");
       followed.assertFindsInTime(connection, "swapped");
       followed.outside(insert("after"));

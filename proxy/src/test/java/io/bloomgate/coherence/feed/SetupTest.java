@@ -158,7 +158,7 @@ class SetupTest {
         followed.admin("ALTER SYSTEM RESET wal_level");
         Server.POSTGRESQL.restart();
       }
-      followed.awaitAnswers(followed.rig.connect());
+      followed.rig.awaitAnswers(followed.rig.connect());
     }
   }
 
@@ -173,7 +173,7 @@ class SetupTest {
       Connection connection = followed.rig.connect();
       followed.awaitRefusal("binlog_format = 'ROW'", "binlog_row_image = 'FULL'", "compress");
       followed.obey();
-      followed.awaitAnswers(connection);
+      followed.rig.awaitAnswers(connection);
     }
   }
 

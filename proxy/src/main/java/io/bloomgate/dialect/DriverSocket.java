@@ -1,4 +1,4 @@
-package io.bloomgate.coherence.feed;
+package io.bloomgate.dialect;
 
 import java.io.DataInputStream;
 import java.io.InputStream;
@@ -6,6 +6,7 @@ import java.io.OutputStream;
 import java.lang.reflect.Field;
 import java.sql.Connection;
 import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The byte streams of a MySQL or MariaDB connection that the application's driver has opened.
@@ -14,17 +15,19 @@ import java.sql.SQLException;
  * modes, trust stores, socket factories and login plugins, and any that it got wrong would expose
  * every row on the server. Speaking on the driver's connection cannot be less secure.
  */
-final class DriverSocket {
-  final DataInputStream in;
-  final OutputStream out;
+public final class DriverSocket {
+  public final DataInputStream in;
+  public final OutputStream out;
 
   private DriverSocket(Object in, Object out) {
     this.in = new DataInputStream((InputStream) in);
     this.out = (OutputStream) out;
   }
 
-  /** Sends nothing. Once the streams have been used, the connection can only be aborted. */
-  static DriverSocket of(Connection connection) throws Gap {
+  /**
+   * Null for an unknown driver. Once the streams have been used, the connection can only be cut.
+   */
+  public static @Nullable DriverSocket of(Connection connection) {
     try {
       Object own = connection.getMetaData().getConnection();
       if (own.getClass().getName().startsWith("org.mariadb.")) {
@@ -39,9 +42,7 @@ final class DriverSocket {
       Object socket = get(get(get(vendor, "getSession"), "getProtocol"), "getSocketConnection");
       return new DriverSocket(get(socket, "getMysqlInput"), get(socket, "getMysqlOutput"));
     } catch (SQLException | ReflectiveOperationException | RuntimeException e) {
-      throw new Gap(
-          "the binary log cannot be read through this driver; use MySQL Connector/J 8 or later, or"
-              + " MariaDB Connector/J 3 or later on the class path, with one host in the URL");
+      return null;
     }
   }
 

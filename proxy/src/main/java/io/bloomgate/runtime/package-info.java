@@ -1,0 +1,2 @@
+/** Internal: Bloomgate's threads. */
+package io.bloomgate.runtime;
