@@ -20,8 +20,7 @@ import org.jspecify.annotations.Nullable;
  * must stop the guards: a key written through a connection that we missed would read as absent.
  */
 final class Hooks implements Function<Object[], Function<@Nullable Object, @Nullable Object>> {
-  private static final Function<@Nullable Object, @Nullable Object> UNCHANGED =
-      outcome -> outcome instanceof Throwable ? null : outcome;
+
   private static final ThreadLocal<Call> innermost = new ThreadLocal<>();
 
   private final ConcreteCasts casts;
@@ -38,7 +37,7 @@ final class Hooks implements Function<Object[], Function<@Nullable Object, @Null
       return enter(className, site);
     } catch (RuntimeException | Error e) {
       Gateway.couldNotWrap(className, e);
-      return UNCHANGED;
+      return Hooks::unchanged;
     }
   }
 
@@ -54,10 +53,10 @@ final class Hooks implements Function<Object[], Function<@Nullable Object, @Null
       } else if (Callers.isWithinAnotherSession(className)) {
         sessionBeganUnseen(className, "do not connect while another connection is opening");
       }
-      return UNCHANGED;
+      return Hooks::unchanged;
     }
     if (inside || !Call.isJdbc(site)) {
-      return UNCHANGED;
+      return Hooks::unchanged;
     }
     Call call = new Call(site, outer);
     Function<@Nullable Object, @Nullable Object> exit =
@@ -146,4 +145,8 @@ final class Hooks implements Function<Object[], Function<@Nullable Object, @Null
       return opened;
     }
   }
+
+private static @Nullable Object unchanged(@Nullable Object outcome) {
+return outcome instanceof Throwable ? null : outcome;
+}
 }

@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
@@ -221,8 +222,12 @@ final class PostgresDialect implements Dialect {
       String table,
       String column)
       throws SQLException, Refusal {
-    return PostgresSessions.<@Nullable Column, Refusal>inTransaction(
-        own, () -> new PostgresColumns(own).read(catalog, path, schema, table, column));
+    return PostgresSessions.inTransaction(
+            own,
+            () ->
+                Optional.ofNullable(
+                    new PostgresColumns(own).read(catalog, path, schema, table, column)))
+        .orElse(null);
   }
 
   /** Counts a sample of pages. The statistics know nothing of a table that was just loaded. */

@@ -15,6 +15,8 @@ public final class Endpoint {
   @FunctionalInterface
   public interface Source {
     /**
+     * Opens the connection.
+     *
      * @param changes driver properties that must apply
      * @param limits timeouts, which apply only if the source takes driver properties
      */

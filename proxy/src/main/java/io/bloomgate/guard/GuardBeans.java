@@ -2,6 +2,7 @@ package io.bloomgate.guard;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.ArrayList;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -36,7 +37,7 @@ final class GuardBeans {
 
   void handOver(GuardBeans successor) {
     for (Guard heir : successor.engine.schema().guards) {
-      for (Guard guard : beans.keySet()) {
+      for (Guard guard : new ArrayList<>(beans.keySet())) {
         // A guard that is shown under another URL keeps that name.
         if (guard.settings.name().equalsIgnoreCase(heir.settings.name())
             && engine.label(guard).equals(successor.engine.label(heir))) {

@@ -179,7 +179,7 @@ final class OwnConnections implements Connector {
       own.restore = own.dialect.savedSettings(own.jdbc);
     }
     if (own.lasting) {
-      long seconds = Math.max(LEAST_IDLE_SECONDS, login.settings.lease().getSeconds());
+      long seconds = Math.max(LEAST_IDLE_SECONDS, login.settings.lease().toMillis() / 1000);
       own.dialect.limitIdleTime(own.jdbc, (int) Math.min(seconds, 86_400));
     }
     if (login.refusal() == null) {

@@ -7,6 +7,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import io.bloomgate.metrics.Log;
 import java.security.AccessController;
 import java.security.PrivilegedAction;
+import java.util.ArrayList;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
@@ -90,7 +91,7 @@ public final class Background {
       return;
     }
     nextRetry = System.nanoTime() + RETRY;
-    for (Background group : WITHOUT_TIMER) {
+    for (Background group : new ArrayList<>(WITHOUT_TIMER)) {
       WITHOUT_TIMER.remove(group);
       group.inOrder(0, () -> {});
     }

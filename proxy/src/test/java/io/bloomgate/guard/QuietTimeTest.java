@@ -33,7 +33,7 @@ class QuietTimeTest {
       rig.await("ARMED");
       GuardedConnection.wrap(session.raw, session).close();
 
-      session.login.lastUsed -= Duration.ofHours(1).toNanos();
+      session.login.lastUsed = System.nanoTime() - Duration.ofHours(1).toNanos();
       session.engine.tend();
 
       Connection raw = rig.database.connect();

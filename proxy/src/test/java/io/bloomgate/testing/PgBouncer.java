@@ -15,20 +15,7 @@ import java.util.stream.Stream;
 
 /** A real PgBouncer in front of one database, on a free loopback port. */
 public final class PgBouncer implements AutoCloseable {
-  private static final String SETTINGS =
-      """
-      [databases]
-      * = host=127.0.0.1 port=%d
-      [pgbouncer]
-      listen_addr = 127.0.0.1
-      listen_port = %d
-      unix_socket_dir =
-      auth_type = scram-sha-256
-      auth_file = %s
-      pool_mode = %s
-      default_pool_size = %d
-      ignore_startup_parameters = extra_float_digits
-      """;
+
 
   private final TestDatabase database;
   private final int port = RedisServer.freePort();
@@ -51,7 +38,19 @@ public final class PgBouncer implements AutoCloseable {
     Files.writeString(
         settings,
         String.format(
-            Locale.ROOT, SETTINGS, database.port(), port, users, mode, serverConnections));
+            Locale.ROOT, """
+      [databases]
+      * = host=127.0.0.1 port=%d
+      [pgbouncer]
+      listen_addr = 127.0.0.1
+      listen_port = %d
+      unix_socket_dir =
+      auth_type = scram-sha-256
+      auth_file = %s
+      pool_mode = %s
+      default_pool_size = %d
+      ignore_startup_parameters = extra_float_digits
+      """, database.port(), port, users, mode, serverConnections));
     PostgresEngine.giveAway(users, settings);
     List<String> command = new ArrayList<>(List.of("sh", "-c", RedisServer.SUPERVISOR, "sh"));
     command.addAll(PostgresEngine.unprivileged(program, settings.toString()));
