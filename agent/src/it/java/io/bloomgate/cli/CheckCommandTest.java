@@ -3,6 +3,7 @@ package io.bloomgate.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bloomgate.contract.Rig;
+import io.bloomgate.testing.PgBouncer;
 import io.bloomgate.testing.RedisServer;
 import io.bloomgate.testing.Server;
 import io.bloomgate.testing.TestDatabase;
@@ -201,6 +202,21 @@ class CheckCommandTest {
         assertThat(check.word("guards/0/state")).isEqualTo("REFUSED");
         assertThat(check.word("guards/0/reason")).contains("this-jvm");
       }
+    }
+  }
+
+  @Test
+  void foretellsTheRefusalBehindAPoolerInTransactionMode() throws Exception {
+    try (Rig rig = Rig.on(Server.POSTGRESQL);
+        PgBouncer pooler = new PgBouncer(rig.database, "transaction", 1)) {
+      Call check =
+          check(
+              ALONE,
+              pooler.url(),
+              "--user=" + rig.database.user(),
+              "--password=" + rig.database.password());
+      assertThat(check.word("guards/0/state")).isEqualTo("REFUSED");
+      assertThat(check.word("guards/0/reason")).contains("PgBouncer in transaction mode");
     }
   }
 

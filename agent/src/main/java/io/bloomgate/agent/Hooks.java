@@ -146,7 +146,7 @@ final class Hooks implements Function<Object[], Function<@Nullable Object, @Null
     }
   }
 
-private static @Nullable Object unchanged(@Nullable Object outcome) {
-return outcome instanceof Throwable ? null : outcome;
-}
+  private static @Nullable Object unchanged(@Nullable Object outcome) {
+    return outcome instanceof Throwable ? null : outcome;
+  }
 }

@@ -103,6 +103,7 @@ class FailoverTest {
         rig.assertFinds(moved, "second@x");
         assertThat(Rig.finds(old, "ann@example.com")).isTrue();
       } finally {
+        rig.disconnect();
         second.stop();
       }
     }

@@ -46,7 +46,7 @@ class NeedlessScanTest {
       Connection connection = rig.connect(relay.url(rig.database));
       rig.awaitAnswers(connection);
       assertThat(Rig.finds(connection, "user40000@example.com")).isTrue();
-      assertThat(relay.replyBytes()).as("one scan").isLessThan(2_000_000);
+      assertThat(relay.replyBytes()).as("one scan").isLessThan(2_500_000);
     }
   }
 

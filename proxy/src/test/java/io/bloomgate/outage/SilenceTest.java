@@ -11,6 +11,7 @@ import io.bloomgate.testing.Eventually;
 import io.bloomgate.testing.RedisServer;
 import io.bloomgate.testing.Relay;
 import io.bloomgate.testing.Server;
+import io.bloomgate.testing.TestDatabase;
 import io.bloomgate.testing.Threads;
 import java.sql.Connection;
 import java.time.Duration;
@@ -66,7 +67,7 @@ class SilenceTest {
     Future<?> outcome =
         Threads.elsewhere(
             () -> {
-              Followed followed = opened(Followed.on(server));
+              Followed followed = opened(Followed.on(database(server, name)));
               Rig rig =
                   followed
                       .rig
@@ -88,6 +89,14 @@ class SilenceTest {
             throw e.getCause();
           }
         });
+  }
+
+  /** All databases of a MySQL server share one roster or feed, so those cases need their own. */
+  private static TestDatabase database(Server server, String name) {
+    if (server == Server.POSTGRESQL || !List.of("roster", "feed").contains(name)) {
+      return server.create();
+    }
+    return name.equals("roster") ? server.createOnSecond() : server.createOnNewServer();
   }
 
   private static <T extends AutoCloseable> T opened(T resource) {

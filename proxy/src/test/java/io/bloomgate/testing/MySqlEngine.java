@@ -171,7 +171,7 @@ final class MySqlEngine extends NativeEngine {
           "SET GLOBAL server_id = 2, read_only = 1",
           "RESET MASTER",
           "SET GLOBAL gtid_slave_pos = '" + position() + "'",
-          """
+"""
 CHANGE MASTER TO master_host = '127.0.0.1', master_port = %d, master_user = 'admin',
   master_password = '%s', master_use_gtid = slave_pos"""
               .formatted(port(), PASSWORD),

@@ -16,7 +16,6 @@ import java.util.stream.Stream;
 /** A real PgBouncer in front of one database, on a free loopback port. */
 public final class PgBouncer implements AutoCloseable {
 
-
   private final TestDatabase database;
   private final int port = RedisServer.freePort();
   private final Path settings = Files.createTempFile("pgbouncer", ".ini");
@@ -38,7 +37,8 @@ public final class PgBouncer implements AutoCloseable {
     Files.writeString(
         settings,
         String.format(
-            Locale.ROOT, """
+            Locale.ROOT,
+            """
       [databases]
       * = host=127.0.0.1 port=%d
       [pgbouncer]
@@ -50,7 +50,12 @@ public final class PgBouncer implements AutoCloseable {
       pool_mode = %s
       default_pool_size = %d
       ignore_startup_parameters = extra_float_digits
-      """, database.port(), port, users, mode, serverConnections));
+      """,
+            database.port(),
+            port,
+            users,
+            mode,
+            serverConnections));
     PostgresEngine.giveAway(users, settings);
     List<String> command = new ArrayList<>(List.of("sh", "-c", RedisServer.SUPERVISOR, "sh"));
     command.addAll(PostgresEngine.unprivileged(program, settings.toString()));

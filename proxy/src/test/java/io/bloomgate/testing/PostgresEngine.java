@@ -35,6 +35,7 @@ final class PostgresEngine extends NativeEngine {
         programDirectories("BLOOMGATE_" + name + "_HOME", debianDirectories())
             .filter(bin -> Files.isExecutable(bin.resolve("initdb")))
             .filter(bin -> Files.isExecutable(bin.resolve("postgres")))
+            .filter(bin -> Files.isExecutable(bin.resolve("pg_basebackup")))
             .findFirst();
   }
 

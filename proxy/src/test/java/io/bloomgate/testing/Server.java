@@ -53,6 +53,12 @@ public enum Server {
     return create(second, name);
   }
 
+  /** As {@link #create}, on a MySQL or MariaDB server that is started for this database alone. */
+  public TestDatabase createOnNewServer() {
+    return create(
+        new Installation(name(), new MySqlEngine(name())), "test" + databases.incrementAndGet());
+  }
+
   private synchronized TestDatabase create(Installation installation, String name) {
     Engine engine = running(installation);
     try {
