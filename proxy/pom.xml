@@ -153,7 +153,7 @@
               <goal>jar</goal>
             </goals>
             <configuration>
-              <excludePackageNames>*.coherence,*.coherence.*,*.config,*.dialect,*.guard,*.jdbc,*.metrics,*.runtime,*.sql</excludePackageNames>
+              <excludePackageNames>*.build,*.catalog,*.check,*.config,*.database,*.dialect,*.guard,*.jdbc,*.jdbc.*,*.key,*.metrics,*.route,*.runtime,*.session,*.sql,*.vendor,*.vendor.*,*.writers,*.writers.*</excludePackageNames>
               <doclint>none</doclint>
               <detectJavaApiLink>false</detectJavaApiLink>
               <legacyMode>true</legacyMode>

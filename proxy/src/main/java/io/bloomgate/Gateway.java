@@ -3,16 +3,16 @@ package io.bloomgate;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import com.codahale.metrics.MetricRegistry;
-import io.bloomgate.coherence.Coherence;
 import io.bloomgate.config.Settings;
 import io.bloomgate.config.SettingsException;
-import io.bloomgate.guard.Endpoint;
-import io.bloomgate.guard.Engines;
-import io.bloomgate.guard.Session;
+import io.bloomgate.database.Endpoint;
+import io.bloomgate.database.Engines;
 import io.bloomgate.jdbc.GuardedConnection;
 import io.bloomgate.jdbc.GuardedPooledConnection;
 import io.bloomgate.metrics.Log;
 import io.bloomgate.metrics.Metrics;
+import io.bloomgate.session.Session;
+import io.bloomgate.writers.PeersByWriters;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.Driver;
@@ -40,7 +40,7 @@ import org.jspecify.annotations.Nullable;
 public final class Gateway {
   private static final Map<List<Object>, Endpoint> ENDPOINTS = new ConcurrentHashMap<>();
   private static final Engines ENGINES =
-      new Engines(Coherence::peersOf, () -> ENDPOINTS.values().removeIf(Endpoint::isRetired));
+      new Engines(PeersByWriters::peersOf, () -> ENDPOINTS.values().removeIf(Endpoint::isRetired));
   private static final Set<String> UNWATCHED = ConcurrentHashMap.newKeySet();
   private static final AtomicBoolean missingSettingsLogged = new AtomicBoolean();
   private static final AtomicBoolean mirrored = new AtomicBoolean();

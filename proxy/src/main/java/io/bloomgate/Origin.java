@@ -1,7 +1,7 @@
 package io.bloomgate;
 
-import io.bloomgate.dialect.H2Url;
-import io.bloomgate.guard.Endpoint;
+import io.bloomgate.database.Endpoint;
+import io.bloomgate.vendor.h2.H2Url;
 import java.sql.Connection;
 import java.sql.Driver;
 import java.sql.SQLException;

@@ -3,11 +3,11 @@ package io.bloomgate.cli;
 import com.google.gson.Gson;
 import com.google.gson.JsonArray;
 import com.google.gson.JsonObject;
+import io.bloomgate.check.DryRun;
+import io.bloomgate.check.DryRun.Forecast;
+import io.bloomgate.check.StatementExplanation;
 import io.bloomgate.config.Settings;
 import io.bloomgate.config.SettingsException;
-import io.bloomgate.guard.Rehearsal;
-import io.bloomgate.guard.Rehearsal.Forecast;
-import io.bloomgate.guard.Treatment;
 import io.bloomgate.report.Text;
 import io.bloomgate.report.Units;
 import java.sql.Connection;
@@ -50,15 +50,15 @@ final class CheckCommand implements Callable<Integer> {
 
   @Mixin Output output = new Output();
 
-  private final List<Treatment> treatments = new ArrayList<>();
+  private final List<StatementExplanation> treatments = new ArrayList<>();
 
   @Override
   public Integer call() throws InputException {
     Settings settings = settings();
-    Rehearsal rehearsal;
+    DryRun rehearsal;
     OtherWriters writers;
     try (Connection connection = target.connect()) {
-      rehearsal = new Rehearsal(connection, target::connectAgain, target.plainUrl(), settings);
+      rehearsal = new DryRun(connection, target::connectAgain, target.plainUrl(), settings);
       writers = new OtherWriters(settings, target, rehearsal.forecasts);
       writers.check(connection);
     } catch (SQLException e) {
@@ -88,12 +88,12 @@ final class CheckCommand implements Callable<Integer> {
   }
 
   /** A URL to which no guard applies is most likely a slip in {@code guard.NAME.database}. */
-  private static boolean passed(Rehearsal rehearsal) {
+  private static boolean passed(DryRun rehearsal) {
     return rehearsal.forecasts.stream().noneMatch(forecast -> forecast.obstructed)
         && !rehearsal.forecasts.stream().allMatch(forecast -> forecast.state.equals("SKIPPED"));
   }
 
-  private String text(Rehearsal rehearsal, OtherWriters writers) {
+  private String text(DryRun rehearsal, OtherWriters writers) {
     Text text = new Text();
     text.line("Database: " + rehearsal.database());
     writers.notes.forEach(note -> text.paragraph("", note));
@@ -121,7 +121,7 @@ final class CheckCommand implements Callable<Integer> {
       text.line("For an administrator to run on this database:");
       writers.sql.forEach(statement -> text.line("  " + statement + ";"));
     }
-    for (Treatment treatment : treatments) {
+    for (StatementExplanation treatment : treatments) {
       text.line("");
       text.line(treatment.sql);
       explain(text, title(treatment.kind) + ": " + treatment.reason);
@@ -151,7 +151,7 @@ final class CheckCommand implements Callable<Integer> {
     }
   }
 
-  private static String title(Treatment.Kind kind) {
+  private static String title(StatementExplanation.Kind kind) {
     switch (kind) {
       case ANSWERED:
         return "answered lookup";
@@ -166,7 +166,7 @@ final class CheckCommand implements Callable<Integer> {
     }
   }
 
-  private JsonObject json(Rehearsal rehearsal, OtherWriters writers) {
+  private JsonObject json(DryRun rehearsal, OtherWriters writers) {
     JsonArray guards = new JsonArray();
     for (Forecast forecast : rehearsal.forecasts) {
       JsonObject guard = new JsonObject();
@@ -179,7 +179,7 @@ final class CheckCommand implements Callable<Integer> {
       guards.add(guard);
     }
     JsonArray explained = new JsonArray();
-    for (Treatment treatment : treatments) {
+    for (StatementExplanation treatment : treatments) {
       JsonObject statement = new JsonObject();
       statement.addProperty("sql", treatment.sql);
       statement.addProperty(

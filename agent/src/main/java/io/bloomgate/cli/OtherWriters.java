@@ -3,17 +3,17 @@ package io.bloomgate.cli;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
-import io.bloomgate.coherence.Coherence;
-import io.bloomgate.coherence.RefusedPeers;
-import io.bloomgate.coherence.feed.Feed;
-import io.bloomgate.coherence.feed.Finding;
-import io.bloomgate.coherence.redis.RedisCheck;
+import io.bloomgate.catalog.Column;
+import io.bloomgate.check.DryRun.Forecast;
 import io.bloomgate.config.Settings;
 import io.bloomgate.config.Writers;
-import io.bloomgate.dialect.Column;
+import io.bloomgate.database.Peers;
+import io.bloomgate.database.RefusedPeers;
 import io.bloomgate.dialect.Dialect;
-import io.bloomgate.guard.Peers;
-import io.bloomgate.guard.Rehearsal.Forecast;
+import io.bloomgate.writers.PeersByWriters;
+import io.bloomgate.writers.feed.Feed;
+import io.bloomgate.writers.feed.Finding;
+import io.bloomgate.writers.redis.RedisCheck;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -58,7 +58,7 @@ final class OtherWriters {
   /** Peers open nothing until they are joined. */
   private @Nullable String refusalOfDatabase(Dialect dialect) {
     try (Peers peers =
-        Coherence.peersOf(
+        PeersByWriters.peersOf(
             dialect.family(),
             "check",
             "check",

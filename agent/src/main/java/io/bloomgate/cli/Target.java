@@ -2,7 +2,7 @@ package io.bloomgate.cli;
 
 import static java.util.Comparator.comparingInt;
 
-import io.bloomgate.dialect.H2Url;
+import io.bloomgate.vendor.h2.H2Url;
 import java.io.IOException;
 import java.net.URL;
 import java.net.URLClassLoader;

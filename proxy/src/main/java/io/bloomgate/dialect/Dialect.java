@@ -1,6 +1,14 @@
 package io.bloomgate.dialect;
 
+import io.bloomgate.catalog.Catalog;
+import io.bloomgate.catalog.Column;
+import io.bloomgate.catalog.Refusal;
 import io.bloomgate.sql.Syntax;
+import io.bloomgate.vendor.h2.H2Dialect;
+import io.bloomgate.vendor.mysql.MySqlDialect;
+import io.bloomgate.vendor.mysql.MySqlScan;
+import io.bloomgate.vendor.mysql.MySqlVersion;
+import io.bloomgate.vendor.postgres.PostgresDialect;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;

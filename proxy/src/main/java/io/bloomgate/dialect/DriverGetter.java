@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * <p>The caches hang on the connection's class and hold only JDK types, so they pin neither the
  * driver's class loader nor ours.
  */
-final class DriverGetter {
+public final class DriverGetter {
   private static final MethodType GETTER = MethodType.methodType(Object.class, Object.class);
 
   private final List<String> steps;
@@ -40,13 +40,13 @@ final class DriverGetter {
       };
 
   /** Each step is {@code class#method}, called on the result of the step before. */
-  DriverGetter(String... steps) {
+  public DriverGetter(String... steps) {
     this.steps = Arrays.asList(steps);
     this.connectionType = steps[0].substring(0, steps[0].indexOf('#'));
   }
 
   /** Returns the value, or null if this is another driver or the driver will not tell. */
-  @Nullable Object get(Connection c) {
+  public @Nullable Object get(Connection c) {
     try {
       Class<?> type = types.get(c.getClass()).orElse(null);
       if (type != null && type.isInstance(c)) {
@@ -68,7 +68,7 @@ final class DriverGetter {
   }
 
   /** As {@link #get}, but starting from an object of the driver that is no connection. */
-  @Nullable Object of(Object target) {
+  public @Nullable Object of(Object target) {
     try {
       return call(target.getClass(), target);
     } catch (Throwable e) { // A method handle declares Throwable.
@@ -77,7 +77,7 @@ final class DriverGetter {
   }
 
   /** Returns the value as a number, or -1. */
-  long number(Connection c) {
+  public long number(Connection c) {
     Object value = get(c);
     return value instanceof Number ? ((Number) value).longValue() : -1;
   }

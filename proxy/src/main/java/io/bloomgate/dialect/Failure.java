@@ -32,7 +32,7 @@ public enum Failure {
   }
 
   /** What can be told without knowing the server's own codes. */
-  static Failure ofStandard(SQLException failure) {
+  public static Failure ofStandard(SQLException failure) {
     Throwable cause = failure;
     for (int depth = 0; cause != null && depth < 10; depth++, cause = cause.getCause()) {
       if (cause instanceof SocketTimeoutException) {

@@ -3,6 +3,8 @@ package io.bloomgate.dialect;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.bloomgate.sql.Syntax;
+import io.bloomgate.vendor.mysql.MySqlLocks;
+import io.bloomgate.vendor.postgres.PostgresLocks;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -27,11 +29,11 @@ import org.jspecify.annotations.Nullable;
  * still holds its locks, perhaps for hours, and is not taken for a peer.
  */
 public abstract class Locks {
-  static final String PROTOCOL = "bloomgate1";
+  public static final String PROTOCOL = "bloomgate1";
 
-  final int leaseMillis;
+  public final int leaseMillis;
 
-  Locks(Duration lease) {
+  public Locks(Duration lease) {
     leaseMillis = (int) Math.min(Integer.MAX_VALUE, lease.plusNanos(999_999).toMillis());
   }
 
@@ -68,12 +70,12 @@ public abstract class Locks {
   public abstract void release(Connection own, List<String> columns) throws SQLException;
 
   /** Columns that share a digest only suspend each other needlessly. */
-  static long digest(String column) {
+  public static long digest(String column) {
     byte[] name = (PROTOCOL + "." + column).getBytes(UTF_8);
     return UUID.nameUUIDFromBytes(name).getLeastSignificantBits();
   }
 
-  static List<Sighting> nothingSeen(int columns) {
+  public static List<Sighting> nothingSeen(int columns) {
     List<Sighting> sightings = new ArrayList<>();
     for (int i = 0; i < columns; i++) {
       sightings.add(new Sighting());
@@ -83,11 +85,11 @@ public abstract class Locks {
 
   /** Who holds one column's locks. */
   public static final class Sighting {
-    boolean held;
+    public boolean held;
     private long peerLeaseMillis;
     private final Map<Long, Set<Long>> peers = new HashMap<>();
 
-    Sighting() {}
+    public Sighting() {}
 
     /** Whether this process does. */
     public boolean isHeld() {
@@ -105,7 +107,7 @@ public abstract class Locks {
     }
 
     /** A peer that is just leaving may show no lease, and is a peer all the same. */
-    void addPeer(long session, long leaseMillis, Set<Long> signals) {
+    public void addPeer(long session, long leaseMillis, Set<Long> signals) {
       peers.put(session, signals);
       peerLeaseMillis = Math.max(peerLeaseMillis, Math.max(1, leaseMillis));
     }

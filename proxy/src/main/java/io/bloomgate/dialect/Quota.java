@@ -7,13 +7,13 @@ public final class Quota {
   public final long queriesPerHour;
   public final long loginsPerHour;
 
-  Quota(long queriesPerHour, long loginsPerHour) {
+  public Quota(long queriesPerHour, long loginsPerHour) {
     this.queriesPerHour = queriesPerHour;
     this.loginsPerHour = loginsPerHour;
   }
 
   /** The connections left under a limit, less a reserve for processes that we cannot see. */
-  static long spare(long limit, long used) {
+  public static long spare(long limit, long used) {
     return limit - used - Math.min(2, limit / 10);
   }
 }

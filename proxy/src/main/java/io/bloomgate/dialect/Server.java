@@ -21,11 +21,11 @@ public final class Server {
   /** Whether it is refused because its rows come from another server, which a promotion ends. */
   public final boolean standby;
 
-  Server(String label, @Nullable String refusal, boolean standby) {
+  public Server(String label, @Nullable String refusal, boolean standby) {
     this(label, refusal, standby, false, false, false);
   }
 
-  Server(
+  public Server(
       String label,
       @Nullable String refusal,
       boolean standby,

@@ -5,7 +5,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** What the URL of a PostgreSQL or MySQL server tells. */
-final class ServerUrl {
+public final class ServerUrl {
   /** Only a plain host passes: the {@code (host=..,password=..)} forms may hold credentials. */
   private static final Pattern ADDRESS =
       Pattern.compile("//(?:.*@)?([\\w.-]+|\\[[0-9a-fA-F:.]+])(:\\d+)?(?:[/,][^@]*)?");
@@ -25,12 +25,12 @@ final class ServerUrl {
   private ServerUrl() {}
 
   /** Whether a MySQL driver may replace a broken socket by itself. */
-  static boolean reconnects(String url) {
+  public static boolean reconnects(String url) {
     return RECONNECTS.matcher(url).find();
   }
 
   /** The first {@code host:port} of the URL, with the given parts where it names none. */
-  static String address(String url, String defaultHost, String defaultPort) {
+  public static String address(String url, String defaultHost, String defaultPort) {
     int start = url.indexOf("//");
     int query = url.indexOf('?');
     int end = query < 0 ? url.length() : query;
@@ -42,7 +42,7 @@ final class ServerUrl {
   }
 
   /** A scan through such a URL may read a replica that lacks the newest keys. */
-  static @Nullable String refusal(String url) {
+  public static @Nullable String refusal(String url) {
     return SPLITS_READS.matcher(url).find()
         ? "the URL spreads statements over several servers; use a URL for the primary alone"
         : null;

@@ -43,7 +43,7 @@ public final class SessionState {
   /** After how long without a statement the server ends the session; 0 for never. */
   public final long idleTimeoutMillis;
 
-  SessionState(
+  public SessionState(
       String identity,
       String user,
       List<String> path,
@@ -67,7 +67,7 @@ public final class SessionState {
   }
 
   /** Reads a server's name for a level. An unknown one is the level that answers nothing. */
-  static int isolation(String name) {
+  public static int isolation(String name) {
     switch (name.toUpperCase(Locale.ROOT).replace('-', ' ')) {
       case "READ UNCOMMITTED":
         return Connection.TRANSACTION_READ_UNCOMMITTED;
@@ -81,7 +81,7 @@ public final class SessionState {
   }
 
   /** The shortest of some timeouts, of which 0 means none. */
-  static long shortest(LongStream timeouts) {
+  public static long shortest(LongStream timeouts) {
     return timeouts.filter(timeout -> timeout > 0).min().orElse(0);
   }
 }

@@ -36,11 +36,11 @@ public final class Sql {
       return value == null ? "" : value;
     }
 
-    List<String> texts(int... columns) {
+    public List<String> texts(int... columns) {
       return Arrays.stream(columns).mapToObj(this::text).collect(Collectors.toList());
     }
 
-    int width() {
+    public int width() {
       return values.length;
     }
 
@@ -103,7 +103,7 @@ public final class Sql {
   }
 
   /** A statement free of the URL's {@code maxRows}, which would silently drop triggers or keys. */
-  static Statement statement(Connection c) throws SQLException {
+  public static Statement statement(Connection c) throws SQLException {
     Statement statement = c.createStatement();
     statement.setMaxRows(0);
     statement.setEscapeProcessing(false);
@@ -111,7 +111,7 @@ public final class Sql {
   }
 
   /** Whether a query for the server's read-only flag finds it set in a read-only transaction. */
-  static boolean showsReadOnly(Connection own, String query) throws SQLException {
+  public static boolean showsReadOnly(Connection own, String query) throws SQLException {
     boolean autoCommit = own.getAutoCommit();
     boolean readOnly = own.isReadOnly();
     own.setAutoCommit(true);
@@ -131,7 +131,7 @@ public final class Sql {
    * Ends a transaction of ours. pgjdbc's own rollback is a named statement, which behind a pooler
    * would stay on the server's connection and clash with another client's.
    */
-  static void rollBack(Connection own) throws SQLException {
+  public static void rollBack(Connection own) throws SQLException {
     execute(own, "ROLLBACK");
   }
 
@@ -145,7 +145,7 @@ public final class Sql {
   }
 
   /** Closes the socket of a connection that another thread may be using. */
-  static void abort(Connection own) {
+  public static void abort(Connection own) {
     try {
       own.abort(Runnable::run);
     } catch (SQLException | RuntimeException | AbstractMethodError e) {
@@ -159,7 +159,7 @@ public final class Sql {
   }
 
   /** Splits a comma-separated list of names, some of them in double quotes. */
-  static List<Identifier> names(String list) {
+  public static List<Identifier> names(String list) {
     List<Identifier> names = new ArrayList<>();
     Matcher name = Pattern.compile("\"((?:[^\"]|\"\")*+)\"|[^,\\s]+").matcher(list);
     while (name.find()) {
@@ -170,7 +170,7 @@ public final class Sql {
     return names;
   }
 
-  static List<Row> read(ResultSet results) throws SQLException {
+  public static List<Row> read(ResultSet results) throws SQLException {
     try (ResultSet rows = results) {
       int width = rows.getMetaData().getColumnCount();
       List<Row> all = new ArrayList<>();

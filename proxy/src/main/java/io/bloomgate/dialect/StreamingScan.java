@@ -1,6 +1,8 @@
 package io.bloomgate.dialect;
 
+import io.bloomgate.catalog.Column;
 import io.bloomgate.filter.KeyHash;
+import io.bloomgate.key.KeyEncoder;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -10,12 +12,12 @@ import java.util.Collections;
 import java.util.List;
 
 /** What all scans share: the passes, the batches, and stopping. */
-abstract class StreamingScan implements Scan {
+public abstract class StreamingScan implements Scan {
   /** Rows in a batch and in a fetch: few enough for long keys in a small heap. */
-  static final int BATCH = 4096;
+  public static final int BATCH = 4096;
 
-  final Connection own;
-  final Column column;
+  public final Connection own;
+  public final Column column;
 
   private final long[] keys = new long[BATCH];
   private final Runnable disconnect;
@@ -23,7 +25,7 @@ abstract class StreamingScan implements Scan {
   private volatile boolean cancelled;
   private volatile boolean running;
 
-  StreamingScan(Connection own, Column column, Runnable disconnect) {
+  public StreamingScan(Connection own, Column column, Runnable disconnect) {
     this.own = own;
     this.column = column;
     this.disconnect = disconnect;
@@ -35,13 +37,13 @@ abstract class StreamingScan implements Scan {
    *
    * @param dirty whether to read uncommitted rows; otherwise the whole pass reads one snapshot
    */
-  abstract void begin(Statement statement, boolean dirty) throws SQLException;
+  public abstract void begin(Statement statement, boolean dirty) throws SQLException;
 
   /**
    * Hands the rows of one part of the table to {@link #drain}. Parts count from 0, and a number
    * means the same range of rows in every pass. Returns whether another part follows.
    */
-  abstract boolean stream(Statement statement, int part, Batches sink) throws SQLException;
+  public abstract boolean stream(Statement statement, int part, Batches sink) throws SQLException;
 
   @Override
   public final void includeUncommitted() {
@@ -136,8 +138,8 @@ abstract class StreamingScan implements Scan {
   }
 
   /** Reads a result to its end and returns the number of rows. */
-  final long drain(ResultSet rows, Batches sink) throws SQLException {
-    Fold fold = column.fold;
+  public final long drain(ResultSet rows, Batches sink) throws SQLException {
+    KeyEncoder fold = column.fold;
     long total = 0;
     int read;
     do {

@@ -1,22 +1,22 @@
 package io.bloomgate.guard;
 
-import io.bloomgate.dialect.Column;
+import io.bloomgate.catalog.Column;
 import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
 
 /** One filter, from the start of its build until it is replaced or suspended. */
-final class Generation {
+public final class Generation {
   /** Enough that chance alone does not make a sound filter look twice as bad as it is. */
   private static final int WINDOW = 100;
 
   private static final int LARGEST_WINDOW = 1 << 18;
 
-  final long id;
-  final KeySet keys;
-  final Column column;
+  public final long id;
+  public final KeySet keys;
+  public final Column column;
 
   /** The roster term in which it was begun. */
-  final long term;
+  public final long term;
 
   private volatile long completeSince = Long.MAX_VALUE;
 
@@ -29,7 +29,7 @@ final class Generation {
 
   private long negativesBefore;
 
-  Generation(long id, KeySet keys, Column column, long term) {
+  public Generation(long id, KeySet keys, Column column, long term) {
     this.id = id;
     this.keys = keys;
     this.column = column;
@@ -38,7 +38,7 @@ final class Generation {
 
   /** An inspection that finds the column unchanged keeps the instance, so references compare. */
   @SuppressWarnings("ReferenceEquality")
-  boolean isFor(@Nullable Column other) {
+  public boolean isFor(@Nullable Column other) {
     return column == other;
   }
 
@@ -46,11 +46,12 @@ final class Generation {
    * The tick of the engine's clock since which no key has left. An older snapshot may still see a
    * row that was deleted before the scan, or forgotten by a counting filter.
    */
-  long completeSince() {
+  public long completeSince() {
     return completeSince;
   }
 
-  synchronized void published(long tick, double rate, long negatives, @Nullable Generation before) {
+  public synchronized void published(
+      long tick, double rate, long negatives, @Nullable Generation before) {
     completeSince = tick;
     expectedRate = Math.max(rate, keys.estimatedFalsePositiveRate());
     negativesBefore = negatives;
@@ -62,7 +63,7 @@ final class Generation {
   }
 
   /** The stamp moves first, so whoever finds the key gone also finds the stamp. */
-  synchronized void remove(long key, long tick) {
+  public synchronized void remove(long key, long tick) {
     completeSince = Math.max(completeSince, tick);
     keys.remove(key);
   }
@@ -71,7 +72,7 @@ final class Generation {
    * Counts a false positive and returns whether the measured rate has doubled. A key counts once in
    * a window: one that is asked for all day says nothing about the rest of the filter.
    */
-  synchronized boolean isWornAfterFalsePositive(long key, Counts counts) {
+  public synchronized boolean isWornAfterFalsePositive(long key, Counts counts) {
     int bit = (int) Long.remainderUnsigned(key, 16 * window);
     if (counted.get(bit)) {
       return false;

@@ -1,9 +1,14 @@
 package io.bloomgate.guard;
 
+import io.bloomgate.build.BuildScheduler;
+import io.bloomgate.build.OwnWrites;
+import io.bloomgate.catalog.Column;
 import io.bloomgate.config.GuardSettings;
 import io.bloomgate.config.Mode;
 import io.bloomgate.config.Settings;
-import io.bloomgate.dialect.Column;
+import io.bloomgate.database.Engine;
+import io.bloomgate.database.Login;
+import io.bloomgate.database.Peers;
 import io.bloomgate.filter.MemoryBudget;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
@@ -16,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * could break the invariant calls {@link #invalidate} first, which drops the filter and moves
  * {@code version}, so that a build that overlapped it is never published.
  */
-final class Guard {
+public final class Guard {
   /** The filter in use and the one being built, as one value so that no write falls between. */
   private static final class Filters {
     final @Nullable Generation current;
@@ -46,17 +51,17 @@ final class Guard {
         }
       };
 
-  final Engine engine;
-  final GuardSettings settings;
-  final Subject subject;
-  final MemoryBudget budget;
-  final double auditRate;
+  public final Engine engine;
+  public final GuardSettings settings;
+  public final GuardTarget subject;
+  public final MemoryBudget budget;
+  public final double auditRate;
 
-  final Builder builder = new Builder(this);
-  final Announcer announcer = new Announcer(this);
+  public final BuildScheduler builder = new BuildScheduler(this);
+  public final StateLogger announcer = new StateLogger(this);
 
   /** The database that a bare name means on MySQL, where one engine serves the whole server. */
-  final String namespace;
+  public final String namespace;
 
   /** Without a word on who else writes, the filter is only compared with the database. */
   private final boolean writersUnknown;
@@ -64,7 +69,7 @@ final class Guard {
   private final @Nullable String unsupported;
 
   /** Its MBean's, which outlive it at a failover. */
-  volatile Counts counts = new Counts();
+  public volatile Counts counts = new Counts();
 
   private volatile Filters filters = new Filters(null, null);
   private volatile Mode mode;
@@ -76,7 +81,8 @@ final class Guard {
   private boolean hinted;
   private Status withoutFilter = new Status(Status.State.BUILDING, "the first build has not ended");
 
-  Guard(Engine engine, GuardSettings settings, Subject subject, String namespace, Login login) {
+  public Guard(
+      Engine engine, GuardSettings settings, GuardTarget subject, String namespace, Login login) {
     Settings all = login.settings;
     this.engine = engine;
     this.settings = settings;
@@ -95,16 +101,16 @@ final class Guard {
     }
   }
 
-  boolean isSupported() {
+  public boolean isSupported() {
     return unsupported == null;
   }
 
-  Mode mode() {
+  public Mode mode() {
     Mode chosen = mode;
     return writersUnknown && chosen != Mode.OFF ? Mode.SHADOW : chosen;
   }
 
-  void setMode(Mode chosen) {
+  public void setMode(Mode chosen) {
     synchronized (this) {
       if (mismatched && chosen != Mode.SHADOW) {
         mismatched = false;
@@ -116,7 +122,7 @@ final class Guard {
   }
 
   /** An operator's switch, and the shadow mode after a mismatch, outlive a failover. */
-  void inheritMode(Guard before) {
+  public void inheritMode(Guard before) {
     boolean hadMismatch;
     synchronized (before) {
       hadMismatch = before.mismatched;
@@ -128,39 +134,39 @@ final class Guard {
     changed();
   }
 
-  @Nullable Generation current() {
+  public @Nullable Generation current() {
     return filters.current;
   }
 
-  @Nullable Column columnBeingBuilt() {
+  public @Nullable Column columnBeingBuilt() {
     Generation next = filters.next;
     return next == null ? null : next.column;
   }
 
-  boolean trusts(Generation generation) {
+  public boolean trusts(Generation generation) {
     return isComplete(generation) && seat.isCaughtUp();
   }
 
-  boolean isComplete(Generation generation) {
+  public boolean isComplete(Generation generation) {
     return generation.term == term() && generation == filters.current;
   }
 
   /** As {@link #isComplete}, for a caller that has just read {@link System#nanoTime}. */
-  boolean isCompleteAt(Generation generation, long now) {
+  public boolean isCompleteAt(Generation generation, long now) {
     return generation.term == (writersUnknown ? 1 : seat.termAt(now))
         && generation == filters.current;
   }
 
-  Peers.Seat seat() {
+  public Peers.Seat seat() {
     return seat;
   }
 
   /** Zero while another process may be writing. */
-  long term() {
+  public long term() {
     return writersUnknown ? 1 : seat.term();
   }
 
-  void sit(Peers.Seat newSeat) {
+  public void sit(Peers.Seat newSeat) {
     detach.run();
     seat = newSeat;
     detach = newSeat.attach(new OwnWrites(this));
@@ -170,7 +176,7 @@ final class Guard {
     changed();
   }
 
-  void add(long[] keys, int count) {
+  public void add(long[] keys, int count) {
     if (count == 0 || seat.record(keys, count)) {
       return;
     }
@@ -184,7 +190,7 @@ final class Guard {
   }
 
   /** An opaque write is about to be sent. Run the result when its transaction has ended. */
-  Runnable suspend(String reason) {
+  public Runnable suspend(String reason) {
     Peers.Seat held = seat;
     if (held.seesEveryWrite()) {
       held.opaqueWriteBegins();
@@ -205,7 +211,7 @@ final class Guard {
     };
   }
 
-  void invalidate(String reason) {
+  public void invalidate(String reason) {
     synchronized (this) {
       drop(keepingCause(reason));
     }
@@ -213,7 +219,7 @@ final class Guard {
   }
 
   /** Drops the filter, if any, for a cause that only a later build or inspection can lift. */
-  void fail(Status status) {
+  public void fail(Status status) {
     synchronized (this) {
       drop(status);
     }
@@ -228,7 +234,7 @@ final class Guard {
   }
 
   /** True once while the column is missing: a write to its table is a hint that it no longer is. */
-  synchronized boolean takeHint() {
+  public synchronized boolean takeHint() {
     boolean first =
         !hinted && withoutFilter.lasting && withoutFilter.state == Status.State.BUILDING;
     hinted |= first;
@@ -236,7 +242,7 @@ final class Guard {
   }
 
   /** An inspection found the column fit to guard. */
-  synchronized void accepted() {
+  public synchronized void accepted() {
     hinted = false;
     if (withoutFilter.lasting) {
       withoutFilter = new Status(Status.State.BUILDING, "the build has not ended");
@@ -244,7 +250,7 @@ final class Guard {
   }
 
   /** Tells an operator who finds no filter what its build is waiting for. */
-  synchronized void waitingFor(String what) {
+  public synchronized void waitingFor(String what) {
     if (!withoutFilter.lasting && !withoutFilter.reason.endsWith(what)) {
       withoutFilter = new Status(withoutFilter.state, "the build is waiting for " + what);
     }
@@ -266,20 +272,20 @@ final class Guard {
     }
   }
 
-  void changed() {
+  public void changed() {
     announcer.announce();
     builder.wake();
   }
 
-  long version() {
+  public long version() {
     return version.get();
   }
 
-  synchronized boolean hasOpaqueWrite() {
+  public synchronized boolean hasOpaqueWrite() {
     return openOpaque > 0;
   }
 
-  synchronized boolean canBuild() {
+  public synchronized boolean canBuild() {
     return unsupported == null
         && openOpaque == 0
         && mode != Mode.OFF
@@ -288,7 +294,7 @@ final class Guard {
   }
 
   /** From here on every write goes to the new filter too. */
-  synchronized boolean begin(Generation next, long startVersion) {
+  public synchronized boolean begin(Generation next, long startVersion) {
     if (version() != startVersion || openOpaque > 0) {
       return false;
     }
@@ -296,7 +302,7 @@ final class Guard {
     return true;
   }
 
-  synchronized boolean publish(Generation built, boolean isRebuild) {
+  public synchronized boolean publish(Generation built, boolean isRebuild) {
     if (filters.next != built || built.term != term()) {
       return false;
     }
@@ -308,14 +314,14 @@ final class Guard {
     return true;
   }
 
-  synchronized void abandon(Generation unfinished) {
+  public synchronized void abandon(Generation unfinished) {
     if (filters.current != unfinished) {
       unfinished.keys.release();
       replace(filters.current, null);
     }
   }
 
-  void falsePositive(Generation generation, long key) {
+  public void falsePositive(Generation generation, long key) {
     counts.falsePositives.inc();
     if (generation.isWornAfterFalsePositive(key, counts) && generation == current()) {
       builder.renew();
@@ -323,7 +329,7 @@ final class Guard {
   }
 
   /** The database found a row for a key that the filter lacks. */
-  void mismatch() {
+  public void mismatch() {
     boolean first;
     synchronized (this) {
       first = !mismatched;
@@ -337,7 +343,7 @@ final class Guard {
     }
   }
 
-  synchronized Status status() {
+  public synchronized Status status() {
     Generation generation = filters.current;
     Peers.Seat held = seat;
     String refusal = unsupported != null ? unsupported : held.refusal();
@@ -371,7 +377,7 @@ final class Guard {
             : "");
   }
 
-  String whyShadow() {
+  public String whyShadow() {
     if (mismatched) {
       return "the database had a row that the filter lacked, so something writes "
           + subject

@@ -4,6 +4,7 @@ import com.codahale.metrics.Gauge;
 import com.codahale.metrics.Metric;
 import com.codahale.metrics.MetricRegistry;
 import io.bloomgate.config.Mode;
+import io.bloomgate.database.Login;
 import io.bloomgate.metrics.Log;
 import io.bloomgate.metrics.Metrics;
 import java.lang.management.ManagementFactory;
@@ -17,7 +18,7 @@ import javax.management.ObjectName;
 import org.jspecify.annotations.Nullable;
 
 /** Shows a guard to operators, through JMX and Dropwizard Metrics. */
-final class GuardBean implements GuardMBean {
+public final class GuardBean implements GuardMBean {
   private final Counts counts = new Counts();
   private volatile Guard guard;
   private final List<String> metrics = new ArrayList<>();
@@ -29,13 +30,13 @@ final class GuardBean implements GuardMBean {
   }
 
   /** Shows another server's guard from now on. */
-  void follow(Guard heir) {
+  public void follow(Guard heir) {
     heir.counts = counts;
     heir.inheritMode(guard);
     guard = heir;
   }
 
-  static GuardBean register(Guard guard) {
+  public static GuardBean register(Guard guard) {
     GuardBean bean = new GuardBean(guard);
     String database = guard.engine.label(guard);
     try {
@@ -59,7 +60,7 @@ final class GuardBean implements GuardMBean {
                 + ",database="
                 + ObjectName.quote(database));
     try {
-      server().registerMBean(new Exposed(this), wanted);
+      server().registerMBean(new GuardStandardMBean(this), wanted);
       name = wanted;
       return true;
     } catch (InstanceAlreadyExistsException e) {
@@ -98,7 +99,7 @@ final class GuardBean implements GuardMBean {
     metrics.add(metricName);
   }
 
-  void unregister() {
+  public void unregister() {
     metrics.forEach(Metrics.registry()::remove);
     try {
       if (name != null && server().isRegistered(name)) {

@@ -3,12 +3,12 @@ package io.bloomgate.guard;
 import io.bloomgate.filter.KeyFilter;
 
 /** A filter in this JVM's heap. */
-final class HeapKeys implements KeySet {
+public final class HeapKeys implements KeySet {
   private final KeyFilter filter;
   private int layersWhenBuilt;
   private boolean starvedWhenBuilt;
 
-  HeapKeys(KeyFilter filter) {
+  public HeapKeys(KeyFilter filter) {
     this.filter = filter;
   }
 

@@ -5,17 +5,17 @@ import java.util.List;
 import java.util.function.LongConsumer;
 
 /** Keys for one guard. */
-final class KeyList implements LongConsumer {
-  final Guard guard;
-  long[] keys = new long[2];
-  int count;
+public final class KeyList implements LongConsumer {
+  public final Guard guard;
+  public long[] keys = new long[2];
+  public int count;
 
   private KeyList(Guard guard) {
     this.guard = guard;
   }
 
   /** The guard's list among these, added if it was not there. */
-  static KeyList of(Guard guard, List<KeyList> lists) {
+  public static KeyList of(Guard guard, List<KeyList> lists) {
     for (KeyList list : lists) {
       if (list.guard == guard) {
         return list;

@@ -1,8 +1,8 @@
 package io.bloomgate.guard;
 
 /** A guard's state and the reason for it, as an operator reads them. */
-final class Status {
-  enum State {
+public final class Status {
+  public enum State {
     BUILDING,
     ARMED,
     SUSPENDED,
@@ -10,16 +10,16 @@ final class Status {
     REFUSED
   }
 
-  final State state;
-  final String reason;
+  public final State state;
+  public final String reason;
 
   /** Whether the catalog is the cause, so that no rebuild helps until it changes. */
-  final boolean lasting;
+  public final boolean lasting;
 
   /** Whether the last build failed, so that the next write is not what keeps the guard down. */
-  final boolean ofFailedBuild;
+  public final boolean ofFailedBuild;
 
-  Status(State state, String reason) {
+  public Status(State state, String reason) {
     this(state, reason, false, false);
   }
 
@@ -30,19 +30,19 @@ final class Status {
     this.lasting = lasting;
   }
 
-  static Status suspended(String reason) {
+  public static Status suspended(String reason) {
     return new Status(State.SUSPENDED, reason);
   }
 
-  static Status refused(String reason) {
+  public static Status refused(String reason) {
     return new Status(State.REFUSED, reason, true, false);
   }
 
-  static Status buildFailed(String reason) {
+  public static Status buildFailed(String reason) {
     return new Status(State.SUSPENDED, reason, false, true);
   }
 
-  static Status missing(Subject subject) {
+  public static Status missing(GuardTarget subject) {
     return new Status(
         State.BUILDING,
         "column "

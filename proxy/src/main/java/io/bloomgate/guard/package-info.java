@@ -1,6 +1,5 @@
 /**
- * Internal: one {@code Engine} a database, which decides what each statement means for its guards
- * and keeps their filters complete. The JDBC wrappers talk to it through a {@link
- * io.bloomgate.guard.Session}.
+ * Internal: one filter, its state and its MBean. Only {@link io.bloomgate.guard.GuardMBean} is
+ * public API.
  */
 package io.bloomgate.guard;

@@ -1,23 +1,23 @@
 package io.bloomgate.jdbc;
 
-import io.bloomgate.guard.Parameters;
-import io.bloomgate.guard.Sending;
-import io.bloomgate.guard.Sql;
+import io.bloomgate.route.Parameters;
+import io.bloomgate.route.ParsedStatement;
+import io.bloomgate.session.StatementExecution;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The statements of a batch, each with the values that it had when it was added. */
 final class Batch {
-  final List<Sql> statements = new ArrayList<>();
+  final List<ParsedStatement> statements = new ArrayList<>();
   private final List<Parameters> values = new ArrayList<>();
 
-  void add(Sql sql, Parameters parameters) {
+  void add(ParsedStatement sql, Parameters parameters) {
     statements.add(sql);
     values.add(parameters);
   }
 
-  void includeIn(Sending sending) {
+  void includeIn(StatementExecution sending) {
     for (int i = 0; i < statements.size(); i++) {
       sending.include(statements.get(i), values.get(i));
     }

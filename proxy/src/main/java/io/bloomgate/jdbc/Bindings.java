@@ -1,6 +1,6 @@
 package io.bloomgate.jdbc;
 
-import io.bloomgate.guard.Parameters;
+import io.bloomgate.route.Parameters;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.Arrays;

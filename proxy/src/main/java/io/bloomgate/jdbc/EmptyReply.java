@@ -1,6 +1,7 @@
 package io.bloomgate.jdbc;
 
-import io.bloomgate.guard.Reply;
+import io.bloomgate.jdbc.forward.Forwarding;
+import io.bloomgate.route.Reply;
 import io.bloomgate.sql.Syntax;
 import java.math.BigDecimal;
 import java.math.BigInteger;

@@ -1,9 +1,10 @@
 package io.bloomgate.jdbc;
 
-import io.bloomgate.guard.Sending;
-import io.bloomgate.guard.Session;
-import io.bloomgate.guard.Sql;
-import io.bloomgate.guard.Transaction;
+import io.bloomgate.jdbc.forward.Forwarding;
+import io.bloomgate.route.ParsedStatement;
+import io.bloomgate.session.Session;
+import io.bloomgate.session.StatementExecution;
+import io.bloomgate.session.Transaction;
 import java.sql.CallableStatement;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
@@ -36,7 +37,7 @@ public abstract class GuardedConnection extends Facade implements Connection {
   /** A vendor's pool closes its handles and keeps the physical connection, and so the session. */
   private final boolean handle;
 
-  private final AtomicReference<@Nullable Sending> stream = new AtomicReference<>();
+  private final AtomicReference<@Nullable StatementExecution> stream = new AtomicReference<>();
 
   /** How many rows the last statement had if it was answered, and otherwise -1. */
   private int answeredRows = -1;
@@ -139,7 +140,7 @@ public abstract class GuardedConnection extends Facade implements Connection {
 
   private PreparedStatement prepare(@Nullable String text, int resultType, Preparation preparation)
       throws SQLException {
-    Sql sql = session.prepare(text == null ? "" : text);
+    ParsedStatement sql = session.prepare(text == null ? "" : text);
     return GuardedPreparedStatement.prepare(this, sql, resultType, preparation, text);
   }
 
@@ -161,7 +162,7 @@ public abstract class GuardedConnection extends Facade implements Connection {
   }
 
   private CallableStatement call(@Nullable String text, CallableStatement statement) {
-    Sql sql = session.prepare(text == null ? "" : text);
+    ParsedStatement sql = session.prepare(text == null ? "" : text);
     return (CallableStatement) GuardedPreparedStatement.call(this, sql, statement);
   }
 
@@ -284,18 +285,18 @@ public abstract class GuardedConnection extends Facade implements Connection {
   }
 
   /** A write has returned its first rows, and may still be running. */
-  final void streams(Sending sending) {
+  final void streams(StatementExecution sending) {
     sending.resumeBuilds();
     stream.set(sending);
   }
 
-  final boolean takeStream(Sending sending) {
+  final boolean takeStream(StatementExecution sending) {
     return stream.compareAndSet(sending, null);
   }
 
   /** A later trip has returned, so it has finished, though its statement may never be closed. */
   final boolean streamEnded() {
-    Sending ended = stream.get();
+    StatementExecution ended = stream.get();
     if (ended == null || !takeStream(ended)) {
       return false;
     }
@@ -308,7 +309,7 @@ public abstract class GuardedConnection extends Facade implements Connection {
   }
 
   /** Makes up for what the driver was spared, if this statement could tell. */
-  final void beforeSending(Sql sql) throws SQLException {
+  final void beforeSending(ParsedStatement sql) throws SQLException {
     if (sql.mayChangeNames()) {
       unprepared.prepareAll();
       unprepared.forgetDefaults();

@@ -1,5 +1,6 @@
 package io.bloomgate.jdbc;
 
+import io.bloomgate.jdbc.forward.Forwarding;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.ResultSet;

@@ -1,7 +1,7 @@
 package io.bloomgate.jdbc;
 
-import io.bloomgate.guard.Branches;
-import io.bloomgate.guard.Session;
+import io.bloomgate.database.XaBranches;
+import io.bloomgate.session.Session;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Map;
@@ -49,7 +49,7 @@ public class GuardedPooledConnection implements PooledConnection {
       PooledConnection raw,
       Function<Connection, Session> opener,
       BiConsumer<String, Throwable> onFault,
-      Branches branches) {
+      XaBranches branches) {
     return raw instanceof XAConnection
         ? new Xa((XAConnection) raw, opener, onFault, branches)
         : new GuardedPooledConnection(raw, opener, onFault);
@@ -182,14 +182,14 @@ public class GuardedPooledConnection implements PooledConnection {
 
   private static final class Xa extends GuardedPooledConnection implements XAConnection {
     private final XAConnection raw;
-    private final Branches branches;
+    private final XaBranches branches;
     private @Nullable GuardedXaResource resource;
 
     Xa(
         XAConnection raw,
         Function<Connection, Session> opener,
         BiConsumer<String, Throwable> onFault,
-        Branches branches) {
+        XaBranches branches) {
       super(raw, opener, onFault);
       this.raw = raw;
       this.branches = branches;

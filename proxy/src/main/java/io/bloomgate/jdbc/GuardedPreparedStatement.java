@@ -1,8 +1,9 @@
 package io.bloomgate.jdbc;
 
-import io.bloomgate.guard.Sql;
 import io.bloomgate.jdbc.Bindings.Setter;
 import io.bloomgate.jdbc.BoundTypes.Way;
+import io.bloomgate.jdbc.forward.Forwarding;
+import io.bloomgate.route.ParsedStatement;
 import io.bloomgate.sql.Syntax;
 import java.math.BigDecimal;
 import java.sql.CallableStatement;
@@ -29,7 +30,7 @@ public abstract class GuardedPreparedStatement extends GuardedStatement
 
   private static final int UNSET = -1;
 
-  private final Sql sql;
+  private final ParsedStatement sql;
   private Bindings bound = Bindings.NONE;
   private Preparation preparation = (on, text) -> on.prepareStatement(text);
   private @Nullable String text;
@@ -42,7 +43,7 @@ public abstract class GuardedPreparedStatement extends GuardedStatement
   private int fetchSize = UNSET;
 
   protected GuardedPreparedStatement(
-      GuardedConnection connection, @Nullable PreparedStatement raw, Sql sql) {
+      GuardedConnection connection, @Nullable PreparedStatement raw, ParsedStatement sql) {
     super(connection, raw);
     this.prepared = raw;
     this.sql = sql;
@@ -50,7 +51,7 @@ public abstract class GuardedPreparedStatement extends GuardedStatement
 
   static PreparedStatement prepare(
       GuardedConnection connection,
-      Sql sql,
+      ParsedStatement sql,
       int resultType,
       Preparation preparation,
       @Nullable String text)
@@ -81,12 +82,13 @@ public abstract class GuardedPreparedStatement extends GuardedStatement
   }
 
   /** Parameters can be set by name, so none is followed and nothing is answered. */
-  static PreparedStatement call(GuardedConnection connection, Sql sql, CallableStatement raw) {
+  static PreparedStatement call(
+      GuardedConnection connection, ParsedStatement sql, CallableStatement raw) {
     return wrap(connection, sql, raw);
   }
 
   private static GuardedPreparedStatement wrap(
-      GuardedConnection connection, Sql sql, PreparedStatement raw) {
+      GuardedConnection connection, ParsedStatement sql, PreparedStatement raw) {
     return (GuardedPreparedStatement) PREPARED.to(raw.getClass()).create(connection, raw, sql);
   }
 

@@ -1,7 +1,8 @@
 package io.bloomgate.jdbc;
 
-import io.bloomgate.guard.Question;
-import io.bloomgate.guard.Sending;
+import io.bloomgate.jdbc.forward.Forwarding;
+import io.bloomgate.session.LookupExecution;
+import io.bloomgate.session.StatementExecution;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -22,7 +23,7 @@ public abstract class GuardedResult extends Facade implements ResultSet {
   private final GuardedConnection connection;
   private @Nullable GuardedStatement statement;
   private final ResultSet raw;
-  private @Nullable Question question;
+  private @Nullable LookupExecution question;
 
   protected GuardedResult(
       GuardedConnection connection, @Nullable GuardedStatement statement, ResultSet raw) {
@@ -57,7 +58,7 @@ public abstract class GuardedResult extends Facade implements ResultSet {
     return wrap(connection, null, (ResultSet) returned);
   }
 
-  final void watch(@Nullable Question asked) {
+  final void watch(@Nullable LookupExecution asked) {
     question = asked;
   }
 
@@ -104,7 +105,7 @@ public abstract class GuardedResult extends Facade implements ResultSet {
   }
 
   private boolean observe(boolean onRow) {
-    Question asked = question;
+    LookupExecution asked = question;
     question = null;
     if (asked == null) {
       return onRow;
@@ -121,7 +122,7 @@ public abstract class GuardedResult extends Facade implements ResultSet {
     return onRow;
   }
 
-  private boolean isEmptyRow(Question asked) throws SQLException {
+  private boolean isEmptyRow(LookupExecution asked) throws SQLException {
     if (!asked.isOneRow()) {
       return false;
     }
@@ -139,7 +140,7 @@ public abstract class GuardedResult extends Facade implements ResultSet {
         || value.equalsIgnoreCase("false");
   }
 
-  private @Nullable EmptyReply learn(Question asked, boolean onRow) {
+  private @Nullable EmptyReply learn(LookupExecution asked, boolean onRow) {
     try {
       return statement == null ? null : new EmptyReply(statement, raw, onRow, asked.shownKey());
     } catch (SQLException | IllegalArgumentException e) {
@@ -200,7 +201,7 @@ public abstract class GuardedResult extends Facade implements ResultSet {
   }
 
   private void change(Change change) throws SQLException {
-    Sending sending = connection.session.sending(connection.session.names());
+    StatementExecution sending = connection.session.sending(connection.session.names());
     sending.includeOpaque("a row was changed through an updatable result set; use SQL for that");
     try {
       change.run();

@@ -2,12 +2,13 @@ package io.bloomgate.jdbc;
 
 import static java.util.Objects.requireNonNull;
 
-import io.bloomgate.guard.Names;
-import io.bloomgate.guard.Parameters;
-import io.bloomgate.guard.Question;
-import io.bloomgate.guard.Sending;
-import io.bloomgate.guard.Session;
-import io.bloomgate.guard.Sql;
+import io.bloomgate.jdbc.forward.Forwarding;
+import io.bloomgate.route.Parameters;
+import io.bloomgate.route.ParsedStatement;
+import io.bloomgate.session.LookupExecution;
+import io.bloomgate.session.SchemaEpoch;
+import io.bloomgate.session.Session;
+import io.bloomgate.session.StatementExecution;
 import io.bloomgate.sql.Syntax;
 import java.sql.BatchUpdateException;
 import java.sql.Connection;
@@ -28,7 +29,7 @@ public abstract class GuardedStatement extends Facade implements Statement {
 
   final GuardedConnection connection;
   final Session session;
-  private final Names names;
+  private final SchemaEpoch names;
 
   /** Null while a prepared statement has not been needed. */
   @Nullable Statement raw;
@@ -43,8 +44,8 @@ public abstract class GuardedStatement extends Facade implements Statement {
 
   private boolean replayIsCurrent;
   private @Nullable GuardedResult result;
-  private @Nullable Question unclaimed;
-  private @Nullable Sending streaming;
+  private @Nullable LookupExecution unclaimed;
+  private @Nullable StatementExecution streaming;
 
   /** The result of that write, once the application has asked for it. */
   private @Nullable GuardedResult streamed;
@@ -93,10 +94,14 @@ public abstract class GuardedStatement extends Facade implements Statement {
 
   /** Puts a statement to the guards. Returns the replayed result if the database can be spared. */
   final @Nullable ReplayedResult answer(
-      Sql sql, Bindings bound, int type, @Nullable Preparation preparation, @Nullable String text)
+      ParsedStatement sql,
+      Bindings bound,
+      int type,
+      @Nullable Preparation preparation,
+      @Nullable String text)
       throws SQLException {
     finishExecution();
-    Question question = session.ask(sql, bound, isUsable() ? type : 0, names);
+    LookupExecution question = session.ask(sql, bound, isUsable() ? type : 0, names);
     EmptyReply reply = question == null ? null : (EmptyReply) question.answer();
     if (question == null || reply == null) {
       unclaimed = question != null && question.isWatched() ? question : null;
@@ -122,14 +127,14 @@ public abstract class GuardedStatement extends Facade implements Statement {
     return replay != null && replay.isOpen();
   }
 
-  final <T> T send(Sql sql, Parameters parameters, Call<T> call) throws SQLException {
+  final <T> T send(ParsedStatement sql, Parameters parameters, Call<T> call) throws SQLException {
     connection.beforeSending(sql);
-    Sending sending = session.sending(names);
+    StatementExecution sending = session.sending(names);
     sending.include(sql, parameters);
     return send(sending, call);
   }
 
-  private <T> T send(Sending sending, Call<T> call) throws SQLException {
+  private <T> T send(StatementExecution sending, Call<T> call) throws SQLException {
     sending.ready();
     T returned;
     try {
@@ -207,7 +212,7 @@ public abstract class GuardedStatement extends Facade implements Statement {
       unclaimed = null;
     }
     if (streaming != null) {
-      Sending sending = streaming;
+      StatementExecution sending = streaming;
       streaming = null;
       if (connection.takeStream(sending)) {
         drain(sending);
@@ -217,7 +222,7 @@ public abstract class GuardedStatement extends Facade implements Statement {
 
   /** The application has read the streamed result to its end, and may never close the statement. */
   final void resultEnded(GuardedResult ended) {
-    Sending sending = streaming;
+    StatementExecution sending = streaming;
     if (sending != null
         && ended == streamed
         && sending.hasOneResult()
@@ -227,7 +232,7 @@ public abstract class GuardedStatement extends Facade implements Statement {
     }
   }
 
-  private void drain(Sending sending) {
+  private void drain(StatementExecution sending) {
     try {
       Statement statement = delegate();
       while (statement.getMoreResults() || statement.getUpdateCount() != -1) {
@@ -257,11 +262,11 @@ public abstract class GuardedStatement extends Facade implements Statement {
     return resultType;
   }
 
-  private @Nullable ReplayedResult answer(Sql sql, String text) throws SQLException {
+  private @Nullable ReplayedResult answer(ParsedStatement sql, String text) throws SQLException {
     return answer(sql, Bindings.NONE, resultTypeForText(), null, text);
   }
 
-  private Sql read(@Nullable String text) {
+  private ParsedStatement read(@Nullable String text) {
     return session.read(text == null ? "" : text);
   }
 
@@ -272,7 +277,7 @@ public abstract class GuardedStatement extends Facade implements Statement {
 
   @Override
   public final ResultSet executeQuery(String text) throws SQLException {
-    Sql sql = read(text);
+    ParsedStatement sql = read(text);
     ResultSet answered = answer(sql, text);
     return answered != null
         ? answered
@@ -281,7 +286,7 @@ public abstract class GuardedStatement extends Facade implements Statement {
 
   @Override
   public final boolean execute(String text) throws SQLException {
-    Sql sql = read(text);
+    ParsedStatement sql = read(text);
     return answer(sql, text) != null || send(sql, Bindings.NONE, () -> delegate().execute(text));
   }
 
@@ -346,7 +351,7 @@ public abstract class GuardedStatement extends Facade implements Statement {
     batched(read(text), Bindings.NONE);
   }
 
-  final void batched(Sql sql, Parameters parameters) {
+  final void batched(ParsedStatement sql, Parameters parameters) {
     if (batch == null) {
       batch = new Batch();
     }
@@ -374,9 +379,9 @@ public abstract class GuardedStatement extends Facade implements Statement {
   /** Keys are held when the batch runs, which may be many transactions after it was filled. */
   private <T> T sendBatch(Call<T> call) throws SQLException {
     finishExecution();
-    Sending sending = session.sending(names);
+    StatementExecution sending = session.sending(names);
     if (batch != null) {
-      for (Sql sql : batch.statements) {
+      for (ParsedStatement sql : batch.statements) {
         connection.beforeSending(sql);
       }
       batch.includeIn(sending);

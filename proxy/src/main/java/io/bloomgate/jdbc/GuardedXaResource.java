@@ -1,6 +1,6 @@
 package io.bloomgate.jdbc;
 
-import io.bloomgate.guard.Branches;
+import io.bloomgate.database.XaBranches;
 import java.util.Arrays;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
@@ -10,9 +10,9 @@ import javax.transaction.xa.Xid;
 final class GuardedXaResource implements XAResource {
   final XAResource raw;
   private final GuardedPooledConnection connection;
-  private final Branches branches;
+  private final XaBranches branches;
 
-  GuardedXaResource(XAResource raw, GuardedPooledConnection connection, Branches branches) {
+  GuardedXaResource(XAResource raw, GuardedPooledConnection connection, XaBranches branches) {
     this.raw = raw;
     this.connection = connection;
     this.branches = branches;

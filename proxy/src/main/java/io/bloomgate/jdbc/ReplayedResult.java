@@ -2,6 +2,7 @@ package io.bloomgate.jdbc;
 
 import static java.util.Objects.requireNonNull;
 
+import io.bloomgate.jdbc.forward.Forwarding;
 import io.bloomgate.sql.Syntax;
 import java.math.BigDecimal;
 import java.sql.Date;

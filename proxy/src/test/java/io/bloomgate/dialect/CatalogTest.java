@@ -2,6 +2,8 @@ package io.bloomgate.dialect;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.bloomgate.catalog.Catalog;
+import io.bloomgate.catalog.Hazard;
 import io.bloomgate.sql.Write;
 import io.bloomgate.testing.Server;
 import java.io.InputStream;
@@ -381,7 +383,9 @@ class CatalogTest {
   @CsvSource({"MARIADB, mysql-family", "MARIADB, mariadb", "MYSQL, mysql-family", "MYSQL, mysql"})
   void listedFunctionsAreBuiltIn(Server server, String list) throws Exception {
     try (Inspected db = new Inspected(server);
-        InputStream in = Catalog.class.getResourceAsStream(list + "-functions.txt")) {
+        InputStream in =
+            Catalog.class.getResourceAsStream(
+                "/io/bloomgate/vendor/mysql/" + list + "-functions.txt")) {
       String text = new String(in.readAllBytes(), StandardCharsets.UTF_8);
       List<String> stored = new ArrayList<>();
       for (String name : (text.replaceAll("#.*", "").trim() + " control").split("\\s+", -1)) {

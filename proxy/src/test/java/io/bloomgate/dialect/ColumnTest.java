@@ -2,6 +2,8 @@ package io.bloomgate.dialect;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.bloomgate.catalog.Catalog;
+import io.bloomgate.catalog.Column;
 import io.bloomgate.sql.Identifier;
 import io.bloomgate.sql.Write;
 import io.bloomgate.testing.Server;

@@ -3,7 +3,9 @@ package io.bloomgate.dialect;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.bloomgate.catalog.Column;
 import io.bloomgate.testing.Server;
+import io.bloomgate.vendor.h2.H2Url;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Path;

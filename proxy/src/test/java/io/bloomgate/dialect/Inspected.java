@@ -2,6 +2,9 @@ package io.bloomgate.dialect;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.bloomgate.catalog.Catalog;
+import io.bloomgate.catalog.Column;
+import io.bloomgate.catalog.Refusal;
 import io.bloomgate.sql.Identifier;
 import io.bloomgate.sql.Name;
 import io.bloomgate.sql.Syntax;

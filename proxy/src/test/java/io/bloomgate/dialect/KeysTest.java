@@ -2,6 +2,8 @@ package io.bloomgate.dialect;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.bloomgate.catalog.Column;
+import io.bloomgate.key.Keys;
 import io.bloomgate.testing.Server;
 import java.math.BigDecimal;
 import java.math.BigInteger;

@@ -3,6 +3,7 @@ package io.bloomgate.dialect;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.bloomgate.catalog.Column;
 import io.bloomgate.testing.Eventually;
 import io.bloomgate.testing.Server;
 import java.sql.Connection;

@@ -7,6 +7,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bloomgate.Bloomgate;
+import io.bloomgate.build.PendingWrites;
 import io.bloomgate.contract.Rig;
 import io.bloomgate.contract.Seen;
 import io.bloomgate.guard.Checkpoints.Stop;
@@ -140,7 +141,7 @@ class BuildRaceTest {
     String rename =
         "UPDATE users SET email = CASE id" + " WHEN -1 THEN ?".repeat(500) + " END WHERE id = -1";
     try (PreparedStatement statement = writer.prepareStatement(rename)) {
-      for (int key = 0; key <= Writes.MAX_KEYS; ) {
+      for (int key = 0; key <= PendingWrites.MAX_KEYS; ) {
         for (int i = 1; i <= 500; i++) {
           statement.setString(i, "bulk" + key++);
         }

@@ -2,11 +2,14 @@ package io.bloomgate.guard;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.bloomgate.coherence.Coherence;
 import io.bloomgate.config.Settings;
 import io.bloomgate.contract.Rig;
+import io.bloomgate.database.Endpoint;
+import io.bloomgate.database.Engines;
 import io.bloomgate.jdbc.GuardedConnection;
+import io.bloomgate.session.Session;
 import io.bloomgate.testing.Server;
+import io.bloomgate.writers.PeersByWriters;
 import java.sql.Connection;
 import java.sql.Driver;
 import java.time.Duration;
@@ -18,7 +21,7 @@ class QuietTimeTest {
   @ParameterizedTest
   @EnumSource(names = {"POSTGRESQL", "MARIADB"})
   void anHourWithNoConnectionCostsNoScan(Server server) throws Exception {
-    Engines engines = new Engines(Coherence::peersOf, () -> {});
+    Engines engines = new Engines(PeersByWriters::peersOf, () -> {});
     try (Rig rig = Rig.on(server)) {
       Properties settings = rig.properties();
       settings.keySet().removeAll(rig.database.credentials().keySet());

@@ -5,12 +5,12 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bloomgate.Bloomgate;
-import io.bloomgate.coherence.feed.Followed;
 import io.bloomgate.contract.Rig;
 import io.bloomgate.testing.Eventually;
 import io.bloomgate.testing.PgBouncer;
 import io.bloomgate.testing.Relay;
 import io.bloomgate.testing.Server;
+import io.bloomgate.writers.feed.Followed;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;

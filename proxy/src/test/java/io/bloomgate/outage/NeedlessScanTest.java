@@ -2,10 +2,10 @@ package io.bloomgate.outage;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.bloomgate.coherence.feed.Followed;
 import io.bloomgate.contract.Rig;
 import io.bloomgate.testing.Relay;
 import io.bloomgate.testing.Server;
+import io.bloomgate.writers.feed.Followed;
 import java.sql.Connection;
 import java.sql.Statement;
 import org.junit.jupiter.params.ParameterizedTest;

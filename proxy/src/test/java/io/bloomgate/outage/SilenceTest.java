@@ -1,11 +1,10 @@
 package io.bloomgate.outage;
 
-import static io.bloomgate.coherence.feed.Followed.insert;
 import static io.bloomgate.contract.Rig.INSERT;
+import static io.bloomgate.writers.feed.Followed.insert;
 import static java.util.concurrent.TimeUnit.MINUTES;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.bloomgate.coherence.feed.Followed;
 import io.bloomgate.contract.Rig;
 import io.bloomgate.testing.Eventually;
 import io.bloomgate.testing.RedisServer;
@@ -13,6 +12,7 @@ import io.bloomgate.testing.Relay;
 import io.bloomgate.testing.Server;
 import io.bloomgate.testing.TestDatabase;
 import io.bloomgate.testing.Threads;
+import io.bloomgate.writers.feed.Followed;
 import java.sql.Connection;
 import java.time.Duration;
 import java.util.ArrayList;

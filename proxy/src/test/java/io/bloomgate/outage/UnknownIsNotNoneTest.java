@@ -1,14 +1,14 @@
 package io.bloomgate.outage;
 
-import static io.bloomgate.coherence.feed.Followed.insert;
+import static io.bloomgate.writers.feed.Followed.insert;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.bloomgate.coherence.feed.Followed;
 import io.bloomgate.contract.Rig;
 import io.bloomgate.testing.Eventually;
 import io.bloomgate.testing.Relay;
 import io.bloomgate.testing.Server;
+import io.bloomgate.writers.feed.Followed;
 import java.sql.Connection;
 import java.sql.SQLException;
 import org.junit.jupiter.params.ParameterizedTest;

@@ -1,0 +1,47 @@
+package io.bloomgate.build;
+
+import io.bloomgate.guard.KeySet;
+import java.util.Arrays;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
+
+/**
+ * Adds one batch of a scan's keys to a filter while the next is fetched. A driver fetches only when
+ * asked, so the server would otherwise stand idle through every cache miss.
+ */
+public final class BatchAdder implements AutoCloseable {
+  private final KeySet filter;
+  private final Executor worker;
+  private CompletableFuture<?> adding = CompletableFuture.completedFuture(null);
+
+  public BatchAdder(KeySet filter, Executor worker) {
+    this.filter = filter;
+    this.worker = worker;
+  }
+
+  public void add(long[] keys, int count) {
+    long[] batch = Arrays.copyOf(keys, count);
+    awaitBatch();
+    adding = CompletableFuture.runAsync(() -> filter.addAll(batch, count), worker);
+  }
+
+  /** Returns only if every key is in the filter, which must not be published before. */
+  @Override
+  public void close() {
+    awaitBatch();
+  }
+
+  private void awaitBatch() {
+    try {
+      adding.join();
+    } catch (CompletionException e) {
+      // The scan fails with it, and a try block cannot add an exception to itself.
+      adding = CompletableFuture.completedFuture(null);
+      if (e.getCause() instanceof Error) {
+        throw (Error) e.getCause();
+      }
+      throw e.getCause() instanceof RuntimeException ? (RuntimeException) e.getCause() : e;
+    }
+  }
+}

@@ -1,0 +1,211 @@
+package io.bloomgate.build;
+
+import io.bloomgate.database.Engine;
+import io.bloomgate.database.Peers;
+import io.bloomgate.guard.Generation;
+import io.bloomgate.guard.Guard;
+import io.bloomgate.guard.KeyList;
+import io.bloomgate.route.GuardedSchema;
+import io.bloomgate.route.Route;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one transaction has written, from its first write until the server confirms its end. No scan
+ * can see those rows yet, so a {@link Build} looks here.
+ *
+ * <p>The routes are kept besides the keys so that a build can judge each statement again by its own
+ * schema: it may have run before its table was inspected, or before its guard existed.
+ */
+public final class PendingWrites {
+  /** Past these bounds a build waits for the transaction instead. */
+  public static final int MAX_KEYS = 1 << 16;
+
+  private static final int MAX_ROUTES = 256;
+
+  public static final String UNIDENTIFIED =
+      "a connection did not tell which database it reached, so it may write to any; see the log";
+
+  private final Engine engine;
+  private final List<Route> routes = new ArrayList<>(2);
+  private final List<KeyList> held = new ArrayList<>(1);
+  private final List<Guard> suspended = new ArrayList<>(0);
+  private final List<Peers.Seat> told = new ArrayList<>(0);
+  private final List<Runnable> resumptions = new ArrayList<>(0);
+  private final List<Runnable> removals = new ArrayList<>(0);
+  private boolean incomplete;
+  private boolean opaque;
+  private boolean anywhere;
+  private boolean redefines;
+  private boolean defines;
+  private boolean touchesGuards;
+  private boolean ended;
+
+  public PendingWrites(Engine engine) {
+    this.engine = engine;
+  }
+
+  public synchronized void record(Route route) {
+    if (!incomplete && !routes.contains(route)) {
+      routes.add(route);
+      incomplete = routes.size() == MAX_ROUTES;
+    }
+  }
+
+  /** Holds the keys, then adds them: {@link Build} relies on that order. */
+  public void add(KeyList written) {
+    synchronized (this) {
+      KeyList list = KeyList.of(written.guard, held);
+      incomplete |= list.count + written.count > MAX_KEYS;
+      for (int i = 0; i < written.count && !incomplete; i++) {
+        list.accept(written.keys[i]);
+      }
+    }
+    written.guard.add(written.keys, written.count);
+  }
+
+  public void suspend(Guard guard, String reason) {
+    boolean first;
+    synchronized (this) {
+      first = !suspended.contains(guard);
+      if (first) {
+        suspended.add(guard);
+        told.add(guard.seat());
+      }
+    }
+    if (first) {
+      Runnable resume = guard.suspend(reason);
+      synchronized (this) {
+        resumptions.add(resume);
+      }
+    }
+  }
+
+  /** Anything may have been written, also to a column whose guard is yet to come. */
+  public void suspendAll(String reason) {
+    synchronized (this) {
+      opaque = true;
+    }
+    engine.schema().guards.forEach(guard -> suspend(guard, reason));
+    if (!engine.isIdentified) {
+      suspendEveryDatabase();
+    }
+  }
+
+  /** The connection has not told which database it writes to, so it may be any. */
+  private void suspendEveryDatabase() {
+    synchronized (this) {
+      if (anywhere) {
+        return;
+      }
+      anywhere = true;
+    }
+    Runnable resume = engine.engines.addBlindSpot(UNIDENTIFIED);
+    synchronized (this) {
+      resumptions.add(resume);
+    }
+  }
+
+  /** Tells an operator why the guards stay suspended although the statement has returned. */
+  public void connectionBroke() {
+    List<Guard> waiting;
+    synchronized (this) {
+      waiting = new ArrayList<>(suspended);
+    }
+    for (Guard guard : waiting) {
+      guard.waitingFor(
+          "the server to end a session whose connection broke during a write; end that session");
+    }
+  }
+
+  /** The catalog may have changed in any way; it is not read again until this has ended. */
+  public void redefine() {
+    boolean first;
+    synchronized (this) {
+      first = !redefines;
+      redefines = true;
+    }
+    if (first) {
+      engine.redefinitionBegins();
+    }
+  }
+
+  /** Some table was created or dropped, which only this transaction may see yet. */
+  public synchronized void define() {
+    defines = true;
+  }
+
+  public synchronized boolean hasDefinitions() {
+    return defines || redefines;
+  }
+
+  public synchronized void touchGuards() {
+    touchesGuards = true;
+  }
+
+  /** The lease that admitted the writes may have lapsed since. Returns whether there are any. */
+  public boolean admitCommit() {
+    synchronized (this) {
+      if (!touchesGuards) {
+        return false;
+      }
+    }
+    engine.admitWrite();
+    return true;
+  }
+
+  public synchronized void removeOnCommit(Runnable removal) {
+    if (removals.size() < MAX_KEYS) {
+      removals.add(removal);
+    }
+  }
+
+  /** The deletes so far may have been undone. */
+  public synchronized void keepDeletedKeys() {
+    removals.clear();
+  }
+
+  /** Adds the held keys to a filter, if given. Returns false if they may not be all. */
+  public synchronized boolean carry(Guard guard, GuardedSchema schema, @Nullable Generation into) {
+    if (ended) {
+      return true;
+    }
+    // A seat that was taken since knows nothing of this transaction.
+    int index = suspended.indexOf(guard);
+    boolean followed =
+        index >= 0 && told.get(index).equals(guard.seat()) && guard.seat().seesEveryWrite();
+    if (!followed
+        && (index >= 0
+            || opaque
+            || incomplete
+            || !routes.stream().allMatch(r -> r.heldAllKeys(guard, schema)))) {
+      return false;
+    }
+    for (KeyList keys : held) {
+      if (keys.guard == guard && into != null) {
+        into.keys.addAll(keys.keys, keys.count);
+      }
+    }
+    return true;
+  }
+
+  public void end(boolean committed) {
+    synchronized (this) {
+      if (ended) {
+        return;
+      }
+      ended = true;
+    }
+    engine.openWrites.remove(this);
+    if (committed) {
+      removals.forEach(Runnable::run);
+    }
+    if (redefines) {
+      engine.redefinitionEnds();
+    } else if (defines) {
+      engine.discardAnswers();
+    }
+    resumptions.forEach(Runnable::run);
+  }
+}

@@ -1,0 +1,2 @@
+/** Internal: tables, columns, triggers and routines, as values. */
+package io.bloomgate.catalog;

@@ -1,0 +1,176 @@
+package io.bloomgate.check;
+
+import static java.util.stream.Collectors.joining;
+
+import io.bloomgate.catalog.Column;
+import io.bloomgate.config.Settings;
+import io.bloomgate.config.Writers;
+import io.bloomgate.database.ConnectionProfile;
+import io.bloomgate.dialect.SessionState;
+import io.bloomgate.guard.Guard;
+import io.bloomgate.guard.GuardTarget;
+import io.bloomgate.route.Answer;
+import io.bloomgate.route.GuardedLookup;
+import io.bloomgate.route.GuardedSchema;
+import io.bloomgate.route.KeyWrite;
+import io.bloomgate.route.Parameters;
+import io.bloomgate.route.ParsedStatement;
+import io.bloomgate.route.Route;
+import io.bloomgate.route.Scope;
+import io.bloomgate.sql.Lookup;
+import io.bloomgate.sql.Plan;
+import io.bloomgate.sql.Value;
+import java.sql.Connection;
+import org.jspecify.annotations.Nullable;
+
+/** A statement's {@link Route}, put into words for an operator. */
+public final class StatementExplanation {
+  /** What becomes of the statement. */
+  public enum Kind {
+    ANSWERED,
+    PASSED,
+    KNOWN_KEYS,
+    OPAQUE,
+    HARMLESS
+  }
+
+  /** Stands in for markers, whose values only the running application has. */
+  private static final Parameters NULLS =
+      new Parameters() {
+        @Override
+        public @Nullable Object value(int index) {
+          return null;
+        }
+
+        @Override
+        public int type(int index) {
+          return 0;
+        }
+      };
+
+  /** The text without its literals, which may be keys or passwords. */
+  public final String sql;
+
+  public final Kind kind;
+  public final String reason;
+
+  private StatementExplanation(ParsedStatement sql, Kind kind, String reason) {
+    this.sql = sql.shape.masked;
+    this.kind = kind;
+    this.reason = reason;
+  }
+
+  public static StatementExplanation of(
+      ParsedStatement sql, GuardedSchema schema, ConnectionProfile facts, Settings settings) {
+    SessionState state = facts.state;
+    if (state == null) {
+      return new StatementExplanation(sql, Kind.PASSED, "this database cannot be guarded");
+    }
+    Plan plan = sql.shape.plan;
+    Route route = sql.shape.routeIn(schema);
+    if (plan.controls.isEmpty() && plan.definitions.isEmpty()) {
+      // A namesake in another schema is no hazard to a session that does not see it.
+      route = route.within(new Scope(state));
+    }
+    String opaque =
+        state.syntax == null
+            ? "the session's SQL mode or character set cannot be read"
+            : whyOpaque(sql, route);
+    if (opaque != null) {
+      String effect =
+          settings.writers() == Writers.ANY && !route.redefines
+              ? "lookups go to the database until the change log has caught up"
+              : "lookups go to the database until its transaction and a rebuild have ended";
+      return new StatementExplanation(sql, Kind.OPAQUE, effect + ", because " + opaque);
+    }
+    if (!route.keyWrites.isEmpty()) {
+      String guards =
+          route.keyWrites.stream().map(w -> w.guard.settings.name()).collect(joining(" and "));
+      return new StatementExplanation(
+          sql, Kind.KNOWN_KEYS, "its keys are added to " + guards + " before it is sent");
+    }
+    String passed = null;
+    for (GuardedLookup lookup : route.lookups) {
+      passed = whyPassed(lookup, sql, state);
+      if (passed == null) {
+        String guard = lookup.guard.settings.name();
+        return new StatementExplanation(
+            sql, Kind.ANSWERED, guard + " answers it when the key is absent");
+      }
+    }
+    passed = passed != null ? passed : whyNoGuard(plan, schema);
+    return passed != null
+        ? new StatementExplanation(sql, Kind.PASSED, passed)
+        : new StatementExplanation(sql, Kind.HARMLESS, "it gives no guarded column a key");
+  }
+
+  private static @Nullable String whyOpaque(ParsedStatement sql, Route route) {
+    String opaque = route.opaque;
+    for (KeyWrite write : route.keyWrites) {
+      boolean nullIsKey = write.column.defaultOnNull && sql.shape.plan.parameters > 0;
+      if (opaque == null) {
+        opaque = nullIsKey ? write.opaque : write.emit(sql, NULLS, key -> {});
+      }
+    }
+    return opaque;
+  }
+
+  private static @Nullable String whyPassed(
+      GuardedLookup lookup, ParsedStatement sql, SessionState state) {
+    Column column = lookup.column;
+    if (column == null) {
+      return "guard " + lookup.guard.settings.name() + " would not arm";
+    }
+    if (!lookup.namesGuardedTableIn(new Scope(state))) {
+      return "on a new connection, " + lookup.match.table + " is not the table of " + column;
+    }
+    if (!state.answerable) {
+      return "a setting of the session changes what a SELECT returns";
+    }
+    if (state.isolation >= Connection.TRANSACTION_SERIALIZABLE) {
+      return "the session's default isolation is SERIALIZABLE";
+    }
+    Plan plan = sql.shape.plan;
+    for (Value key : lookup.keys) {
+      if (key.index >= plan.parameters && lookup.key(key, sql, Parameters.NONE) == 0) {
+        return "how the database compares this literal with " + column + " cannot be predicted";
+      }
+    }
+    // A column of text takes "a" for a key, and one of numbers or UUIDs has no letter case.
+    if (lookup.match.caseFolded && column.keys.ofLookup("a", true) == 0) {
+      return "what lower or upper make of " + column + " cannot be predicted";
+    }
+    if (plan.lookup != null
+        && Answer.showsValues(plan.lookup, sql)
+        && (lookup.keys.length > 1 || lookup.match.caseFolded)) {
+      return "the database prints the keys in the result's label; name the result with AS";
+    }
+    return null;
+  }
+
+  /** Returns null for a statement that is no read of a guarded table. */
+  private static @Nullable String whyNoGuard(Plan plan, GuardedSchema schema) {
+    if (!plan.writes.isEmpty() || plan.reads.stream().noneMatch(schema::mayBeGuarded)) {
+      return null;
+    }
+    Lookup lookup = plan.lookup;
+    if (lookup == null) {
+      return "it is no lookup: that is one SELECT, without locks, whose result is fixed when no"
+          + " row has column = key";
+    }
+    for (Guard guard : schema.guards) {
+      GuardTarget subject = guard.subject;
+      if (lookup.matches.stream()
+          .anyMatch(
+              match ->
+                  match.table.simple.text.equalsIgnoreCase(subject.table)
+                      && match.column.text.equalsIgnoreCase(subject.column))) {
+        String name = "guard." + guard.settings.name();
+        return guard.settings.query() == null
+            ? "it names another table or column than " + name + ".column, by schema or quotes"
+            : "it differs from " + name + ".query; " + name + ".column takes every lookup";
+      }
+    }
+    return "it does not look up a guarded column";
+  }
+}

@@ -1,2 +1,0 @@
-/** Internal: follows a database's change log, for {@code writers = any}. */
-package io.bloomgate.coherence.feed;

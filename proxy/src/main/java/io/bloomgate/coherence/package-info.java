@@ -1,2 +1,0 @@
-/** Internal. Finds the other copies of Bloomgate that write to a database. */
-package io.bloomgate.coherence;

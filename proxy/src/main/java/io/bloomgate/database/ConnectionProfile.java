@@ -1,0 +1,117 @@
+package io.bloomgate.database;
+
+import static java.util.Objects.requireNonNull;
+
+import io.bloomgate.dialect.Dialect;
+import io.bloomgate.dialect.Quota;
+import io.bloomgate.dialect.Server;
+import io.bloomgate.dialect.SessionState;
+import io.bloomgate.sql.Syntax;
+import java.sql.Connection;
+import java.sql.DatabaseMetaData;
+import java.sql.SQLException;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** What a fresh connection of one login shows: which database it reaches, and how it starts out. */
+public final class ConnectionProfile {
+  private static final String UNIDENTIFIED = "unidentified";
+
+  /** Null, as are the server and the state, for a database that can only be measured. */
+  public final @Nullable Dialect dialect;
+
+  public final @Nullable Server server;
+  public final @Nullable SessionState state;
+  public final String identity;
+  public final String label;
+  public final Quota quota;
+
+  /** Null until a connection of ours has tried it. */
+  private final @Nullable Boolean enforcesReadOnly;
+
+  private ConnectionProfile(
+      @Nullable Dialect dialect,
+      @Nullable Server server,
+      @Nullable SessionState state,
+      String label,
+      Quota quota,
+      @Nullable Boolean enforcesReadOnly) {
+    this.dialect = dialect;
+    this.server = server;
+    this.state = state;
+    this.identity = state == null ? label : state.identity;
+    this.label = label;
+    this.quota = quota;
+    this.enforcesReadOnly = enforcesReadOnly;
+  }
+
+  /** Asks a connection for the rest, given what its session has shown. Changes nothing on it. */
+  public static ConnectionProfile read(
+      Dialect dialect, Connection connection, String url, SessionState state) throws SQLException {
+    Server server = dialect.server(connection, url);
+    return new ConnectionProfile(
+        dialect, server, state, server.label, dialect.quota(connection), null);
+  }
+
+  /** Adds what only a connection of ours can be used to find out, unless that is known already. */
+  public ConnectionProfile ofOwn(Connection own, ConnectionProfile before) throws SQLException {
+    Boolean enforces = before.enforcesReadOnly;
+    if (enforces == null) {
+      enforces = requireNonNull(dialect).enforcesReadOnly(own);
+    }
+    return new ConnectionProfile(dialect, server, state, label, quota, enforces);
+  }
+
+  public ConnectionProfile with(Server now) {
+    return new ConnectionProfile(dialect, now, state, label, quota, enforcesReadOnly);
+  }
+
+  /** No part of an unknown driver's URL is safe to show, so it is told apart by a hash. */
+  public static ConnectionProfile unsupported(DatabaseMetaData metaData, String url)
+      throws SQLException {
+    String address = url.split("[?;]", 2)[0].replaceFirst("[^:/]*[:/][^:/]*@", "@");
+    String label =
+        String.format(
+            Locale.ROOT, "%s-%04x", metaData.getDatabaseProductName(), address.hashCode() & 0xFFFF);
+    return new ConnectionProfile(null, null, null, label, Quota.NONE, null);
+  }
+
+  public static ConnectionProfile unidentified(@Nullable Dialect dialect) {
+    return new ConnectionProfile(dialect, null, null, UNIDENTIFIED, Quota.NONE, null);
+  }
+
+  public Syntax syntax() {
+    if (state != null && state.syntax != null) {
+      return state.syntax;
+    }
+    return new Syntax(dialect == null ? Syntax.Family.OTHER : dialect.family(), false, true);
+  }
+
+  public boolean isIdentified() {
+    return state != null || !label.equals(UNIDENTIFIED);
+  }
+
+  public boolean enforcesReadOnly() {
+    return Boolean.TRUE.equals(enforcesReadOnly);
+  }
+
+  public boolean isInProcess() {
+    return server != null && server.inProcess;
+  }
+
+  public boolean isInMemory() {
+    return server != null && server.inMemory;
+  }
+
+  public boolean isStandby() {
+    return server != null && server.standby;
+  }
+
+  public boolean closesWithLastConnection() {
+    return server != null && server.closesWithLastConnection;
+  }
+
+  public @Nullable String refusal() {
+    return server == null ? null : server.refusal;
+  }
+}

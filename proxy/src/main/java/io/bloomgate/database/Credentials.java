@@ -1,0 +1,154 @@
+package io.bloomgate.database;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.bloomgate.dialect.Dialect;
+import io.bloomgate.dialect.Failure;
+import io.bloomgate.dialect.OwnConnection;
+import io.bloomgate.dialect.OwnConnectionException;
+import io.bloomgate.metrics.Log;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.ReentrantLock;
+
+/**
+ * Logs in for Bloomgate with the credentials that last worked for the application.
+ *
+ * <p>A server locks an account after a few wrong passwords. So our logins take turns, and a
+ * password that was refused is not sent again until the application has connected with success.
+ */
+public final class Credentials {
+  public static final int LOGIN_SECONDS = 10;
+
+  /** A data source takes no timeout from us, so a silent login can keep its thread for good. */
+  private static final int MOST_STUCK_LOGINS = 8;
+
+  private final ReentrantLock turn = new ReentrantLock();
+  private final AtomicInteger stuck = new AtomicInteger();
+
+  /** Why logins have stopped: by whether they are made with {@code feed.user}'s credentials. */
+  private final Map<Boolean, SQLException> refusals = new HashMap<>();
+
+  private Endpoint.Source source;
+  private long attempt;
+
+  public Credentials(Endpoint.Source source) {
+    this.source = source;
+  }
+
+  /** Takes credentials that have just worked. Returns whether that lifts a refusal. */
+  public synchronized boolean replace(Endpoint.Source latest) {
+    source = latest;
+    return allowAgain();
+  }
+
+  /** Returns whether there was a refusal to lift. */
+  public synchronized boolean allowAgain() {
+    attempt++;
+    boolean lifted = !refusals.isEmpty();
+    refusals.clear();
+    return lifted;
+  }
+
+  /**
+   * @param thread runs the login, so that the caller can stop waiting for it
+   */
+  public Connection logIn(Map<String, String> changes, Dialect dialect, Executor thread)
+      throws SQLException {
+    try {
+      if (!turn.tryLock(LOGIN_SECONDS + 2, SECONDS)) {
+        throw silence();
+      }
+    } catch (InterruptedException e) {
+      throw interrupted();
+    }
+    try {
+      return logInAlone(changes, dialect, thread);
+    } finally {
+      turn.unlock();
+    }
+  }
+
+  private Connection logInAlone(Map<String, String> changes, Dialect dialect, Executor thread)
+      throws SQLException {
+    boolean forFeed = changes.containsKey("user") || changes.containsKey("password");
+    Endpoint.Source latest;
+    long thisAttempt;
+    synchronized (this) {
+      SQLException refusal = refusals.get(forFeed);
+      if (refusal != null) {
+        throw refusal;
+      }
+      latest = source;
+      thisAttempt = attempt;
+    }
+    try {
+      return within(() -> latest.open(changes, dialect.connectLimits(LOGIN_SECONDS)), thread);
+    } catch (SQLException e) {
+      synchronized (this) {
+        // If the application has connected meanwhile, the next login has another password.
+        if (thisAttempt == attempt
+            && (dialect.classify(e) == Failure.PASSWORD || stuck.get() >= MOST_STUCK_LOGINS)) {
+          refusals.put(forFeed, e);
+        }
+      }
+      throw e;
+    }
+  }
+
+  private Connection within(Dialect.Opener opener, Executor thread) throws SQLException {
+    CompletableFuture<Connection> login = new CompletableFuture<>();
+    stuck.incrementAndGet();
+    thread.execute(() -> open(opener, login));
+    try {
+      return login.get(LOGIN_SECONDS + 1, SECONDS);
+    } catch (ExecutionException e) {
+      Throwable cause = e.getCause();
+      throw cause instanceof SQLException
+          ? (SQLException) cause
+          : new OwnConnectionException(
+              "the driver or data source threw "
+                  + Log.describe(requireNonNull(cause))
+                  + "; it is tried again");
+    } catch (TimeoutException e) {
+      throw abandon(login, silence());
+    } catch (InterruptedException e) {
+      throw abandon(login, interrupted());
+    }
+  }
+
+  private void open(Dialect.Opener opener, CompletableFuture<Connection> login) {
+    try {
+      login.complete(opener.open());
+    } catch (SQLException | RuntimeException | Error e) {
+      login.completeExceptionally(e);
+    } finally {
+      stuck.decrementAndGet();
+    }
+  }
+
+  /** Closes the connection if it comes after all. */
+  @SuppressWarnings("FutureReturnValueIgnored") // Nobody is left to hear of a failure.
+  private static SQLException abandon(CompletableFuture<Connection> login, SQLException why) {
+    login.thenAccept(OwnConnection::closeQuietly);
+    return why;
+  }
+
+  private static SQLException silence() {
+    return new OwnConnectionException(
+        "the server did not reply to a login in time; it is tried again, so check the network");
+  }
+
+  private static SQLException interrupted() {
+    Thread.currentThread().interrupt();
+    return new OwnConnectionException("Bloomgate has been shut down");
+  }
+}

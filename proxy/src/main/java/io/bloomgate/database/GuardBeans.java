@@ -1,0 +1,61 @@
+package io.bloomgate.database;
+
+import static java.util.Objects.requireNonNull;
+
+import io.bloomgate.guard.Guard;
+import io.bloomgate.guard.GuardBean;
+import java.util.ArrayList;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/**
+ * The MBeans of one database's guards. An operator watches a URL and not a server, so at a failover
+ * each MBean goes to the new server's guard, with its name, its counters and its mode.
+ */
+public final class GuardBeans {
+  private final Engine engine;
+  private final Map<Guard, GuardBean> beans = new ConcurrentHashMap<>();
+
+  public GuardBeans(Engine engine) {
+    this.engine = engine;
+  }
+
+  public boolean shows(Guard guard) {
+    return beans.containsKey(guard);
+  }
+
+  public void registerMissing() {
+    for (Guard guard : engine.schema().guards) {
+      if (!shows(guard)) {
+        show(guard, GuardBean.register(guard));
+      }
+    }
+  }
+
+  private void show(Guard guard, GuardBean bean) {
+    beans.put(guard, bean);
+    engine.measurements.watch(guard);
+  }
+
+  public void handOver(GuardBeans successor) {
+    for (Guard heir : successor.engine.schema().guards) {
+      for (Guard guard : new ArrayList<>(beans.keySet())) {
+        // A guard that is shown under another URL keeps that name.
+        if (guard.settings.name().equalsIgnoreCase(heir.settings.name())
+            && engine.label(guard).equals(successor.engine.label(heir))) {
+          GuardBean bean = requireNonNull(beans.remove(guard));
+          successor.unregister(heir);
+          bean.follow(heir);
+          successor.show(heir, bean);
+        }
+      }
+    }
+  }
+
+  public void unregister(Guard guard) {
+    GuardBean bean = beans.remove(guard);
+    if (bean != null) {
+      bean.unregister();
+    }
+  }
+}

@@ -1,0 +1,143 @@
+package io.bloomgate.database;
+
+import io.bloomgate.config.GuardSettings;
+import io.bloomgate.dialect.Dialect;
+import io.bloomgate.dialect.SessionState;
+import io.bloomgate.dialect.Sql;
+import io.bloomgate.dialect.TransactionStatus;
+import io.bloomgate.guard.GuardTarget;
+import io.bloomgate.sql.Syntax;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** What a connection of the application showed when it was asked which server it had reached. */
+public final class Identification {
+  private static final int TIMEOUT_MILLIS = 10_000;
+
+  /** Counts the connection among its sessions already. */
+  public final Login login;
+
+  /** Null for a database that is only measured, and for a connection that did not tell. */
+  public final @Nullable SessionState state;
+
+  /** False once the driver has reconnected, or from the start if the connection did not tell. */
+  public final BooleanSupplier holds;
+
+  private Identification(Login login, @Nullable SessionState state, BooleanSupplier holds) {
+    this.login = login;
+    this.state = state;
+    this.holds = holds;
+  }
+
+  /**
+   * Asks the connection, and never throws. This takes one round trip, and a few more for an
+   * endpoint's first connection to a server. No lock is held meanwhile, since it may never reply.
+   */
+  public static Identification of(Connection raw, Endpoint endpoint, Engines engines) {
+    Dialect dialect = null;
+    try {
+      Login last = endpoint.current;
+      ConnectionProfile known = last == null ? null : last.facts();
+      dialect = known != null && known.dialect == null ? null : Dialect.of(raw);
+      if (dialect == null) {
+        ConnectionProfile facts =
+            known != null ? known : ConnectionProfile.unsupported(raw.getMetaData(), endpoint.url);
+        return new Identification(engines.enrol(endpoint, facts, subject -> ""), null, () -> true);
+      }
+      return withinTimeout(raw, dialect, endpoint, engines);
+    } catch (SQLException | RuntimeException | LinkageError e) {
+      engines.identificationFailed(e);
+      ConnectionProfile none = ConnectionProfile.unidentified(dialect);
+      Login login = new Login(endpoint, new Engine(engines, none), none);
+      login.engine.count(login);
+      return new Identification(login, null, () -> false);
+    }
+  }
+
+  /** The application has not had the chance to set a timeout, and its pool would wait for ever. */
+  private static Identification withinTimeout(
+      Connection raw, Dialect dialect, Endpoint endpoint, Engines engines) throws SQLException {
+    int timeout = networkTimeout(raw);
+    boolean autoCommit = raw.getAutoCommit();
+    TransactionStatus before = dialect.status(raw, false);
+    // A transaction that our question began would keep the application from setting its isolation.
+    boolean switched =
+        !autoCommit
+            && before == TransactionStatus.IDLE
+            && dialect.family() == Syntax.Family.POSTGRESQL
+            && tryAutoCommit(raw);
+    if (timeout == 0) {
+      Sql.limitSilence(raw, TIMEOUT_MILLIS);
+    }
+    try {
+      return ask(raw, dialect, endpoint, engines);
+    } finally {
+      try {
+        if (switched) {
+          raw.setAutoCommit(false);
+        } else if (!autoCommit
+            && before == TransactionStatus.IDLE
+            && dialect.status(raw, false) == TransactionStatus.OPEN) {
+          raw.rollback();
+        }
+      } catch (SQLException e) {
+        // It is broken, or belongs to an XA branch that was about to begin anyway.
+      }
+      if (timeout == 0) {
+        restoreTimeout(raw);
+      }
+    }
+  }
+
+  private static Identification ask(
+      Connection raw, Dialect dialect, Endpoint endpoint, Engines engines) throws SQLException {
+    SessionState state = dialect.session(raw, Collections.emptyList());
+    BooleanSupplier sameSocket = dialect.sameSocket(raw);
+    Login login = engines.rejoin(endpoint, state.identity);
+    if (login == null) {
+      ConnectionProfile facts = ConnectionProfile.read(dialect, raw, endpoint.url, state);
+      Map<String, String> schemas = new HashMap<>();
+      for (GuardSettings wanted : endpoint.settings.guards()) {
+        GuardTarget subject = new GuardTarget(wanted, facts.syntax());
+        if (Logins.joinsRoster(facts, subject)) {
+          schemas.put(subject.toString(), subject.schemaIn(raw, facts));
+        }
+      }
+      login =
+          engines.enrol(endpoint, facts, subject -> schemas.getOrDefault(subject.toString(), ""));
+    }
+    return new Identification(login, state, sameSocket);
+  }
+
+  /** Returns -1 for a driver that has no such timeout. */
+  private static int networkTimeout(Connection raw) {
+    try {
+      return raw.getNetworkTimeout();
+    } catch (SQLException | AbstractMethodError e) {
+      return -1;
+    }
+  }
+
+  private static void restoreTimeout(Connection raw) {
+    try {
+      Sql.limitSilence(raw, 0);
+    } catch (SQLException e) {
+      // The connection is closed, as the application's first call will show.
+    }
+  }
+
+  /** A connection in an XA branch refuses. */
+  private static boolean tryAutoCommit(Connection raw) {
+    try {
+      raw.setAutoCommit(true);
+      return true;
+    } catch (SQLException e) {
+      return false;
+    }
+  }
+}

@@ -1,0 +1,210 @@
+package io.bloomgate.database;
+
+import static java.util.concurrent.TimeUnit.MINUTES;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.bloomgate.config.Settings;
+import io.bloomgate.config.Writers;
+import io.bloomgate.dialect.Quota;
+import io.bloomgate.dialect.SessionState;
+import io.bloomgate.guard.Guard;
+import io.bloomgate.route.Scope;
+import io.bloomgate.runtime.RecentlyUsed;
+import java.util.Arrays;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/** One {@link Endpoint} on one server. */
+public final class Login {
+  private static final long IDLE_LIMIT = MINUTES.toNanos(5);
+
+  /** Queries a second besides the polls, and for one login with its inspection. */
+  private static final int REVIEW_QUERIES = 4;
+
+  private static final int LOGIN_QUERIES = 40;
+
+  private static final String MOVES_SESSIONS =
+      "a pooler or proxy, such as PgBouncer in transaction mode, can move this connection to another"
+          + " session or server unseen, and an advisory lock means nothing there; connect directly or in"
+          + " session mode";
+
+  public final Endpoint endpoint;
+  public final Engine engine;
+  public final Settings settings;
+  public final AtomicInteger sessions = new AtomicInteger();
+  public final LoginPace pace = new LoginPace(System::nanoTime);
+
+  /** When the application last opened or closed a connection. */
+  public volatile long lastUsed = System.nanoTime();
+
+  private final RecentlyUsed<Scope> scopes = new RecentlyUsed<>(1 << 18);
+  private volatile ConnectionProfile facts;
+  private volatile long factsReadAt = System.nanoTime();
+  private volatile @Nullable Boolean movesSessions;
+  private volatile @Nullable String refusal;
+  private volatile Guard[] guards = {};
+  private volatile boolean retired;
+
+  public Login(Endpoint endpoint, Engine engine, ConnectionProfile facts) {
+    this.endpoint = endpoint;
+    this.engine = engine;
+    this.settings = endpoint.settings;
+    this.facts = facts;
+    judge();
+  }
+
+  public ConnectionProfile facts() {
+    return facts;
+  }
+
+  /** Why nothing may be answered on this login's connections, or null. */
+  public @Nullable String refusal() {
+    return refusal;
+  }
+
+  /** Takes in what a connection of ours has just seen. */
+  public void learn(ConnectionProfile now) {
+    boolean wasStandby = facts.isStandby();
+    facts = now;
+    factsReadAt = System.nanoTime();
+    if (now.isStandby() && !wasStandby) {
+      judge();
+      // Rows now arrive by replication, and no filter would hear of them.
+      engine.schema().guards.forEach(guard -> guard.invalidate(String.valueOf(now.refusal())));
+    } else if (judge()) {
+      engine.retryBuilds();
+    }
+  }
+
+  /** Whether a proxy in between is still to be looked for. */
+  public boolean mayMoveSessions() {
+    return !Boolean.FALSE.equals(movesSessions);
+  }
+
+  public void movesSessions(boolean found) {
+    movesSessions = found;
+    if (judge()) {
+      engine.retryBuilds();
+    }
+  }
+
+  /** Returns whether the refusal has changed. */
+  private synchronized boolean judge() {
+    String before = refusal;
+    refusal = facts.refusal() != null ? facts.refusal() : whyNoOwnConnections();
+    Quota quota = facts.quota;
+    long logins = quota.loginsPerHour == 0 ? Long.MAX_VALUE : quota.loginsPerHour / 10;
+    pace.allowPerHour(
+        lacksQuota() ? Math.min(logins, quota.queriesPerHour / 10 / LOGIN_QUERIES) : logins);
+    return !Objects.equals(before, refusal);
+  }
+
+  /** Why connections of ours would do harm here, or null. */
+  public @Nullable String whyNoOwnConnections() {
+    if (lacksQuota()) {
+      return "the account may send "
+          + facts.quota.queriesPerHour
+          + " queries an hour, and Bloomgate's polls would take more than a tenth of that; set"
+          + " MAX_QUERIES_PER_HOUR to 0 or to at least "
+          + quotaNeeded()
+          + ", then call rebuild()";
+    }
+    return Boolean.TRUE.equals(movesSessions) ? MOVES_SESSIONS : null;
+  }
+
+  private boolean lacksQuota() {
+    return facts.quota.queriesPerHour != 0 && facts.quota.queriesPerHour < quotaNeeded();
+  }
+
+  /**
+   * Ten times an hour's polls: four for each {@code max-lag}, or five of two queries for each
+   * {@code lease}. With {@code feed.user} this account only builds, and 25 logins are allowed for.
+   */
+  private long quotaNeeded() {
+    if (settings.writers() == Writers.ANY && settings.feedUser() != null) {
+      return 10 * 25 * LOGIN_QUERIES;
+    }
+    double polls =
+        settings.writers() == Writers.ANY
+            ? 4e9 / settings.maxLag().toNanos()
+            : 10e9 / settings.lease().toNanos();
+    return Math.round(10 * 3600 * (polls + REVIEW_QUERIES));
+  }
+
+  /** Whether it is refused, and it is time to see whether the cause has gone. */
+  public boolean takeRecheck() {
+    long every = SECONDS.toNanos(facts.isStandby() ? 3 : 30);
+    if (refusal == null || guards.length == 0 || System.nanoTime() - factsReadAt < every) {
+      return false;
+    }
+    factsReadAt = System.nanoTime();
+    return true;
+  }
+
+  /** An operator has ordered a rebuild, and may have mended whatever stopped our logins. */
+  public void allowAgain() {
+    endpoint.credentials.allowAgain();
+    pace.reset();
+    factsReadAt = System.nanoTime() - MINUTES.toNanos(1);
+  }
+
+  public Scope scopeOf(SessionState state) {
+    String key =
+        Arrays.asList(
+                state.identity,
+                state.scope,
+                state.path,
+                state.shadowed,
+                state.answerable,
+                state.syntax == null
+                    ? null
+                    : state.syntax.backslashEscapes + "" + state.syntax.ansiQuotes)
+            .toString();
+    Scope scope = scopes.get(key);
+    if (scope == null) {
+      scope = new Scope(state);
+      scopes.put(key, scope);
+    }
+    return scope;
+  }
+
+  public void use(Guard[] configured) {
+    guards = configured;
+  }
+
+  public boolean uses(Guard guard) {
+    for (Guard own : guards) {
+      if (own == guard) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Whether this login, being in use, brings every guard that the other does. */
+  public boolean covers(Login other) {
+    return !isIdle() && Arrays.stream(other.guards).allMatch(this::uses);
+  }
+
+  public void retire() {
+    retired = true;
+    guards = new Guard[0];
+  }
+
+  public boolean isRetired() {
+    return retired;
+  }
+
+  public boolean isIdle() {
+    return isIdleFor(IDLE_LIMIT);
+  }
+
+  public boolean isIdleFor(long nanos) {
+    return sessions.get() == 0 && System.nanoTime() - lastUsed > nanos;
+  }
+
+  public boolean isUndeployed() {
+    return sessions.get() == 0 && endpoint.isUndeployed();
+  }
+}

@@ -1,0 +1,112 @@
+package io.bloomgate.database;
+
+import static java.util.concurrent.TimeUnit.HOURS;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.bloomgate.build.PendingWrites;
+import io.bloomgate.dialect.OwnConnection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/**
+ * Transactions whose connection broke before the server said how they ended. A commit that timed
+ * out may still land, so their writes stay held until the server has let go of that session.
+ */
+public final class UnconfirmedTransactions {
+  /** How long to wait where the server cannot be asked about a session. */
+  private static final long GRACE = SECONDS.toNanos(10);
+
+  /** A pooler makes up session numbers, which the server then never reports gone. */
+  private static final long PATIENCE = HOURS.toNanos(1);
+
+  private static final long FIRST_LOOK = MILLISECONDS.toNanos(250);
+  private static final long LONGEST_PAUSE = SECONDS.toNanos(10);
+
+  private static final class Doubt {
+    final PendingWrites writes;
+    final long backendId;
+    final long connectedAt;
+    final long since = System.nanoTime();
+
+    Doubt(PendingWrites writes, long backendId, long connectedAt) {
+      this.writes = writes;
+      this.backendId = backendId;
+      this.connectedAt = connectedAt;
+    }
+  }
+
+  private final Engine engine;
+  private final Queue<Doubt> open = new ConcurrentLinkedQueue<>();
+  private final AtomicBoolean scheduled = new AtomicBoolean();
+
+  public UnconfirmedTransactions(Engine engine) {
+    this.engine = engine;
+  }
+
+  /**
+   * @param backendId the server's number for the session, or -1
+   */
+  public void add(PendingWrites writes, long backendId, long connectedAt) {
+    open.add(new Doubt(writes, backendId, connectedAt));
+    writes.connectionBroke();
+    schedule(FIRST_LOOK);
+  }
+
+  public boolean isEmpty() {
+    return open.isEmpty();
+  }
+
+  private void schedule(long delay) {
+    if (!open.isEmpty() && scheduled.compareAndSet(false, true)) {
+      engine.engines.background().later(delay, () -> resolve(delay));
+    }
+  }
+
+  /** Releases the writes of every transaction that is certainly over. */
+  private void resolve(long lastDelay) {
+    try {
+      List<Login> logins = engine.logins.latestFirst();
+      for (Doubt doubt : open) {
+        boolean askable = doubt.backendId >= 0 && !logins.isEmpty();
+        if (System.nanoTime() - doubt.since > (askable ? PATIENCE : GRACE)) {
+          release(doubt);
+        }
+      }
+      if (!logins.isEmpty() && open.stream().anyMatch(doubt -> doubt.backendId >= 0)) {
+        engine.own.run(logins.get(0), this::releaseEnded);
+      }
+    } catch (SQLException e) {
+      // The server cannot be asked just now.
+    } finally {
+      scheduled.set(false);
+      schedule(Math.min(2 * lastDelay, LONGEST_PAUSE));
+    }
+  }
+
+  private boolean releaseEnded(OwnConnection own) throws SQLException {
+    for (Doubt doubt : open) {
+      Duration age = Duration.ofNanos(System.nanoTime() - doubt.connectedAt);
+      if (doubt.backendId >= 0 && !own.dialect.isAlive(own.jdbc, doubt.backendId, age)) {
+        own.checkSameSocket();
+        release(doubt);
+      }
+    }
+    return true;
+  }
+
+  private void release(Doubt doubt) {
+    doubt.writes.end(false);
+    open.remove(doubt);
+  }
+
+  /** A shutdown has dropped the task that would have looked again. */
+  public void restart() {
+    scheduled.set(false);
+    schedule(FIRST_LOOK);
+  }
+}

@@ -1,0 +1,54 @@
+package io.bloomgate.database;
+
+import io.bloomgate.build.PendingWrites;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The writes of XA branches, which any connection may commit long after theirs has moved on. */
+public final class XaBranches {
+  private final Engines engines;
+  private final Map<String, List<PendingWrites>> open = new HashMap<>();
+
+  public XaBranches(Engines engines) {
+    this.engines = engines;
+  }
+
+  public synchronized void hold(String xid, @Nullable PendingWrites writes) {
+    List<PendingWrites> held = open.computeIfAbsent(xid, id -> new ArrayList<>());
+    if (writes != null) {
+      held.add(writes);
+    }
+  }
+
+  /** A branch that never had a connection wrote nothing, but is still no stranger. */
+  public void started(String xid) {
+    hold(xid, null);
+  }
+
+  /** A commit is about to be sent. Run the result once it has returned, however it went. */
+  public Runnable committing(String xid) {
+    List<PendingWrites> held;
+    synchronized (this) {
+      held = open.containsKey(xid) ? new ArrayList<>(open.get(xid)) : null;
+    }
+    if (held == null) {
+      return engines.addBlindSpot("an XA transaction from an earlier run was committed");
+    }
+    held.forEach(PendingWrites::admitCommit);
+    return () -> {};
+  }
+
+  /** The server has confirmed that the branch is over. */
+  public void ended(String xid) {
+    List<PendingWrites> held;
+    synchronized (this) {
+      held = open.remove(xid);
+    }
+    if (held != null) {
+      held.forEach(writes -> writes.end(false));
+    }
+  }
+}

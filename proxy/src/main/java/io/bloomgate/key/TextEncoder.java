@@ -1,0 +1,121 @@
+package io.bloomgate.key;
+
+import io.bloomgate.filter.KeyHash;
+import java.nio.charset.StandardCharsets;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** What the folds of text share: which values are understood, and what a length limit stores. */
+public abstract class TextEncoder implements KeyEncoder {
+  private final long maxCharacters;
+  private final long maxBytes;
+
+  /** A limit of 0 is none. */
+  public TextEncoder(long maxCharacters, long maxBytes) {
+    this.maxCharacters = maxCharacters == 0 ? Long.MAX_VALUE : maxCharacters;
+    this.maxBytes = maxBytes == 0 ? Long.MAX_VALUE : maxBytes;
+  }
+
+  /** Rewrites text so that equal values differ at most in ASCII case. Plain ASCII must stay. */
+  public abstract String fold(String text);
+
+  /** Whether every row that a text of printable ASCII finds has that text's own key. */
+  public abstract boolean answersAscii(boolean caseFolded);
+
+  /** Whether that holds for any other text too. */
+  public abstract boolean answersAnyText(boolean caseFolded);
+
+  @Override
+  public final long ofLookup(@Nullable Object value, boolean caseFolded) {
+    // A number is compared as a number: on MySQL, 0 finds 'abc'.
+    if (!(value instanceof String) || !answersAscii(caseFolded)) {
+      return 0;
+    }
+    String text = (String) value;
+    long plain = KeyHash.caselessIfPlain(text);
+    if (plain != 0) {
+      return plain;
+    }
+    // PostgreSQL fails on a NUL.
+    boolean predictable =
+        answersAnyText(caseFolded)
+            ? isWellFormed(text) && text.indexOf('\0') < 0
+            : isPrintableAscii(text);
+    return predictable ? foldedKey(text) : 0;
+  }
+
+  @Override
+  public final boolean ofWrite(@Nullable Object value, LongConsumer keys) {
+    if (!(value instanceof String)) {
+      return value == null;
+    }
+    String text = (String) value;
+    if (!isWellFormed(text) || exceedsBytes(text)) {
+      return false;
+    }
+    emit(text, keys);
+    if (text.length() > maxCharacters && text.codePointCount(0, text.length()) > maxCharacters) {
+      // The server may store just the part that fits, without an error.
+      emit(text.substring(0, text.offsetByCodePoints(0, (int) maxCharacters)), keys);
+    }
+    return true;
+  }
+
+  @Override
+  public final long ofStored(ResultSet row) throws SQLException {
+    String text = row.getString(1);
+    return text == null ? 0 : key(text);
+  }
+
+  @Override
+  public final long ofLogged(Object value) {
+    return key((String) value);
+  }
+
+  private void emit(String text, LongConsumer keys) {
+    long key = key(text);
+    if (key != 0) {
+      keys.accept(key);
+    }
+  }
+
+  private long key(String text) {
+    long plain = KeyHash.caselessIfPlain(text);
+    return plain != 0 ? plain : foldedKey(text);
+  }
+
+  /** The empty string has no key: MySQL may store it for a NULL, and Oracle mode the reverse. */
+  private long foldedKey(String text) {
+    String folded = fold(text);
+    return folded.isEmpty() ? 0 : KeyHash.caseless(folded);
+  }
+
+  private boolean exceedsBytes(String text) {
+    return 3L * text.length() > maxBytes && text.getBytes(StandardCharsets.UTF_8).length > maxBytes;
+  }
+
+  /** Drivers send an unpaired surrogate as some other character. */
+  public static boolean isWellFormed(String text) {
+    for (int i = 0; i < text.length(); i++) {
+      if (Character.isSurrogate(text.charAt(i))) {
+        if (!Character.isSupplementaryCodePoint(text.codePointAt(i))) {
+          return false;
+        }
+        i++;
+      }
+    }
+    return true;
+  }
+
+  public static boolean isPrintableAscii(String text) {
+    for (int i = 0; i < text.length(); i++) {
+      char c = text.charAt(i);
+      if (c < ' ' || c > '~') {
+        return false;
+      }
+    }
+    return true;
+  }
+}

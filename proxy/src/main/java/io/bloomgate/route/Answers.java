@@ -1,0 +1,62 @@
+package io.bloomgate.route;
+
+import io.bloomgate.guard.Generation;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The answers learned for one {@link GuardedLookup}, the newest first. */
+public final class Answers {
+  private static final int MOST = 32;
+
+  private volatile Answer[] learned = {};
+
+  /** By the contents of a reply, a key that it was given for. */
+  private final Map<String, Long> witnesses = new HashMap<>();
+
+  public @Nullable Answer find(
+      Generation filter, Scope scope, int resultType, ParsedStatement sql, Parameters parameters) {
+    for (Answer answer : learned) {
+      if (answer.isFor(filter, scope, resultType) && answer.fits(sql, parameters)) {
+        return answer;
+      }
+    }
+    return null;
+  }
+
+  public @Nullable Reply anyReply(Generation filter, Scope scope, int resultType) {
+    for (Answer answer : learned) {
+      if (answer.isFor(filter, scope, resultType)) {
+        return answer.reply;
+      }
+    }
+    return null;
+  }
+
+  public synchronized void keep(Answer answer, Reply reply) {
+    String contents = reply.contents();
+    if (answer.reply == null && contents != null && !isConfirmed(contents, answer.key)) {
+      return;
+    }
+    answer.reply = reply;
+    Answer[] known = learned;
+    if (!Arrays.asList(known).contains(answer)) {
+      Answer[] more = new Answer[Math.min(known.length + 1, MOST)];
+      more[0] = answer;
+      System.arraycopy(known, 0, more, 1, more.length - 1);
+      learned = more;
+    }
+  }
+
+  /**
+   * Contents count only once two keys have had them. A row that an unseen writer stored would
+   * otherwise be taken for the empty reply, and be shown to everyone.
+   */
+  private boolean isConfirmed(String contents, long key) {
+    if (witnesses.size() > MOST) {
+      witnesses.clear();
+    }
+    return witnesses.computeIfAbsent(contents, unused -> key) != key;
+  }
+}

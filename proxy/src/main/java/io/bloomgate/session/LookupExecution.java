@@ -1,0 +1,301 @@
+package io.bloomgate.session;
+
+import io.bloomgate.config.Mode;
+import io.bloomgate.guard.Generation;
+import io.bloomgate.guard.Guard;
+import io.bloomgate.metrics.Lane;
+import io.bloomgate.metrics.Outcome;
+import io.bloomgate.metrics.Series;
+import io.bloomgate.route.Answer;
+import io.bloomgate.route.GuardedLookup;
+import io.bloomgate.route.Parameters;
+import io.bloomgate.route.ParsedStatement;
+import io.bloomgate.route.Reply;
+import io.bloomgate.route.Route;
+import io.bloomgate.route.Scope;
+import io.bloomgate.route.Shape;
+import io.bloomgate.sql.Lookup;
+import io.bloomgate.sql.Value;
+import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One execution of a lookup. Either {@link #answer} has the reply, or the database is asked and the
+ * caller reports what it said.
+ */
+public final class LookupExecution {
+  private enum Verdict {
+    /** The filter has no say. */
+    PASS,
+    MAYBE,
+    /** Absent, but the reply has yet to be learned. */
+    LEARN,
+    /** Absent, and the database is asked to see whether that is so. */
+    AUDIT,
+    SHADOW,
+    ANSWER
+  }
+
+  private static final long[] NO_KEYS = {};
+
+  private final Shape shape;
+  private final Lookup lookup;
+  private final @Nullable Series series;
+  private long nanos;
+  private Lane lane = Lane.BYPASSED;
+  private Verdict verdict = Verdict.PASS;
+
+  private @Nullable GuardedLookup guarded;
+  private @Nullable Generation generation;
+  private long completeSince;
+  private long firstKey;
+  private long[] otherKeys = NO_KEYS;
+  private @Nullable Answer answer;
+  private @Nullable Object shownKey;
+
+  public LookupExecution(Shape shape, Lookup lookup, @Nullable Series series) {
+    this.shape = shape;
+    this.lookup = lookup;
+    this.series = series;
+    this.nanos = series == null ? 0 : System.nanoTime();
+  }
+
+  public void decide(
+      Session session, Route route, ParsedStatement sql, Parameters bound, int resultType) {
+    Guard counted = null;
+    for (GuardedLookup candidate : route.lookups) {
+      if (session.login.uses(candidate.guard)) {
+        Verdict said = consult(session, candidate, sql, bound, resultType);
+        verdict = said;
+        counted = candidate.guard;
+        if (said != Verdict.PASS && said != Verdict.MAYBE) {
+          break;
+        }
+      }
+    }
+    if (counted != null) {
+      (verdict == Verdict.ANSWER ? counted.counts.answered : counted.counts.passed).inc();
+    }
+    if (verdict == Verdict.ANSWER && series != null) {
+      series.record(lane, Outcome.ANSWERED, System.nanoTime() - nanos);
+    }
+  }
+
+  private Verdict consult(
+      Session session,
+      GuardedLookup candidate,
+      ParsedStatement sql,
+      Parameters bound,
+      int resultType) {
+    Guard guard = candidate.guard;
+    Mode mode = guard.mode();
+    boolean bypass =
+        mode == Mode.OFF || (mode == Mode.COMPARE && ThreadLocalRandom.current().nextBoolean());
+    lane = bypass || mode == Mode.SHADOW ? Lane.BYPASSED : Lane.GUARDED;
+    guarded = candidate;
+    answer = null;
+    Generation filter = guard.current();
+    generation = filter;
+    if (bypass
+        || resultType == 0
+        || filter == null
+        || !filter.isFor(candidate.column)
+        || !readKeys(candidate, sql, bound)) {
+      return Verdict.PASS;
+    }
+    completeSince = filter.completeSince();
+    // Before the filter is read: a late key may arrive, and end the delay, right after that.
+    boolean caughtUp = guard.seat().isCaughtUp();
+    boolean absent = isAbsentFrom(filter);
+
+    // The session is asked for its names only if that could save the query.
+    Scope scope = session.scopeForAnswer(sql, bound, filter, absent);
+    if (scope == null || !candidate.namesGuardedTableIn(scope)) {
+      return Verdict.PASS;
+    }
+    if (!absent) {
+      answer = lookup.oneRow ? candidate.answers.find(filter, scope, resultType, sql, bound) : null;
+      return Verdict.MAYBE;
+    }
+    // After the filter was read: a pause in between must not outlast the lease unnoticed.
+    long now = session.now();
+    if (!caughtUp || !guard.isCompleteAt(filter, now)) {
+      return Verdict.PASS;
+    }
+    Verdict recalled = recall(candidate, filter, scope, sql, bound, resultType, mode);
+    lane = recalled == Verdict.SHADOW ? Lane.SHADOW_ABSENT : lane;
+    return recalled == Verdict.ANSWER && session.hasBeenSilentAt(now) ? Verdict.PASS : recalled;
+  }
+
+  private Verdict recall(
+      GuardedLookup candidate,
+      Generation filter,
+      Scope scope,
+      ParsedStatement sql,
+      Parameters bound,
+      int resultType,
+      Mode mode) {
+    if (Answer.showsValues(lookup, sql)) {
+      if (candidate.keys.length > 1) {
+        return Verdict.PASS;
+      }
+      shownKey = sql.value(candidate.keys[0].index, bound);
+    }
+    Answer known = candidate.answers.find(filter, scope, resultType, sql, bound);
+    Reply reply = known == null ? null : known.reply;
+    if (reply == null) {
+      Answer fresh = new Answer(candidate, lookup, filter, scope, resultType, sql, bound);
+      answer = fresh;
+      return fresh.fits(sql, bound) ? Verdict.LEARN : Verdict.PASS;
+    }
+    answer = known;
+    if (shownKey != null && (candidate.match.caseFolded || !reply.canShow(shownKey))) {
+      return Verdict.PASS;
+    }
+    if (mode == Mode.SHADOW) {
+      return Verdict.SHADOW;
+    }
+    if (ThreadLocalRandom.current().nextDouble() < candidate.guard.auditRate) {
+      candidate.guard.counts.audits.inc();
+      return Verdict.AUDIT;
+    }
+    return Verdict.ANSWER;
+  }
+
+  private boolean readKeys(GuardedLookup candidate, ParsedStatement sql, Parameters bound) {
+    Value[] sources = candidate.keys;
+    firstKey = candidate.key(sources[0], sql, bound);
+    otherKeys = sources.length == 1 ? NO_KEYS : new long[sources.length - 1];
+    for (int i = 1; i < sources.length; i++) {
+      otherKeys[i - 1] = candidate.key(sources[i], sql, bound);
+      if (otherKeys[i - 1] == 0) {
+        return false;
+      }
+    }
+    return firstKey != 0;
+  }
+
+  private boolean isAbsentFrom(Generation filter) {
+    return filter.keys.lacksAll(firstKey, otherKeys);
+  }
+
+  /** The reply to replay, or null if the database must be asked. */
+  public @Nullable Reply answer() {
+    return verdict == Verdict.ANSWER ? expected() : null;
+  }
+
+  /** The key, if the database may print it in a column label. */
+  public @Nullable Object shownKey() {
+    return shownKey;
+  }
+
+  /** What the database replies when it finds nothing, if that is known. */
+  public @Nullable Reply expected() {
+    return answer == null ? null : answer.reply;
+  }
+
+  /** Whether the database replies with a row even when it finds nothing. */
+  public boolean isOneRow() {
+    return lookup.oneRow;
+  }
+
+  /** Whether that row can only be a count of zero, or false. */
+  public boolean isZeroWhenAbsent() {
+    return shape.zeroWhenAbsent;
+  }
+
+  /**
+   * Whether the filter said "absent", so that the reply should be read even if nobody else does.
+   */
+  public boolean isChecked() {
+    return wantsReply() || verdict == Verdict.SHADOW;
+  }
+
+  /** An audit learns the reply again, which is how another process's DDL is noticed. */
+  public boolean wantsReply() {
+    return verdict == Verdict.LEARN || verdict == Verdict.AUDIT;
+  }
+
+  /** Whether anything depends on what the database says. */
+  public boolean isWatched() {
+    return series != null || verdict != Verdict.PASS;
+  }
+
+  /** The database has returned a result. */
+  public void returned() {
+    if (series != null) {
+      nanos = System.nanoTime() - nanos;
+    }
+  }
+
+  /** The application never looked at the result. */
+  public void unread() {
+    record(Outcome.PASSED);
+  }
+
+  public void found() {
+    record(Outcome.FOUND);
+    if (isChecked() && guarded != null) {
+      ifAbsentThroughout(guarded.guard, guarded.guard::mismatch);
+    }
+  }
+
+  /** The database found nothing, and said so with {@code reply} if that was wanted and readable. */
+  public void foundNothing(@Nullable Reply reply) {
+    if (guarded == null || generation == null) {
+      record(Outcome.EMPTY);
+      return;
+    }
+    boolean falsePositive =
+        verdict == Verdict.MAYBE && guarded.match.sole && guarded.guard.trusts(generation);
+    record(falsePositive ? Outcome.FALSE_POSITIVE : Outcome.EMPTY);
+    if (falsePositive) {
+      guarded.guard.falsePositive(generation, falseKey(guarded.guard, generation));
+    } else if (isChecked()) {
+      guarded.guard.counts.confirmedAbsent.increment();
+    }
+    GuardedLookup owner = guarded;
+    Answer learned = answer;
+    if (reply == null || learned == null) {
+      return;
+    }
+    if (!lookup.oneRow || shape.zeroWhenAbsent) {
+      owner.answers.keep(learned, reply);
+    } else {
+      // A racing insert's row must not be replayed for ever.
+      ifAbsentThroughout(owner.guard, () -> owner.answers.keep(learned, reply));
+    }
+  }
+
+  /** Of an IN list, the one key that the filter claimed, unless finding it takes trips to Redis. */
+  private long falseKey(Guard guard, Generation filter) {
+    for (int i = 0; i < otherKeys.length && !guard.seat().isShared(); i++) {
+      if (!filter.keys.lacksAll(otherKeys[i], NO_KEYS)) {
+        return otherKeys[i];
+      }
+    }
+    return firstKey;
+  }
+
+  /** A row that came while the database was being asked has its key in the filter by then. */
+  private void ifAbsentThroughout(Guard guard, Runnable action) {
+    Generation filter = generation;
+    guard
+        .seat()
+        .whenCaughtUp(
+            () -> {
+              if (filter != null
+                  && isAbsentFrom(filter)
+                  && filter.completeSince() == completeSince
+                  && guard.trusts(filter)) {
+                action.run();
+              }
+            });
+  }
+
+  private void record(Outcome outcome) {
+    if (series != null) {
+      series.record(lane, outcome, nanos);
+    }
+  }
+}

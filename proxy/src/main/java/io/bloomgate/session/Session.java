@@ -1,0 +1,540 @@
+package io.bloomgate.session;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.bloomgate.build.PendingWrites;
+import io.bloomgate.database.ConnectionProfile;
+import io.bloomgate.database.Endpoint;
+import io.bloomgate.database.Engine;
+import io.bloomgate.database.Engines;
+import io.bloomgate.database.Identification;
+import io.bloomgate.database.Login;
+import io.bloomgate.dialect.Dialect;
+import io.bloomgate.dialect.SessionState;
+import io.bloomgate.guard.Generation;
+import io.bloomgate.metrics.Series;
+import io.bloomgate.route.GuardedLookup;
+import io.bloomgate.route.Parameters;
+import io.bloomgate.route.ParsedStatement;
+import io.bloomgate.route.Reply;
+import io.bloomgate.route.Route;
+import io.bloomgate.route.Scope;
+import io.bloomgate.route.Statements;
+import io.bloomgate.runtime.Background;
+import io.bloomgate.sql.Lookup;
+import io.bloomgate.sql.Syntax;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One connection of the application, as the guards see it. A lookup starts at {@link #ask}, and
+ * whatever goes to the database goes through {@link #sending}.
+ *
+ * <p>A session starts out with the names and modes that it showed when it was identified. Once a
+ * statement may have changed those they are stale, and are read again the next time that they
+ * matter.
+ */
+public final class Session {
+  private static final int H2_SNAPSHOT = 6;
+
+  /** Firewalls and load balancers forget idle connections too, and do not say when. */
+  private static final long LONGEST_SILENCE = SECONDS.toNanos(30);
+
+  private static final long IDENTIFY_EVERY = SECONDS.toNanos(1);
+
+  private static final String RECONNECTED =
+      "the driver reconnected to this server during a write, whose keys it had not been told";
+
+  public final Transaction transaction;
+
+  /** These change only when the driver reconnects by itself. */
+  public Login login;
+
+  public Engine engine;
+  public SessionTables tables;
+  public @Nullable Dialect dialect;
+
+  public volatile Connection raw;
+
+  private final Engines engines;
+  private final Endpoint endpoint;
+  private final boolean needsSnapshot;
+  private BooleanSupplier identified;
+  private long identifyAt;
+  private long backendId;
+  private long connectedAt;
+  private boolean inProcess;
+
+  /** When the server last heard from this connection, and how long it may go without. */
+  private long lastContact;
+
+  private long silenceLimit;
+
+  /** The driver encodes text as it did when it connected, whatever SET NAMES says later. */
+  private int widestCodePoint;
+
+  private volatile @Nullable Scope scope;
+  private volatile Statements statements;
+  private volatile SchemaEpoch names = new SchemaEpoch();
+  private volatile boolean stale;
+  private volatile boolean lost;
+  private volatile int isolation;
+  private @Nullable PendingWrites escape;
+  private String escapeReason = "";
+  private boolean closed;
+
+  public Session(Engines engines, Endpoint endpoint, Connection raw) {
+    this.engines = engines;
+    this.endpoint = endpoint;
+    this.raw = raw;
+    needsSnapshot = endpoint.settings.passBeforeSnapshot();
+    long before = engines.clock.get();
+    bind(Identification.of(raw, endpoint, engines));
+    identifyAt = System.nanoTime();
+    transaction = new Transaction(this, isAutoCommit(), before);
+  }
+
+  private boolean isAutoCommit() {
+    try {
+      return dialect == null || raw.getAutoCommit();
+    } catch (SQLException e) {
+      return false;
+    }
+  }
+
+  /** Takes on what a new socket has shown. */
+  private void bind(Identification found) {
+    login = found.login;
+    engine = login.engine;
+    ConnectionProfile facts = login.facts();
+    tables = new SessionTables(engine);
+    dialect = facts.dialect;
+    identified = found.holds;
+    backendId = dialect == null ? -1 : dialect.backendId(raw);
+    connectedAt = System.nanoTime();
+    lastContact = connectedAt;
+    inProcess = facts.isInProcess();
+    statements = engine.statementsIn(facts.syntax());
+    scope = null;
+    if (found.state != null) {
+      widestCodePoint = found.state.widestCodePoint;
+      learn(found.state, names);
+    }
+    engine.sessionOpened(this, facts);
+  }
+
+  /**
+   * Finds out again which server this is, if the driver has reconnected or the connection never
+   * told. Returns whether it is now another one.
+   */
+  private boolean reidentify() {
+    if (closed || isRawClosed() || (!engine.isIdentified && System.nanoTime() - identifyAt < 0)) {
+      return false;
+    }
+    Engine before = engine;
+    long oldBackendId = backendId;
+    long oldConnectedAt = connectedAt;
+    Identification found = Identification.of(raw, endpoint, engines);
+    identifyAt = System.nanoTime() + IDENTIFY_EVERY;
+    if (found.login.engine != before) {
+      transaction.leaveServer(before, oldBackendId, oldConnectedAt);
+    }
+    before.sessionClosed(this);
+    names = new SchemaEpoch();
+    bind(found);
+    if (escape != null && engine != before) {
+      endEscape();
+      beginEscape();
+    }
+    // The driver may have replayed statements that changed the names, or made temporary tables.
+    forgetNames();
+    return engine != before;
+  }
+
+  /** Call before a statement is judged. */
+  private void followDriver() {
+    if (!identified.getAsBoolean()) {
+      boolean wasWriting = transaction.hasWrites();
+      if (reidentify() && wasWriting) {
+        // The driver may have replayed the transaction there, and it is still open.
+        PendingWrites replayed = transaction.writes();
+        replayed.touchGuards();
+        engine.admitWrite();
+        replayed.suspendAll(RECONNECTED);
+        replayed.redefine();
+      }
+    }
+  }
+
+  /** A transaction that wrote has ended, perhaps on a server whose filters never got its keys. */
+  public void writesEnded() {
+    if (!identified.getAsBoolean() && reidentify()) {
+      engine.admitWrite();
+      wroteUnseen(RECONNECTED);
+    }
+  }
+
+  /** The server has not confirmed the end of these writes, and the connection cannot ask it. */
+  public void abandon(PendingWrites writes) {
+    engine.doubts.add(writes, backendId, connectedAt);
+  }
+
+  /** The time, or 0 on an in-process database, which has neither a lease nor a timeout. */
+  public long now() {
+    return inProcess ? 0 : System.nanoTime();
+  }
+
+  /** The server is about to hear from this connection. */
+  public void contacted() {
+    lastContact = now();
+  }
+
+  /**
+   * Whether a lookup must be let through. The pool sees a busy connection and does not validate it,
+   * while the server sees a silent one and would end it.
+   */
+  public boolean hasBeenSilentAt(long now) {
+    return !inProcess && now - lastContact > silenceLimit;
+  }
+
+  public Syntax.Family family() {
+    return statements.syntax.family;
+  }
+
+  /** Reads the text of a prepared statement. */
+  public ParsedStatement prepare(String text) {
+    // On PostgreSQL the question would begin a transaction, which preparing must not.
+    return (family() == Syntax.Family.POSTGRESQL ? statements : statementsFor(text)).prepare(text);
+  }
+
+  /** Reads the text of a plain statement. */
+  public ParsedStatement read(String text) {
+    return statementsFor(text).read(text);
+  }
+
+  private Statements statementsFor(String text) {
+    if (stale && statements.syntax.matters(text)) {
+      refresh();
+    }
+    return statements;
+  }
+
+  /** A statement keeps these from when it was made. */
+  public SchemaEpoch names() {
+    return names;
+  }
+
+  /** Whether a statement made under those names is known to resolve them as the session does. */
+  public boolean resolvesAs(SchemaEpoch then) {
+    List<String> path = then.path;
+    return then == names
+        || family() == Syntax.Family.POSTGRESQL
+        || (path != null && !stale && path.equals(names.path));
+  }
+
+  /**
+   * A bare name counts as every table so called, which is safe whatever the session's schema. If
+   * that makes the statement opaque, it is worth knowing which of them the name means here.
+   */
+  public Route route(ParsedStatement sql, SchemaEpoch madeUnder) {
+    Route general = sql.shape.routeIn(engine.schema());
+    Scope known = scope;
+    if (general.opaque == null || general.redefines || known == null || tables.mayHaveTemporary()) {
+      return general;
+    }
+    if (stale && (general.within(known).opaque != null || !refresh())) {
+      return general;
+    }
+    return resolvesAs(madeUnder) ? general.within(requireNonNull(scope)) : general;
+  }
+
+  private boolean sendsAllOf(ParsedStatement sql, Parameters parameters) {
+    if (isWide()) {
+      return true;
+    }
+    for (int i = 0; i < requireNonNull(sql.shape.plan.lookup).uses.size(); i++) {
+      if (!sends(sql.value(i, parameters))) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private boolean isWide() {
+    Scope known = scope;
+    return known == null || widest(known) == Character.MAX_CODE_POINT;
+  }
+
+  private int widest(Scope known) {
+    return Math.min(known.state.widestCodePoint, Math.max(widestCodePoint, 0x7F));
+  }
+
+  /** Whether the connection's character set carries the value to the server unchanged. */
+  public boolean sends(@Nullable Object value) {
+    Scope known = scope;
+    return isWide()
+        || !(value instanceof String)
+        || ((String) value).codePoints().allMatch(c -> c <= widest(requireNonNull(known)));
+  }
+
+  /** A reply learned for this statement, which proves that the database accepts its text. */
+  public @Nullable Reply knownReply(ParsedStatement sql, int resultType) {
+    Scope known = knownScope();
+    if (known != null && sql.isLookup()) {
+      for (GuardedLookup lookup : route(sql, names).lookups) {
+        Generation filter = lookup.guard.current();
+        Reply reply = filter == null ? null : lookup.answers.anyReply(filter, known, resultType);
+        if (reply != null) {
+          return reply;
+        }
+      }
+    }
+    return null;
+  }
+
+  /**
+   * Puts a statement to the guards. Returns null if it is no concern of theirs.
+   *
+   * @param resultType the type of result set wanted, or zero if the statement cannot be answered
+   */
+  public @Nullable LookupExecution ask(
+      ParsedStatement sql, Parameters parameters, int resultType, SchemaEpoch madeUnder) {
+    Lookup lookup = sql.shape.plan.lookup;
+    if (lookup == null) {
+      return null;
+    }
+    try {
+      followDriver();
+      Route route = route(sql, madeUnder);
+      Series series = engine.measurements.seriesOf(login, route, sql, parameters);
+      if (route.lookups.length == 0 && series == null) {
+        return null;
+      }
+      LookupExecution question = new LookupExecution(sql.shape, lookup, series);
+      if (stale && route.lookups.length > 0 && !resolvesAs(madeUnder)) {
+        refresh();
+      }
+      question.decide(this, route, sql, parameters, resolvesAs(madeUnder) ? resultType : 0);
+      return question;
+    } catch (RuntimeException e) {
+      engine.fault("a lookup could not be judged, so it went to the database", e);
+      return null;
+    }
+  }
+
+  /** The session's scope, or null if the filter's verdict does not hold for this lookup here. */
+  public @Nullable Scope scopeForAnswer(
+      ParsedStatement sql, Parameters parameters, Generation filter, boolean mayQuery) {
+    if (lost || login.refusal() != null) {
+      return null;
+    }
+    if (stale && !(mayQuery && transaction.allowsAnswer(filter, 0, needsSnapshot) && refresh())) {
+      return null;
+    }
+    Scope known = scope;
+    return known != null
+            && known.state.answerable
+            && known.state.syntax != null
+            && sendsAllOf(sql, parameters)
+            && (!sql.modal || sql.syntax.equals(known.state.syntax))
+            // A temporary table may stand in for a joined one, with other columns.
+            && !(tables.mayHaveTemporary() && sql.shape.plan.reads.size() > 1)
+            && transaction.allowsAnswer(filter, isolation, needsSnapshot)
+        ? known
+        : null;
+  }
+
+  public @Nullable Scope knownScope() {
+    return stale || lost ? null : scope;
+  }
+
+  /** Whether, when last seen, the session was in a mode whose statements can be read. */
+  public boolean isReadable() {
+    Scope known = scope;
+    return known == null || known.state.syntax != null;
+  }
+
+  /** Whether the server will read this text as it was read here. */
+  public boolean reads(ParsedStatement sql) {
+    if (stale && !refresh()) {
+      return false;
+    }
+    return isReadable() && (!sql.modal || sql.syntax.equals(statements.syntax));
+  }
+
+  /** Asks for the names, on the application's own connection. */
+  private boolean refresh() {
+    if (dialect == null || lost || !transaction.acceptsQueries()) {
+      return false;
+    }
+    try {
+      SchemaEpoch asked = names;
+      transaction.touch();
+      contacted();
+      SessionState state = dialect.session(raw, engine.columns());
+      if (!state.identity.equals(engine.identity)) {
+        identified = () -> false;
+        return false;
+      }
+      return learn(state, asked);
+    } catch (SQLException | RuntimeException e) {
+      transaction.failed(e, false);
+      return false;
+    }
+  }
+
+  /** Until this is done, another thread on the connection must still find the names stale. */
+  private synchronized boolean learn(SessionState state, SchemaEpoch asked) {
+    if (asked != names) {
+      return false;
+    }
+    scope = login.scopeOf(state);
+    asked.path = state.path;
+    isolation = state.isolation;
+    long timeout = MILLISECONDS.toNanos(state.idleTimeoutMillis);
+    silenceLimit = timeout == 0 ? LONGEST_SILENCE : Math.min(timeout / 3, LONGEST_SILENCE);
+    if (state.syntax != null) {
+      statements = engine.statementsIn(state.syntax);
+    }
+    stale = false;
+    return true;
+  }
+
+  public StatementExecution sending(SchemaEpoch madeUnder) {
+    Background.restartTimers();
+    followDriver();
+    contacted();
+    return new StatementExecution(this, madeUnder);
+  }
+
+  /** The schema, role or mode may have changed, perhaps only until the transaction ends. */
+  public void namesChanged() {
+    transaction.namesChanged();
+    forgetNames();
+  }
+
+  public synchronized void forgetNames() {
+    stale = true;
+    names = new SchemaEpoch();
+  }
+
+  public void isolationSet(int level) {
+    transaction.isolationChanging();
+    isolation = level == H2_SNAPSHOT ? Connection.TRANSACTION_REPEATABLE_READ : level;
+  }
+
+  public int isolation() {
+    return isolation;
+  }
+
+  public boolean enforcesReadOnly() {
+    return login.facts().enforcesReadOnly();
+  }
+
+  /** Whether a failure leaves it open what the server did, or will yet do. */
+  public boolean lostBy(Throwable failure) {
+    if (inProcess) {
+      lost |= isRawClosed();
+      return false;
+    }
+    String state = failure instanceof SQLException ? ((SQLException) failure).getSQLState() : null;
+    boolean broken = failure instanceof Error || (state != null && state.startsWith("08"));
+    if (broken) {
+      // Some drivers reconnect by themselves, into a session that remembers nothing.
+      forgetNames();
+    }
+    lost |= isRawClosed();
+    return broken || lost;
+  }
+
+  private boolean isRawClosed() {
+    try {
+      return raw.isClosed();
+    } catch (SQLException e) {
+      return true;
+    }
+  }
+
+  /** The application now holds a way to write that cannot be watched, until it closes. */
+  public void escape(String call) {
+    synchronized (this) {
+      if (!escapeReason.isEmpty() || closed || dialect == null) {
+        return;
+      }
+      escapeReason =
+          "the application called "
+              + call
+              + ", which lets it write unseen until that connection closes; use a connection outside"
+              + " the pool for it";
+    }
+    beginEscape();
+    lost = true;
+  }
+
+  private void beginEscape() {
+    PendingWrites open = new PendingWrites(engine);
+    escape = open;
+    engine.openWrites.add(open);
+    engine.admitWrite();
+    open.suspendAll(escapeReason);
+  }
+
+  private void endEscape() {
+    if (escape != null) {
+      // Anything may have been sent through it, DDL included.
+      escape.redefine();
+      escape.end(false);
+    }
+  }
+
+  /** A vendor's pool has handed out a new handle on the same physical connection. */
+  public void handedOut(Connection handle, boolean reused) throws SQLException {
+    raw = handle;
+    lost = escape != null;
+    transaction.handedOut(handle.getAutoCommit());
+    if (reused) {
+      forgetNames();
+    }
+  }
+
+  /** Whether that rolls the transaction back is the vendor's choice, so its writes stay held. */
+  public void handedBack() {
+    transaction.expectUnseenControl();
+  }
+
+  /** Opening the connection ran a script, which may have done anything. */
+  public void ranScript() {
+    wroteUnseen("a connection ran an INIT script; run it once, from the application");
+  }
+
+  private void wroteUnseen(String reason) {
+    PendingWrites unseen = new PendingWrites(engine);
+    unseen.suspendAll(reason);
+    unseen.redefine();
+    unseen.end(false);
+    forgetNames();
+  }
+
+  /** Call before the driver's connection is closed, and {@link #closed} after. */
+  public void closing() {
+    engine.sessionClosing(this);
+  }
+
+  public void closed() {
+    synchronized (this) {
+      if (closed) {
+        return;
+      }
+      closed = true;
+    }
+    lost = true;
+    transaction.closed();
+    endEscape();
+    engine.sessionClosed(this);
+  }
+}

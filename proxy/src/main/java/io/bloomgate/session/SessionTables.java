@@ -1,0 +1,64 @@
+package io.bloomgate.session;
+
+import static java.util.Objects.requireNonNull;
+
+import io.bloomgate.database.Engine;
+import io.bloomgate.sql.Definition;
+import io.bloomgate.sql.Identifier;
+import io.bloomgate.sql.Name;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** The tables that one session creates and drops. A temporary one can hide another's name. */
+public final class SessionTables {
+  private static final int MOST_REMEMBERED = 100;
+
+  private final Engine engine;
+  private final Set<Identifier> temporaries = ConcurrentHashMap.newKeySet(0);
+  private boolean anyTemporary;
+
+  public SessionTables(Engine engine) {
+    this.engine = engine;
+  }
+
+  /** Whether the session has ever tried to create a temporary table. */
+  public boolean mayHaveTemporary() {
+    return anyTemporary;
+  }
+
+  /** Notes DDL that was understood. Returns whether it may have changed the session's names. */
+  public boolean defined(Definition definition, boolean succeeded) {
+    Name table = definition.table;
+    boolean temporary = definition.kind == Definition.Kind.CREATE_TEMPORARY_TABLE;
+    if (definition.kind == Definition.Kind.MAINTAIN) {
+      return false;
+    }
+    if (dropsTemporary(definition)) {
+      temporaries.remove(requireNonNull(table).simple);
+      return true;
+    }
+    if (temporary && succeeded && table != null && temporaries.size() < MOST_REMEMBERED) {
+      temporaries.add(table.simple);
+    }
+    boolean isNew =
+        succeeded
+            && definition.kind != Definition.Kind.DROP_TABLE
+            && table != null
+            && engine.schema().addPlainTable(table);
+    if (isNew || !temporary) {
+      engine.discardAnswers();
+    }
+    anyTemporary |= temporary;
+    return anyTemporary;
+  }
+
+  /** Such a drop concerns no other session. The table may have gone with its transaction. */
+  public boolean dropsTemporary(Definition definition) {
+    Name table = definition.table;
+    return definition.kind == Definition.Kind.DROP_TABLE
+        && table != null
+        && table.schema == null
+        && temporaries.contains(table.simple)
+        && engine.schema().isOnlyTemporary(table);
+  }
+}

@@ -1,0 +1,418 @@
+package io.bloomgate.session;
+
+import io.bloomgate.build.PendingWrites;
+import io.bloomgate.database.Engine;
+import io.bloomgate.guard.Generation;
+import io.bloomgate.guard.Guard;
+import io.bloomgate.guard.KeyList;
+import io.bloomgate.metrics.Log;
+import io.bloomgate.metrics.Outcome;
+import io.bloomgate.metrics.Series;
+import io.bloomgate.route.GuardedLookup;
+import io.bloomgate.route.GuardedSchema;
+import io.bloomgate.route.KeyWrite;
+import io.bloomgate.route.Parameters;
+import io.bloomgate.route.ParsedStatement;
+import io.bloomgate.route.Route;
+import io.bloomgate.route.Scope;
+import io.bloomgate.route.Shape;
+import io.bloomgate.sql.Control;
+import io.bloomgate.sql.Definition;
+import io.bloomgate.sql.Name;
+import io.bloomgate.sql.Plan;
+import io.bloomgate.sql.Syntax;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.IntToLongFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One trip to the database: a statement or a batch. The caller {@link #include}s each statement,
+ * calls {@link #ready}, sends them, and then calls {@link #succeeded} or {@link #failed}. None of
+ * these throws.
+ */
+public final class StatementExecution {
+  /** A delete whose key a counting filter may forget, if it removed a row and commits. */
+  private static final class Removal {
+    final int position;
+    final Generation generation;
+    final long key;
+
+    Removal(int position, Generation generation, long key) {
+      this.position = position;
+      this.generation = generation;
+      this.key = key;
+    }
+  }
+
+  private final Session session;
+  private final SchemaEpoch madeUnder;
+  private final Engine engine;
+  private final Transaction transaction;
+
+  private @Nullable PendingWrites writes;
+  private @Nullable Shape last;
+  private int count;
+  private boolean compound;
+  private boolean changesSession;
+  private boolean unseenCode;
+  private boolean hidesErrors;
+
+  /** Made only when needed, which keeps the common trip to one small object. */
+  private List<Plan> controlling = Collections.emptyList();
+
+  private List<KeyList> keys = Collections.emptyList();
+  private List<Guard> paused = Collections.emptyList();
+  private List<Removal> removals = Collections.emptyList();
+
+  private @Nullable Series series;
+  private long start;
+  private long added;
+
+  public StatementExecution(Session session, SchemaEpoch madeUnder) {
+    this.madeUnder = madeUnder;
+    this.session = session;
+    this.engine = session.engine;
+    this.transaction = session.transaction;
+  }
+
+  public void include(ParsedStatement sql, Parameters parameters) {
+    last = sql.shape;
+    compound |= sql.compound;
+    count++;
+    if (sql.shape.plan.hidesErrors) {
+      hidesErrors = true;
+      transaction.mayFailUnseen();
+    }
+    if (!engine.isIdentified) {
+      includeOpaque(PendingWrites.UNIDENTIFIED);
+    }
+    Route route = sql.shape.routeIn(engine.schema());
+    if (route.quiet && !sql.modal && session.isReadable()) {
+      transaction.touch();
+      return;
+    }
+    if (series == null && !sql.shape.plan.writes.isEmpty()) {
+      series = engine.measurements.seriesOf(session.login, route, sql, parameters);
+      start = series == null ? 0 : System.nanoTime();
+    }
+    try {
+      if (session.dialect != null) {
+        prepare(sql, parameters, route);
+      }
+    } catch (RuntimeException | LinkageError | OutOfMemoryError e) {
+      lostTrack(e);
+    }
+    transaction.touch();
+  }
+
+  /** Adds the keys of all the statements in one go, which may be a round trip of its own. */
+  public void ready() {
+    if (writes == null) {
+      return;
+    }
+    try {
+      for (KeyList list : keys) {
+        writes.add(list);
+      }
+    } catch (RuntimeException | LinkageError | OutOfMemoryError e) {
+      lostTrack(e);
+    }
+    if (series != null) {
+      added = System.nanoTime() - start;
+    }
+  }
+
+  private void lostTrack(Throwable fault) {
+    engine.fault("a statement could not be followed, so it counts as an opaque write", fault);
+    includeOpaque("a statement could not be followed (" + Log.describe(fault) + ")");
+  }
+
+  /** Includes a change that comes with no SQL to read. */
+  public void includeOpaque(String reason) {
+    PendingWrites open = writes();
+    admit(open);
+    open.suspendAll(reason);
+    transaction.touch();
+  }
+
+  private PendingWrites writes() {
+    if (writes == null) {
+      writes = transaction.sending();
+    }
+    return writes;
+  }
+
+  private void admit(PendingWrites open) {
+    open.touchGuards();
+    engine.admitWrite();
+  }
+
+  private void prepare(ParsedStatement sql, Parameters parameters, Route first) {
+    Plan plan = sql.shape.plan;
+    if (first.unjudged
+        && (plan.writes.stream().anyMatch(w -> first.schema.mayBeGuarded(w.table))
+            || (sql.shape.mayWrite()
+                && first.schema.guards.stream().anyMatch(guard -> guard.seat().isShared())))) {
+      engine.inspector.awaitFirst();
+    }
+    lookForMissingTables(plan);
+    PendingWrites open = writes();
+    // A build that began between routing and recording would not know of this statement.
+    Route route;
+    boolean readOnly;
+    do {
+      // An earlier statement of the batch may have changed the names without the session knowing.
+      boolean settled =
+          controlling.isEmpty() && plan.controls.isEmpty() && plan.definitions.isEmpty();
+      route = settled ? session.route(sql, madeUnder) : sql.shape.routeIn(engine.schema());
+      readOnly = route.runsUnseenCode && isEnforcedReadOnly(route, plan);
+      if (!readOnly) {
+        open.record(route);
+      }
+    } while (route.schema != engine.schema());
+
+    if (!plan.controls.isEmpty() || !plan.definitions.isEmpty() || route.runsUnseenCode) {
+      expectChanges(plan, route, open);
+    }
+    if (mayBeMisread(sql, parameters, route)) {
+      includeOpaque(
+          "a statement came in an SQL mode or character set that cannot be read; connect with UTF-8 (utf8mb4 on MySQL)");
+    } else if (route.opaque != null && !readOnly) {
+      includeOpaque(route.opaque);
+    } else if (!route.keyWrites.isEmpty() || (route.unjudged && sql.shape.mayWrite())) {
+      admit(open);
+      suspendSharedAndUnjudged(route, open);
+      if (keys.isEmpty()) {
+        keys = new ArrayList<>(2);
+      }
+      for (KeyWrite write : route.keyWrites) {
+        String opaque = write.emit(sql, parameters, KeyList.of(write.guard, keys));
+        opaque = opaque != null ? opaque : write.garbledBy(session, sql, parameters);
+        if (opaque != null) {
+          open.suspend(write.guard, opaque);
+        }
+      }
+    }
+    includeWithoutColumn(route, plan, open);
+    if (route.redefines) {
+      open.redefine();
+    }
+    if (route.removal != null) {
+      expectRemoval(route.removal, sql, parameters, open);
+    }
+    changesSession |= !plan.controls.isEmpty() && Route.changesSession(plan);
+  }
+
+  /** No key is read before the inspection, yet a filter may be a peer's, or have outlived DDL. */
+  private static void suspendSharedAndUnjudged(Route route, PendingWrites open) {
+    for (Guard guard : route.schema.guards) {
+      if (route.unjudged
+          && !route.schema.columns.containsKey(guard)
+          && (guard.seat().isShared() || guard.seat().seesEveryWrite())) {
+        open.suspend(guard, "a write came before the catalog had been read");
+      }
+    }
+  }
+
+  /** No key is read for a column that is refused here, but a peer's account may accept it. */
+  private void includeWithoutColumn(Route route, Plan plan, PendingWrites open) {
+    for (Guard guard : route.schema.guards) {
+      if (writesWithoutColumn(plan, guard, route.schema)) {
+        admit(open);
+        if (guard.seat().isShared()) {
+          open.suspend(guard, "a write came while its keys could not be read");
+        }
+      }
+    }
+  }
+
+  /** A peer may have made the table since, in a schema for which this process holds no seat. */
+  private void lookForMissingTables(Plan plan) {
+    GuardedSchema schema = engine.schema();
+    for (Guard guard : schema.guards) {
+      if (writesWithoutColumn(plan, guard, schema) && schema.isComplete() && guard.takeHint()) {
+        engine.inspector.hurry();
+        engine.inspector.awaitFirst();
+        guard.builder.retryNow();
+      }
+    }
+  }
+
+  private static boolean writesWithoutColumn(Plan plan, Guard guard, GuardedSchema schema) {
+    return schema.columns.get(guard) == null
+        && plan.writes.stream()
+            .anyMatch(write -> guard.subject.table.equalsIgnoreCase(write.table.simple.text));
+  }
+
+  /** A MySQL procedure can end the read-only transaction and begin another. */
+  private boolean isEnforcedReadOnly(Route route, Plan plan) {
+    return !route.redefines
+        && plan.controls.isEmpty()
+        && controlling.isEmpty()
+        && !(plan.callsProcedure && session.family() == Syntax.Family.MYSQL)
+        && transaction.isReadOnly();
+  }
+
+  /** Whether the server may split or decode the text otherwise than we did. */
+  private boolean mayBeMisread(ParsedStatement sql, Parameters parameters, Route route) {
+    // PostgreSQL reads ASCII alike in every encoding, and MySQL also has modes that change a value.
+    boolean sensitive =
+        sql.modal
+            || (!route.keyWrites.isEmpty()
+                && (session.family() == Syntax.Family.MYSQL
+                    || (session.family() == Syntax.Family.POSTGRESQL
+                        && !isAscii(sql, parameters, route))));
+    if (sensitive && (changesSession || (sql.compound && Route.changesSession(sql.shape.plan)))) {
+      return true;
+    }
+    return (sensitive || !session.isReadable()) && !session.reads(sql);
+  }
+
+  private static boolean isAscii(ParsedStatement sql, Parameters parameters, Route route) {
+    for (KeyWrite write : route.keyWrites) {
+      if (!write.isAscii(sql, parameters)) {
+        return false;
+      }
+    }
+    return sql.ascii;
+  }
+
+  private void expectChanges(Plan plan, Route route, PendingWrites open) {
+    if (controlling.isEmpty()) {
+      controlling = new ArrayList<>();
+    }
+    controlling.add(plan);
+    if (plan.controls.stream().anyMatch(control -> control.kind == Control.Kind.COMMIT)) {
+      open.admitCommit();
+    }
+    transaction.expectUnseenControl();
+    unseenCode |= route.runsUnseenCode;
+    if (paused.isEmpty() && (route.redefines || needsLocks(plan, route.schema))) {
+      paused = route.schema.guards;
+      paused.forEach(guard -> guard.builder.pause());
+    }
+    for (Definition definition : plan.definitions) {
+      if (definition.kind == Definition.Kind.CREATE_TABLE
+          || (definition.kind == Definition.Kind.DROP_TABLE
+              && !session.tables.dropsTemporary(definition))) {
+        open.define();
+      }
+    }
+  }
+
+  /** A foreign key makes the creation or removal of any table lock the one it refers to. */
+  private boolean needsLocks(Plan plan, GuardedSchema schema) {
+    Set<@Nullable Name> temporary = new HashSet<>();
+    for (Definition definition : plan.definitions) {
+      Name table = definition.table;
+      if (definition.kind == Definition.Kind.CREATE_TEMPORARY_TABLE) {
+        temporary.add(table);
+      } else if (definition.kind == Definition.Kind.MAINTAIN
+          ? table == null || schema.mayBeGuarded(table)
+          : !temporary.contains(table) && !session.tables.dropsTemporary(definition)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private void expectRemoval(
+      GuardedLookup by, ParsedStatement sql, Parameters parameters, PendingWrites open) {
+    Generation generation = by.guard.current();
+    Scope scope = session.knownScope();
+    long key = by.key(by.keys[0], sql, parameters);
+    if (generation != null
+        && generation.isFor(by.column)
+        && scope != null
+        && by.namesGuardedTableIn(scope)
+        && by.keys.length == 1
+        && key != 0) {
+      if (removals.isEmpty()) {
+        removals = new ArrayList<>();
+      }
+      removals.add(new Removal(count - 1, generation, key));
+      open.touchGuards();
+    }
+  }
+
+  /** The statement has its locks, so a scan can no longer be in its way. */
+  public void resumeBuilds() {
+    List<Guard> resumed = paused;
+    paused = Collections.emptyList();
+    resumed.forEach(guard -> guard.builder.unpause());
+  }
+
+  /** Whether the statement has finished once its first result has: it can have no other. */
+  public boolean hasOneResult() {
+    return count == 1
+        && !compound
+        && last != null
+        && !last.plan.callsProcedure
+        && last.plan.unknown == null;
+  }
+
+  /** Whether the statements may have written, so that their end matters. */
+  public boolean isWriting() {
+    return writes != null;
+  }
+
+  /**
+   * The database has finished without an error.
+   *
+   * @param updateCounts the rows changed by the n-th statement, or less than one if not known
+   */
+  public void succeeded(IntToLongFunction updateCounts) {
+    PendingWrites open = writes;
+    if (series != null) {
+      series.record(engine.measurements.laneOfWrites(), Outcome.WRITE, System.nanoTime() - start);
+      series.recordAdded(added);
+    }
+    if (open == null) {
+      if (last != null) {
+        transaction.readReturned(last);
+      }
+      return;
+    }
+    for (Removal removal : removals) {
+      if (controlling.isEmpty() && !hidesErrors && updateCounts.applyAsLong(removal.position) > 0) {
+        open.removeOnCommit(() -> removal.generation.remove(removal.key, engine.tick()));
+      }
+    }
+    boolean ends = !controlling.isEmpty() && applyChanges(true);
+    if (last != null && last.takesSnapshot) {
+      transaction.snapshotTaken();
+    }
+    transaction.returned(ends);
+  }
+
+  public void failed(Throwable failure) {
+    if (!controlling.isEmpty()) {
+      applyChanges(false);
+    }
+    transaction.failed(failure, writes != null);
+  }
+
+  /** Returns whether the trip ended the transaction and left nothing written after that. */
+  private boolean applyChanges(boolean succeeded) {
+    resumeBuilds();
+    boolean ends = false;
+    boolean namesChanged = changesSession || unseenCode;
+    for (Plan plan : controlling) {
+      for (Control control : plan.controls) {
+        ends = transaction.apply(control, succeeded);
+      }
+      for (Definition definition : plan.definitions) {
+        namesChanged |= session.tables.defined(definition, succeeded);
+      }
+    }
+    if (namesChanged) {
+      session.namesChanged();
+    }
+    Plan only = controlling.get(0);
+    return ends && count == 1 && only.writes.isEmpty() && only.calls.isEmpty() && !unseenCode;
+  }
+}

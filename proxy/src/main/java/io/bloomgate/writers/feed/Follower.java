@@ -1,0 +1,231 @@
+package io.bloomgate.writers.feed;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.bloomgate.build.BuildContext;
+import io.bloomgate.catalog.Column;
+import io.bloomgate.database.Peers;
+import io.bloomgate.guard.KeySet;
+import java.sql.SQLException;
+import java.util.AbstractMap.SimpleImmutableEntry;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Queue;
+import org.jspecify.annotations.Nullable;
+
+/** One guard's seat at a {@link Feed}: its term, and until when it may answer. */
+public final class Follower implements Peers.Seat {
+  /** Lets a first build find the column. No filter is made in it. */
+  private static final long PROVISIONAL = -1;
+
+  private static final long RECHECK = SECONDS.toNanos(1);
+  private static final long USUAL_JOIN = SECONDS.toNanos(5);
+  private static final int MAX_WAITING = 1024;
+  private static final String JOINING =
+      "the change log is being joined, which on PostgreSQL waits for every transaction that has"
+          + " written; end those that have been left open";
+
+  private final Feed feed;
+  private final Followers followers;
+  private final long maxLag;
+  private final Runnable onChange;
+  private final long seatedAt = System.nanoTime();
+  private final Queue<Map.Entry<Long, Runnable>> waiting = new ArrayDeque<>();
+
+  private volatile long term = PROVISIONAL;
+  private volatile long freshUntil = seatedAt;
+  private volatile @Nullable Column column;
+  private volatile @Nullable String refusal;
+  private volatile String definition = "";
+  private String whyEnded = JOINING;
+  private long ends;
+  private long refusedAt;
+  private long provenAt = seatedAt;
+  private int openOpaque;
+  private long opaqueEndedAt = seatedAt;
+
+  public Follower(Feed feed, Followers followers, long maxLag, Runnable onChange) {
+    this.feed = feed;
+    this.followers = followers;
+    this.maxLag = maxLag;
+    this.onChange = onChange;
+  }
+
+  @Override
+  public long term() {
+    return term;
+  }
+
+  @Override
+  public boolean isCaughtUp() {
+    return System.nanoTime() - freshUntil < 0;
+  }
+
+  @Override
+  public synchronized String doubt() {
+    if (term == 0) {
+      return whyEnded;
+    }
+    return openOpaque > 0 || provenAt - opaqueEndedAt < 0
+        ? "a write whose keys Bloomgate cannot read has not yet come through the change log;"
+            + " answers resume just after its transaction ends"
+        : "the change log is more than max-lag behind; answers resume when it has caught up, and a"
+            + " longer max-lag makes this rarer";
+  }
+
+  @Override
+  public synchronized boolean isJoining() {
+    return whyEnded.equals(JOINING) && System.nanoTime() - seatedAt < USUAL_JOIN;
+  }
+
+  @Override
+  public @Nullable String refusal() {
+    return refusal;
+  }
+
+  @Override
+  public boolean seesEveryWrite() {
+    return true;
+  }
+
+  @Override
+  public synchronized double lagMillis() {
+    return (System.nanoTime() - provenAt) / 1e6;
+  }
+
+  @Override
+  public @Nullable KeySet open(BuildContext site) throws SQLException {
+    Column known = column;
+    Column wanted = site.column();
+    if (known == null || !known.schema.equals(wanted.schema) || !known.table.equals(wanted.table)) {
+      // This table was inspected before anyone watched it for DDL, so the build must start over.
+      column = wanted;
+      endTerm(JOINING);
+      feed.follow(this);
+      return null;
+    }
+    KeySet keys = site.inHeap();
+    return keys == null ? null : new FedFilter(this, wanted, keys, followers);
+  }
+
+  @Override
+  public boolean fill(KeySet keys, BuildContext site) throws SQLException {
+    FedFilter tap = (FedFilter) keys;
+    long begun = term;
+    ChangeLog log = feed.log();
+    if (begun == 0 || log == null || !log.isStreaming()) {
+      return false;
+    }
+    try {
+      if (!log.join(tap, site, () -> site.isOvertaken() || term != begun)) {
+        return false;
+      }
+    } catch (Gap gap) {
+      feed.fail(log, gap);
+      return false;
+    }
+    site.scanInto(tap);
+    return true;
+  }
+
+  @Override
+  public synchronized void opaqueWriteBegins() {
+    openOpaque++;
+    freshUntil = seatedAt;
+  }
+
+  @Override
+  public void opaqueWriteEnded() {
+    synchronized (this) {
+      openOpaque--;
+      opaqueEndedAt = System.nanoTime();
+    }
+    feed.probeSoon();
+  }
+
+  @Override
+  public void whenCaughtUp(Runnable action) {
+    synchronized (this) {
+      if (waiting.size() < MAX_WAITING) {
+        waiting.add(new SimpleImmutableEntry<>(System.nanoTime(), action));
+      }
+    }
+    feed.probeSoon();
+  }
+
+  public void proven(long sentAt) {
+    List<Runnable> due = new ArrayList<>();
+    synchronized (this) {
+      provenAt = sentAt - provenAt > 0 ? sentAt : provenAt;
+      if (openOpaque == 0 && provenAt - opaqueEndedAt > 0) {
+        freshUntil = provenAt + maxLag;
+      }
+      while (!waiting.isEmpty() && provenAt - waiting.element().getKey() > 0) {
+        due.add(waiting.remove().getValue());
+      }
+    }
+    due.forEach(Runnable::run);
+  }
+
+  /** Names the watched table. Its other facts may be those of an earlier term. */
+  public Column column() {
+    return requireNonNull(column);
+  }
+
+  /** How the log described the table when the term began. */
+  public String definition() {
+    return definition;
+  }
+
+  public synchronized boolean awaitsTerm() {
+    return term == 0 && (refusal == null || System.nanoTime() - refusedAt > RECHECK);
+  }
+
+  /** Counts the calls of {@link #endTerm}, those between terms included. */
+  public synchronized long ends() {
+    return ends;
+  }
+
+  /** Does nothing if there has been a cause to end a term since {@link #ends} gave that count. */
+  public void beginTerm(long endsBefore, String tableDefinition) {
+    synchronized (this) {
+      if (ends != endsBefore) {
+        return;
+      }
+      definition = tableDefinition;
+      term = ends;
+    }
+    onChange.run();
+  }
+
+  public void endTerm(String reason) {
+    synchronized (this) {
+      ends++;
+      term = 0;
+      whyEnded = reason;
+      waiting.clear();
+      // They would read the rows of the next term by this term's columns.
+      followers.detach(tap -> tap.follower == this);
+    }
+    feed.probeSoon();
+    onChange.run();
+  }
+
+  /** Null lifts the refusal. */
+  public void refuse(@Nullable String reason) {
+    boolean changed;
+    synchronized (this) {
+      changed = !Objects.equals(refusal, reason);
+      refusal = reason;
+      refusedAt = System.nanoTime();
+      whyEnded = changed && reason == null ? JOINING : whyEnded;
+    }
+    if (changed) {
+      onChange.run();
+    }
+  }
+}

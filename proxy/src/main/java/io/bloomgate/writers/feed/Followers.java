@@ -1,0 +1,53 @@
+package io.bloomgate.writers.feed;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Predicate;
+
+/** The columns and filters that a stream serves. They outlive any one stream. */
+public final class Followers {
+  private final CopyOnWriteArrayList<Follower> all = new CopyOnWriteArrayList<>();
+  private final Runnable onRedefinition;
+  private volatile List<FedFilter> taps = Collections.emptyList();
+
+  public Followers(Runnable onRedefinition) {
+    this.onRedefinition = onRedefinition;
+  }
+
+  public void add(Follower follower) {
+    all.addIfAbsent(follower);
+  }
+
+  public List<Follower> all() {
+    return all;
+  }
+
+  /** The taps of this moment; the list never changes. */
+  public List<FedFilter> taps() {
+    return taps;
+  }
+
+  public synchronized void attach(FedFilter tap) {
+    List<FedFilter> more = new ArrayList<>(taps);
+    more.add(tap);
+    taps = more;
+  }
+
+  public synchronized void detach(Predicate<FedFilter> unwanted) {
+    List<FedFilter> fewer = new ArrayList<>(taps);
+    fewer.removeIf(unwanted);
+    taps = fewer;
+  }
+
+  /** Everything committed before this time is in the filters. */
+  public void proven(long sentAt) {
+    all.forEach(follower -> follower.proven(sentAt));
+  }
+
+  /** Some table has changed, so a reply that was learned from it may show the wrong columns. */
+  public void redefined() {
+    onRedefinition.run();
+  }
+}

@@ -1,0 +1,195 @@
+package io.bloomgate.writers.redis;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.bloomgate.filter.KeyHash;
+import io.bloomgate.writers.roster.RosterPoll;
+import io.bloomgate.writers.roster.Signaller;
+import java.util.Collections;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What this process shows its peers about one column, and what it concludes from their signals. Its
+ * monitor guards the {@link SharedFilter}s too, and is never held while waiting for anything.
+ */
+public final class Membership implements Signaller {
+  private static final String JOINING = "looking for the other processes that share this filter";
+  private static final String LAPSED =
+      "the lease ran out, because this process was paused or the database is slow to reply;"
+          + " answers resume by themselves, and a longer `lease` makes this rarer";
+  private static final String STRANGER =
+      "another process writes this column without sharing the filter; check that all reach the"
+          + " same Redis, and that their settings agree: writers, redis.url, and the guard's"
+          + " database and false-positive-rate";
+
+  /** A build that takes longer than this is waiting for a scan or a peer, not for the next look. */
+  private static final long HURRY = SECONDS.toNanos(3);
+
+  /** Oldest first. */
+  public final List<SharedFilter> filters = new CopyOnWriteArrayList<>();
+
+  private final String column;
+  private final long lease;
+  private final long arrivingSignal;
+  private final Runnable onLook;
+
+  private boolean arriving = true;
+  private Set<Long> peers = Collections.emptySet();
+  private long peerLease;
+  private long quietFrom = System.nanoTime();
+
+  /** Shown by every process that could share a filter with this one; zero if none could. */
+  private long sharingSignal;
+
+  private @Nullable String offRoster = JOINING;
+  private @Nullable String disagreement = JOINING;
+  private @Nullable SharedFilter answering;
+  private volatile @Nullable String obstacle = JOINING;
+  private volatile long seenUntil;
+  private volatile long term = 1;
+
+  public Membership(String column, long lease, Runnable onLook) {
+    this.column = column;
+    this.lease = lease;
+    this.onLook = onLook;
+    arrivingSignal = KeyHash.of(Listing.VERSION + " arriving " + column);
+  }
+
+  public long term() {
+    return obstacle == null && System.nanoTime() - seenUntil < 0 ? term : 0;
+  }
+
+  public String doubt() {
+    String reason = obstacle;
+    return reason != null ? reason : LAPSED;
+  }
+
+  public boolean isJoining() {
+    return JOINING.equals(obstacle);
+  }
+
+  public synchronized boolean isSeated() {
+    return offRoster == null;
+  }
+
+  public synchronized boolean isAlone() {
+    return offRoster == null && peers.isEmpty();
+  }
+
+  public synchronized boolean isArriving() {
+    return arriving;
+  }
+
+  public synchronized void arrived() {
+    arriving = false;
+    review();
+  }
+
+  /** Says which Redis and settings this process has, or null if it cannot share a filter now. */
+  public synchronized boolean shares(@Nullable String what) {
+    long before = sharingSignal;
+    sharingSignal = what == null ? 0 : KeyHash.of(Listing.VERSION + " " + what + " " + column);
+    if (sharingSignal != before) {
+      disagreement = JOINING;
+      review();
+    }
+    return sharingSignal != before;
+  }
+
+  @Override
+  public synchronized void signals(Set<Long> shown, Set<Long> sought) {
+    // Sought first, since a newcomer lowers it only after raising the others.
+    sought.add(arrivingSignal);
+    if (arriving) {
+      shown.add(arrivingSignal);
+    }
+    if (sharingSignal != 0) {
+      sought.add(sharingSignal);
+      shown.add(sharingSignal);
+    }
+    filters.forEach(filter -> filter.signals(shown, sought));
+  }
+
+  @Override
+  public synchronized boolean saw(RosterPoll look) {
+    if (!look.peers().containsAll(peers)) {
+      peerLeft();
+    }
+    peers = look.peers();
+    peerLease = Math.max(lease, look.peerLease());
+    offRoster = null;
+    if (look.sought(sharingSignal)) {
+      disagreement = look.everyoneShows(sharingSignal, arrivingSignal) ? null : STRANGER;
+    }
+    boolean hurry = false;
+    for (SharedFilter filter : filters) {
+      filter.saw(look, lease, arrivingSignal, look.start - quietFrom >= 0);
+      hurry |= filter.isUnderConstruction() && look.start - filter.foundAt < HURRY;
+    }
+    review();
+    // After the review: a term that lapsed with the lease must have moved before it is renewed.
+    seenUntil = look.start + lease;
+    onLook.run();
+    return hurry;
+  }
+
+  private void peerLeft() {
+    long now = System.nanoTime();
+    quietFrom = now + Math.max(quietFrom - now, peerLease);
+  }
+
+  @Override
+  public synchronized void lost(String doubt) {
+    if (!peers.isEmpty()) {
+      peerLeft();
+    }
+    offRoster = doubt;
+    filters.forEach(SharedFilter::lost);
+    review();
+    onLook.run();
+  }
+
+  /** Draws the conclusions from a change to any filter. */
+  public synchronized void review() {
+    SharedFilter newest = null;
+    for (int i = filters.size() - 1; i >= 0; i--) {
+      SharedFilter filter = filters.get(i);
+      if (!filter.isComplete()) {
+        if (filter.holders > 0) {
+          filter.holders = 0;
+          endTerm();
+        }
+      } else if (newest == null) {
+        newest = filter;
+      } else if (filter.holders > 0) {
+        filter.superseded = true;
+      } else {
+        filter.stopWatching();
+      }
+    }
+    answering = newest;
+    obstacle =
+        offRoster != null ? offRoster : arriving ? JOINING : newest != null ? null : disagreement;
+  }
+
+  @SuppressWarnings("NonAtomicVolatileUpdate")
+  public // written under the monitor only
+  synchronized void endTerm() {
+    term++;
+  }
+
+  /** The newest filter that may be answered from. */
+  public synchronized @Nullable SharedFilter answering() {
+    review();
+    return answering;
+  }
+
+  /** Applies a change to the filters. */
+  public synchronized void update(Runnable change) {
+    change.run();
+    review();
+  }
+}

@@ -1,0 +1,138 @@
+package io.bloomgate.writers.redis;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.bloomgate.config.Settings;
+import io.bloomgate.database.Connector;
+import io.bloomgate.database.Peers;
+import io.bloomgate.database.RefusedPeers;
+import io.bloomgate.metrics.Log;
+import io.bloomgate.runtime.Background;
+import io.bloomgate.sql.Syntax;
+import io.bloomgate.writers.roster.Roster;
+import io.bloomgate.writers.roster.Rosters;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
+
+/** The processes that share the filters of one database through Redis. */
+public final class RedisPeers implements Peers {
+  private final Roster roster;
+  private final Link link;
+  private final Settings settings;
+  private final Background threads;
+
+  /** Precedes a column's name in Redis. A MySQL column's name begins with its database anyway. */
+  private final String database;
+
+  private final Map<String, FilterMaintainer> keepers = new ConcurrentHashMap<>();
+  private final Semaphore looks = new Semaphore(0);
+  private volatile boolean closed;
+
+  private RedisPeers(Roster roster, String database, String label, Settings settings) {
+    this.roster = roster;
+    this.database = database;
+    this.settings = settings;
+    link = new Link(settings.redisUrl());
+    threads = new Background("redis " + label);
+  }
+
+  /** Joins the roster even if Redis is unusable, since the peers must know of every writer. */
+  public static Peers on(
+      Syntax.Family family, String label, Connector connector, Settings settings) {
+    Roster roster = Rosters.onServer(family, label, connector, settings.lease());
+    if (roster == null) {
+      return new RefusedPeers(
+          "writers = redis needs PostgreSQL, MySQL or MariaDB, where processes can find each other;"
+              + " on H2 use writers = this-jvm, if only this process writes");
+    }
+    String name = label.substring(label.lastIndexOf('/') + 1) + ".";
+    return new RedisPeers(roster, family == Syntax.Family.MYSQL ? "" : name, label, settings);
+  }
+
+  @Override
+  public synchronized Seat join(String column, Runnable onChange) {
+    FilterMaintainer keeper = keepers.get(column);
+    if (keeper == null) {
+      Membership membership = new Membership(column, settings.lease().toNanos(), looks::release);
+      Directory directory = new Directory(link, database + column);
+      keeper =
+          new FilterMaintainer(
+              new SharedSeat(
+                  column,
+                  link,
+                  roster,
+                  directory,
+                  membership,
+                  settings.maxMemory(),
+                  this::retireAll));
+      roster.enrol(column, membership);
+      keepers.put(column, keeper);
+      if (keepers.size() == 1) {
+        threads.start(this::tend);
+      }
+    }
+    keeper.listeners.add(onChange);
+    return keeper.seat;
+  }
+
+  @Override
+  public void admitWrite() {
+    for (FilterMaintainer keeper : keepers.values()) {
+      keeper.seat.awaitArrival();
+    }
+    roster.admitWrite();
+  }
+
+  /** A hold stops every write of the process, so all columns share one rather than take turns. */
+  private void retireAll() {
+    for (FilterMaintainer keeper : keepers.values()) {
+      keeper.seat.targets.forEach(keeper.seat::retire);
+    }
+  }
+
+  private void tend() {
+    boolean faultLogged = false;
+    while (awaitLook()) {
+      try {
+        link.mend();
+        keepers.values().forEach(FilterMaintainer::tend);
+      } catch (RuntimeException | Error e) {
+        if (!faultLogged) {
+          Log.error("the filters in Redis could not be tended", e);
+        }
+        faultLogged = true;
+      }
+    }
+  }
+
+  private boolean awaitLook() {
+    try {
+      if (looks.tryAcquire(1, SECONDS)) {
+        looks.drainPermits();
+      }
+    } catch (InterruptedException expected) {
+      // Only close interrupts.
+    }
+    return !closed;
+  }
+
+  @Override
+  public void close() {
+    closed = true;
+    for (FilterMaintainer keeper : keepers.values()) {
+      SharedSeat seat = keeper.seat;
+      if (seat.membership.isAlone()) {
+        seat.targets.forEach(seat::retire);
+      }
+    }
+    roster.close();
+    for (FilterMaintainer keeper : keepers.values()) {
+      keeper.seat.membership.lost("Bloomgate has been shut down");
+      keeper.seat.arrive();
+    }
+    looks.release();
+    threads.close(5_000, true);
+    link.close();
+  }
+}

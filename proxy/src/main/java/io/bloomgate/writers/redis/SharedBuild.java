@@ -1,0 +1,149 @@
+package io.bloomgate.writers.redis;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.bloomgate.build.BuildContext;
+import io.bloomgate.guard.KeySet;
+import java.sql.SQLException;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** Gets one guard a filter that it has not had before: a peer's if one is coming, or its own. */
+public final class SharedBuild {
+  private static final long POLL = MILLISECONDS.toNanos(10);
+  private static final long RETRY = SECONDS.toNanos(1);
+  private static final String PEERS =
+      "every process that writes this column to take part; look for one that is paused, or has an"
+          + " open transaction whose keys are not all known";
+
+  private final SharedSeat seat;
+  private final Membership membership;
+  private final BuildContext site;
+  private final long maxBytes;
+
+  public SharedBuild(SharedSeat seat, BuildContext site, long maxBytes) {
+    this.seat = seat;
+    this.site = site;
+    this.maxBytes = maxBytes;
+    membership = seat.membership;
+  }
+
+  /** Returns null to be tried again. */
+  public @Nullable KeySet run() throws SQLException {
+    try {
+      if (!await(
+          "the process that scans, and for " + PEERS, () -> unused() != null || !isAnyUnderWay())) {
+        return null;
+      }
+      if (unused() == null) {
+        build();
+      }
+      SharedFilter filter = unused();
+      if (filter == null) {
+        return null;
+      }
+      measure(filter);
+      return new SharedKeys(seat, filter, site.settings().name());
+    } catch (RedisFailure trouble) {
+      long since = System.nanoTime();
+      await("Redis: " + trouble.reason, () -> System.nanoTime() - since > RETRY);
+      return null;
+    }
+  }
+
+  /** A guard that asks again has found fault with the filter that it had. */
+  private @Nullable SharedFilter unused() {
+    synchronized (membership) {
+      SharedFilter filter = membership.answering();
+      return filter == null
+              || filter.usedBy.contains(site.settings().name())
+              || seat.termsOf(site.column()) != filter.store.listing.terms
+          ? null
+          : filter;
+    }
+  }
+
+  private boolean isAnyUnderWay() {
+    return membership.filters.stream().anyMatch(SharedFilter::isUnderConstruction);
+  }
+
+  private void measure(SharedFilter filter) {
+    try {
+      filter.measure(seat.link);
+    } catch (RedisFailure trouble) {
+      seat.retire(filter);
+      throw trouble;
+    }
+  }
+
+  private void build() throws SQLException {
+    long capacity = site.capacity();
+    SharedFilter before = membership.answering();
+    if (before != null && before.isFull()) {
+      capacity = Math.max(capacity, 2 * before.keys);
+    }
+    Store store =
+        seat.directory.create(capacity, seat.rate(), maxBytes, seat.termsOf(site.column()));
+    SharedFilter filter = new SharedFilter(store, true);
+    membership.update(() -> membership.filters.add(filter));
+    boolean built = false;
+    try {
+      seat.directory.list(store);
+      seat.roster.lookNow();
+      if (await(PEERS, () -> filter.mayScan || filter.condemned || yields(filter))
+          && mayScan(filter)) {
+        site.waitingFor("its scan to end");
+        store.load(seat.link, batches -> scan(filter, batches));
+        membership.update(filter::markBuilt);
+        built = true;
+      }
+    } finally {
+      if (!built) {
+        seat.retire(filter);
+      }
+      seat.roster.lookNow();
+    }
+  }
+
+  private boolean mayScan(SharedFilter filter) {
+    synchronized (membership) {
+      return filter.mayScan && !filter.condemned;
+    }
+  }
+
+  /** Of two processes that began at once, one is enough. */
+  private boolean yields(SharedFilter own) {
+    return membership.filters.stream()
+        .anyMatch(
+            it ->
+                it.kept && it.isUnderConstruction() && it.store.listing.id < own.store.listing.id);
+  }
+
+  private void scan(SharedFilter filter, Intake.Batches batches) throws SQLException {
+    site.scanInto(
+        new Intake(
+            (keys, count) -> {
+              if (filter.condemned) {
+                throw RedisFailure.passing(
+                    "the filter was retired during its scan, and is built again");
+              }
+              batches.accept(keys, count);
+            }));
+  }
+
+  /** Returns false if the build has become pointless first. */
+  private boolean await(String what, BooleanSupplier condition) {
+    while (!site.isOvertaken() && seat.term() != 0) {
+      synchronized (membership) {
+        if (condition.getAsBoolean()) {
+          return true;
+        }
+      }
+      site.waitingFor(what);
+      LockSupport.parkNanos(POLL);
+    }
+    return false;
+  }
+}

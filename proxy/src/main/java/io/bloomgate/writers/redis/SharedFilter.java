@@ -1,0 +1,180 @@
+package io.bloomgate.writers.redis;
+
+import io.bloomgate.writers.roster.RosterPoll;
+import java.util.HashSet;
+import java.util.Set;
+
+/**
+ * This process's standing with one filter: a state machine over the looks at the roster, whose
+ * rules the package describes. Changed only under the monitor of its {@link Membership}.
+ */
+public final class SharedFilter {
+  /** Peers exchange these by position, so their order is part of the layout. */
+  public enum Signal {
+    KEPT,
+    READY,
+    OPEN,
+    BUILDER,
+    BUILT
+  }
+
+  public final Store store;
+  public final boolean mine;
+  public final long foundAt = System.nanoTime();
+
+  /** Whether a look has asked about it, and whether one showed it to be this roster's. */
+  public boolean surveyed;
+
+  public boolean ours;
+
+  /** Whether the last look showed that its scan has not begun. */
+  public boolean open;
+
+  public boolean kept;
+  public boolean ready;
+  public boolean built;
+
+  /** Nothing is promised for it any more, and it is to be destroyed. */
+  public volatile boolean condemned;
+
+  /** The builder's own steps: everyone was ready, and then {@code OPEN} was seen to be gone. */
+  private boolean gathered;
+
+  public boolean mayScan;
+
+  private boolean watching;
+
+  /** Whether the watch is older than the scan. */
+  public boolean witness;
+
+  private volatile long watchedUntil;
+  private volatile boolean complete;
+
+  /** The guards that have answered from it, and how many still hold it. */
+  public final Set<String> usedBy = new HashSet<>();
+
+  public int holders;
+
+  public long nextAttempt = foundAt;
+  public long nextUpkeep = foundAt;
+  public volatile long keys;
+  public volatile long sizeInBytes;
+  public volatile boolean superseded;
+
+  public SharedFilter(Store store, boolean mine) {
+    this.store = store;
+    this.mine = mine;
+  }
+
+  @SuppressWarnings("EnumOrdinal")
+  public // A test pins the numbers.
+  long signal(Signal signal) {
+    return Store.mix(store.listing.id + signal.ordinal());
+  }
+
+  /** Whether it holds every committed key, as far as the roster can tell. From any thread. */
+  public boolean isComplete() {
+    return complete && !condemned && System.nanoTime() - watchedUntil < 0;
+  }
+
+  /** Reads how full it is and puts off its expiry, or throws. From any thread. */
+  public void measure(Link link) {
+    Command census = store.census();
+    store.send(link, Link.QUICK, store.question(new long[0]), census, store.renewal());
+    keys = store.keys(census);
+    sizeInBytes = store.sizeInBytes(census);
+  }
+
+  /** At this load the false-positive rate has about doubled. */
+  public boolean isFull() {
+    return keys > store.listing.capacity + store.listing.capacity / 6;
+  }
+
+  public boolean isUnderConstruction() {
+    return (ours || !surveyed) && !built && !condemned;
+  }
+
+  public void signals(Set<Long> shown, Set<Long> sought) {
+    for (Signal signal : Signal.values()) {
+      sought.add(signal(signal));
+      if (!condemned && shows(signal)) {
+        shown.add(signal(signal));
+      }
+    }
+  }
+
+  private boolean shows(Signal signal) {
+    switch (signal) {
+      case KEPT:
+        return kept;
+      case READY:
+        return ready;
+      case OPEN:
+        return mine && !gathered;
+      case BUILDER:
+        return mine;
+      case BUILT:
+        return built;
+    }
+    return false;
+  }
+
+  /**
+   * @param arriving the signal that excuses a newcomer
+   * @param quiet whether the peers that have left can no longer be writing
+   */
+  public void saw(RosterPoll look, long lease, long arriving, boolean quiet) {
+    if (!look.sought(signal(Signal.KEPT))) {
+      return;
+    }
+    surveyed = true;
+    boolean hasBuilder = look.anyoneShows(signal(Signal.BUILDER));
+    ours |= hasBuilder || look.anyoneShows(signal(Signal.KEPT));
+    if (!ours) {
+      return;
+    }
+    open = look.anyoneShows(signal(Signal.OPEN));
+    if (watching && System.nanoTime() - watchedUntil >= 0) {
+      stopWatching();
+    }
+    if (!look.everyoneShows(signal(Signal.KEPT), arriving)) {
+      condemnIf(watching);
+    } else if (watching || quiet) {
+      // Not at the look that begins the watch, which may have read OPEN before the rest.
+      witness |= watching && open;
+      watching = true;
+      watchedUntil = look.start + lease;
+    }
+    mayScan |= gathered && !open;
+    gathered |= mine && witness && quiet && look.everyoneShows(signal(Signal.READY));
+    if (look.anyoneShows(signal(Signal.BUILT))) {
+      markBuilt();
+    }
+    condemnIf(built ? !ready && !look.anyoneShows(signal(Signal.READY)) : !hasBuilder);
+  }
+
+  public void markBuilt() {
+    built = true;
+    complete = ready;
+  }
+
+  /** A session that we have lost may show {@code OPEN} for hours, so no scan can follow it. */
+  public void lost() {
+    condemnIf(mine && !mayScan);
+    open = false;
+    stopWatching();
+  }
+
+  public void stopWatching() {
+    complete = false;
+    watching = false;
+    witness = false;
+    ready = false;
+  }
+
+  public void condemnIf(boolean condition) {
+    if (condition) {
+      condemned = true;
+    }
+  }
+}

@@ -1,0 +1,236 @@
+package io.bloomgate.writers.redis;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.bloomgate.build.BuildContext;
+import io.bloomgate.build.OwnWrites;
+import io.bloomgate.catalog.Column;
+import io.bloomgate.database.Peers;
+import io.bloomgate.guard.KeySet;
+import io.bloomgate.writers.roster.Roster;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
+import org.jspecify.annotations.Nullable;
+
+/** One column as its guards see it, and the way that each write takes into the shared filters. */
+public final class SharedSeat implements Peers.Seat {
+  /** How long a first write waits for this process to find the filters that its peers use. */
+  private static final int ARRIVAL_SECONDS = 5;
+
+  public final Link link;
+  public final Roster roster;
+  public final Directory directory;
+  public final Membership membership;
+  public final List<OwnWrites> guards = new CopyOnWriteArrayList<>();
+
+  /** Where writes go. A filter leaves only once no peer can be misled by what it misses. */
+  public final List<SharedFilter> targets = new CopyOnWriteArrayList<>();
+
+  /** Why the directory could not be read, or null. */
+  public volatile @Nullable RedisFailure unlisted;
+
+  private final String column;
+  private final long maxBytes;
+  private final Runnable onCutOff;
+  private final CountDownLatch arrival = new CountDownLatch(1);
+  private final Map<Column, Long> terms = new ConcurrentHashMap<>();
+
+  /**
+   * @param onCutOff told when writes are being held because Redis cannot be reached
+   */
+  public SharedSeat(
+      String column,
+      Link link,
+      Roster roster,
+      Directory directory,
+      Membership membership,
+      long maxBytes,
+      Runnable onCutOff) {
+    this.column = column;
+    this.link = link;
+    this.roster = roster;
+    this.directory = directory;
+    this.membership = membership;
+    this.maxBytes = maxBytes;
+    this.onCutOff = onCutOff;
+  }
+
+  public @Nullable RedisFailure trouble() {
+    RedisFailure outage = link.outage();
+    return outage != null ? outage : unlisted;
+  }
+
+  /** An outage in which this process writes nothing costs no filter. */
+  @Override
+  public long term() {
+    return isCaughtUp() || !targets.isEmpty() ? membership.term() : 0;
+  }
+
+  @Override
+  public boolean isCaughtUp() {
+    return trouble() == null;
+  }
+
+  @Override
+  public String doubt() {
+    RedisFailure trouble = trouble();
+    return trouble != null ? trouble.reason : membership.doubt();
+  }
+
+  @Override
+  public boolean isJoining() {
+    return isCaughtUp() && membership.isJoining();
+  }
+
+  @Override
+  public @Nullable String refusal() {
+    RedisFailure trouble = trouble();
+    return trouble != null && trouble.lasting ? trouble.reason : null;
+  }
+
+  @Override
+  public boolean isShared() {
+    return true;
+  }
+
+  @Override
+  public Runnable attach(OwnWrites writes) {
+    guards.add(writes);
+    return () -> {
+      guards.remove(writes);
+      if (guards.isEmpty()) {
+        targets.forEach(this::retire);
+      }
+    };
+  }
+
+  @Override
+  public @Nullable KeySet open(BuildContext site) throws SQLException {
+    return new SharedBuild(this, site, maxBytes).run();
+  }
+
+  /** What {@link #open} returns is complete already. */
+  @Override
+  public boolean fill(KeySet keys, BuildContext site) {
+    return true;
+  }
+
+  @Override
+  public boolean record(long[] keys, int count) {
+    add(new ArrayList<>(targets), keys, count);
+    admitWrite();
+    return true;
+  }
+
+  /** Adds keys to the filters in one round trip, and retires each that may have missed one. */
+  public void add(List<SharedFilter> filters, long[] keys, int count) {
+    List<Command> commands = new ArrayList<>();
+    int[] starts = new int[filters.size() + 1];
+    for (int i = 0; i < filters.size(); i++) {
+      filters.get(i).store.addTo(commands, keys, count);
+      starts[i + 1] = commands.size();
+    }
+    String lineage;
+    try {
+      lineage = filters.isEmpty() ? "" : link.send(Link.QUICK, commands);
+    } catch (RedisFailure trouble) {
+      filters.forEach(this::retire);
+      return;
+    }
+    for (int i = 0; i < filters.size(); i++) {
+      SharedFilter filter = filters.get(i);
+      try {
+        filter.store.confirm(lineage, commands.subList(starts[i], starts[i + 1]));
+        if (!agreesWith(filter)) {
+          retire(filter);
+        }
+      } catch (RedisFailure trouble) {
+        retire(filter);
+      }
+    }
+  }
+
+  @Override
+  public void opaqueWriteBegins() {
+    targets.forEach(this::retire);
+    admitWrite();
+  }
+
+  /** Sees to it that nobody answers from the filter by the time the next write is admitted. */
+  public void retire(SharedFilter filter) {
+    // Destroyed first: a peer that sees KEPT lowered only does the same.
+    boolean gone = directory.destroy(filter.store);
+    boolean promised;
+    synchronized (membership) {
+      promised = filter.kept;
+      membership.update(() -> filter.condemnIf(true));
+    }
+    if (promised && !gone) {
+      roster.holdWrites(column);
+    }
+    targets.remove(filter);
+    membership.update(() -> membership.filters.remove(filter));
+    if (promised && !gone && link.outage() != null) {
+      onCutOff.run();
+    }
+  }
+
+  /** Guards of one column share its filter, at the strictest of their rates. */
+  public double rate() {
+    return guards.stream()
+        .mapToDouble(guard -> guard.settings().falsePositiveRate())
+        .min()
+        .orElse(1);
+  }
+
+  public long termsOf(Column inspected) {
+    if (terms.size() > guards.size()) {
+      terms.clear();
+    }
+    long ofKeys = terms.computeIfAbsent(inspected, it -> Listing.termsOf(it.toString(), it.keys));
+    return ofKeys ^ Double.doubleToLongBits(rate());
+  }
+
+  public boolean agreesWith(SharedFilter filter) {
+    for (OwnWrites guard : guards) {
+      Column inspected = guard.column();
+      if (inspected != null && termsOf(inspected) != filter.store.listing.terms) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private void admitWrite() {
+    awaitArrival();
+    roster.admitWrite();
+  }
+
+  public void awaitArrival() {
+    if (arrival.getCount() == 0) {
+      return;
+    }
+    try {
+      if (!arrival.await(ARRIVAL_SECONDS, SECONDS)) {
+        arrive();
+      }
+    } catch (InterruptedException e) {
+      arrive();
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  /** Peers may answer from a filter that this process has not found, so its writes are held. */
+  public void arrive() {
+    if (arrival.getCount() != 0) {
+      membership.arrived();
+      roster.holdWrites(column);
+      arrival.countDown();
+    }
+  }
+}

@@ -1,0 +1,164 @@
+package io.bloomgate.writers.redis;
+
+import io.bloomgate.metrics.Log;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.List;
+import javax.net.ssl.SSLException;
+import org.jspecify.annotations.Nullable;
+import redis.clients.jedis.ClientSetInfoConfig;
+import redis.clients.jedis.Connection;
+import redis.clients.jedis.DefaultJedisClientConfig;
+import redis.clients.jedis.HostAndPort;
+import redis.clients.jedis.exceptions.JedisException;
+
+/** One connection to Redis, for one thread at a time. No other class needs Jedis to load. */
+public final class Wire {
+  private final RedisUrl url;
+  private final Connection connection;
+
+  /** Stands in for the replication id of a server that has none. A restart changes it. */
+  private final @Nullable String process;
+
+  /** When the trip under way will have taken too long, or zero. */
+  private volatile long dueBy;
+
+  @SuppressWarnings("deprecation")
+  public // The newer TLS options ignore javax.net.ssl.keyStore.
+  Wire(RedisUrl url, int timeoutMillis) {
+    this.url = url;
+    try {
+      connection =
+          new Connection(
+              new HostAndPort(url.host, url.port),
+              DefaultJedisClientConfig.builder()
+                  .serverDefaultProtocol()
+                  .clientSetInfoConfig(ClientSetInfoConfig.DISABLED)
+                  .timeoutMillis(timeoutMillis)
+                  .ssl(url.tls)
+                  .build());
+    } catch (JedisException e) {
+      throw unreachable(url, e);
+    }
+    try {
+      process = greet(timeoutMillis);
+    } catch (RuntimeException e) {
+      cut();
+      throw e;
+    }
+  }
+
+  private @Nullable String greet(int timeoutMillis) {
+    if (url.password != null) {
+      Command auth = url.user == null ? new Command("AUTH") : new Command("AUTH", url.user);
+      ask(auth.with(url.password), timeoutMillis);
+    }
+    String server = ask(new Command("INFO", "server"), timeoutMillis);
+    if (server.contains("_mode:cluster") || server.contains("_mode:sentinel")) {
+      throw RedisFailure.lasting(
+          (server.contains("_mode:cluster") ? "Redis Cluster" : "Redis Sentinel")
+              + " is not supported; point redis.url at a single primary");
+    }
+    if (url.database != 0) {
+      ask(new Command("SELECT", url.database), timeoutMillis);
+    }
+    String now = field(server, "server_time_usec:");
+    String uptime = field(server, "uptime_in_seconds:");
+    return now == null || uptime == null
+        ? null
+        : field(server, "process_id:")
+            + "@"
+            + (Long.parseLong(now) / 1_000_000 - Long.parseLong(uptime));
+  }
+
+  private String ask(Command command, int timeoutMillis) {
+    exchange(Arrays.asList(), command, timeoutMillis);
+    return command.confirm().text();
+  }
+
+  /**
+   * Sends the commands in one round trip, and returns the lineage of the data that they met.
+   *
+   * <p>A filter survives a restart from an old snapshot, and the promotion of a stale replica, with
+   * keys missing. The replication id does not, and never comes back. So it is read last.
+   */
+  public String send(List<Command> commands, int timeoutMillis) {
+    Command info = new Command("INFO", "replication");
+    exchange(commands, info, timeoutMillis);
+    String replication = info.confirm().text();
+    if (!replication.contains("\nrole:master")) {
+      throw RedisFailure.passing(
+          "Redis at " + url + " is a replica; point redis.url at the primary");
+    }
+    String id = field(replication, "master_replid:");
+    id = id != null ? id : process;
+    if (id == null) {
+      throw RedisFailure.lasting(
+          "the server at " + url + " does not show when it restarts; use Redis 6 or later");
+    }
+    return id;
+  }
+
+  private void exchange(List<Command> commands, Command last, int timeoutMillis) {
+    dueBy = (System.nanoTime() + 10_000_000L * timeoutMillis) | 1;
+    try {
+      if (connection.getSoTimeout() != timeoutMillis) {
+        connection.setSoTimeout(timeoutMillis);
+      }
+      commands.forEach(this::write);
+      write(last);
+      List<Object> replies = connection.getMany(commands.size() + 1);
+      for (int i = 0; i < replies.size(); i++) {
+        Object reply = replies.get(i);
+        String error = reply instanceof Exception ? "" + ((Exception) reply).getMessage() : null;
+        (i < commands.size() ? commands.get(i) : last).replied(reply, error);
+      }
+    } catch (RuntimeException e) {
+      throw unreachable(url, e);
+    } finally {
+      dueBy = 0;
+    }
+  }
+
+  private void write(Command command) {
+    byte[] name = Command.bytes(command.name);
+    connection.sendCommand(() -> name, command.arguments.toArray(new byte[0][]));
+  }
+
+  public static @Nullable String field(String info, String label) {
+    int start = info.indexOf(label);
+    int end = start < 0 ? -1 : info.indexOf('\r', start);
+    return end < 0 ? null : info.substring(start + label.length(), end);
+  }
+
+  private static RedisFailure unreachable(RedisUrl url, RuntimeException failure) {
+    Throwable[] others = failure.getSuppressed();
+    Throwable cause = failure.getCause();
+    cause = cause != null ? cause : others.length > 0 ? others[0] : failure;
+    return RedisFailure.passing(
+        "Redis at "
+            + url
+            + " cannot be reached ("
+            + Log.describe(cause)
+            + "); it is tried again, so check "
+            + (cause instanceof SSLException
+                ? "that it uses TLS, with a certificate for this host that the JVM trusts"
+                : "that it runs and that redis.url is right"));
+  }
+
+  /** A socket's timeout does not cover writes, which wait for ever on a silent network. */
+  public void cutIfOverdue() {
+    long due = dueBy;
+    if (due != 0 && System.nanoTime() - due > 0) {
+      cut();
+    }
+  }
+
+  public void cut() {
+    try {
+      connection.forceDisconnect();
+    } catch (IOException | RuntimeException expected) {
+      // It is unusable either way.
+    }
+  }
+}
