@@ -18,12 +18,12 @@ public final class BloomDriver implements Driver {
   private static final String PREFIX = "jdbc:bloom:";
 
   static {
-    Registration.classInitialised();
+    Registration.classInitialised(BloomDriver::new);
   }
 
   /** For {@link java.util.ServiceLoader} and for pools, which make drivers by name. */
   public BloomDriver() {
-    Registration.instanceMade();
+    Registration.instanceMade(BloomDriver::new);
   }
 
   @Override

@@ -9,10 +9,9 @@ import io.bloomgate.database.Endpoint;
 import io.bloomgate.database.Engines;
 import io.bloomgate.jdbc.GuardedConnection;
 import io.bloomgate.jdbc.GuardedPooledConnection;
-import io.bloomgate.metrics.Log;
 import io.bloomgate.metrics.Metrics;
+import io.bloomgate.runtime.Log;
 import io.bloomgate.session.Session;
-import io.bloomgate.writers.PeersByWriters;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.Driver;
@@ -40,7 +39,10 @@ import org.jspecify.annotations.Nullable;
 public final class Gateway {
   private static final Map<List<Object>, Endpoint> ENDPOINTS = new ConcurrentHashMap<>();
   private static final Engines ENGINES =
-      new Engines(PeersByWriters::peersOf, () -> ENDPOINTS.values().removeIf(Endpoint::isRetired));
+      new Engines(
+          Vendors::dialectOf,
+          Vendors::peersOf,
+          () -> ENDPOINTS.values().removeIf(Endpoint::isRetired));
   private static final Set<String> UNWATCHED = ConcurrentHashMap.newKeySet();
   private static final AtomicBoolean missingSettingsLogged = new AtomicBoolean();
   private static final AtomicBoolean mirrored = new AtomicBoolean();
@@ -169,7 +171,7 @@ public final class Gateway {
           url == null
               ? endpoint.sourceType == source.getClass()
               : Origin.withoutSecrets(url).equals(Origin.withoutSecrets(endpoint.url));
-      any |= sameServer && !Origin.isOwnConnect() && endpoint.giveWay(refusal);
+      any |= sameServer && !Origin.isOwnConnect() && ENGINES.giveWay(endpoint, refusal);
     }
     return any;
   }
@@ -219,10 +221,8 @@ public final class Gateway {
   }
 
   private static Connection guard(Connection raw, Origin origin, Settings settings) {
-    if (origin.isPool) {
-      // Its sessions outlive their wrappers, and our own connections would starve the application.
-      unwatched(
-          "MariaDB's built-in pool cannot be watched; put a pool such as HikariCP on the plain driver");
+    if (origin.unwatchable != null) {
+      unwatched(origin.unwatchable);
       return raw;
     }
     try {
@@ -253,14 +253,14 @@ public final class Gateway {
                 known != null && !known.isRetired()
                     ? known
                     : new Endpoint(origin.url, settings, origin, origin.sourceType, origin.varies));
-    endpoint.connectedBy(origin);
+    ENGINES.connectedBy(endpoint, origin);
     boolean idle = settings.guards().isEmpty() && settings.recordDir() == null;
     if (idle && settings.source() == null && !missingSettingsLogged.getAndSet(true)) {
       Log.warn(
           "found no bloomgate.properties in the working directory or on the class path, so a"
               + " connection has no guards; name the file with -Dbloomgate.config=FILE");
     }
-    Session session = ENGINES.open(endpoint, raw);
+    Session session = new Session(ENGINES, endpoint, raw);
     if (origin.runsScript) {
       session.ranScript();
     }
@@ -288,7 +288,7 @@ public final class Gateway {
   /** Some route to a database cannot be watched, so from now on no guard answers. */
   public static void unwatched(String reason) {
     if (UNWATCHED.add(reason)) {
-      ENGINES.addBlindSpot(reason);
+      ENGINES.shared.blindSpots.add(reason);
       Log.warn("no guard answers in this JVM: " + reason);
     }
   }

@@ -1,6 +1,6 @@
 package io.bloomgate;
 
-import io.bloomgate.metrics.Log;
+import io.bloomgate.runtime.Log;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.sql.SQLException;

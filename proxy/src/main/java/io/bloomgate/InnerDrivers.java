@@ -26,11 +26,12 @@ final class InnerDrivers {
       }
     }
     String kind = url.replaceFirst("(?s)^jdbc:([\\w-]*).*", "$1");
+    String known = Vendors.first(vendor -> vendor.driverFor(kind));
     throw new SQLException(
         "Bloomgate found no driver that accepts this jdbc:"
             + kind
             + ": URL. Put "
-            + describe(kind)
+            + (known != null ? known : "the driver for " + kind)
             + " on the class path, and check the URL after jdbc:bloom:",
         "08001");
   }
@@ -51,20 +52,5 @@ final class InnerDrivers {
       }
     }
     return null;
-  }
-
-  private static String describe(String kind) {
-    switch (kind) {
-      case "h2":
-        return "org.h2.Driver (com.h2database:h2)";
-      case "postgresql":
-        return "org.postgresql.Driver (org.postgresql:postgresql)";
-      case "mariadb":
-        return "org.mariadb.jdbc.Driver (org.mariadb.jdbc:mariadb-java-client)";
-      case "mysql":
-        return "com.mysql.cj.jdbc.Driver (com.mysql:mysql-connector-j)";
-      default:
-        return "the driver for " + kind;
-    }
   }
 }

@@ -2,7 +2,7 @@ package io.bloomgate;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.bloomgate.metrics.Log;
+import io.bloomgate.runtime.Log;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;

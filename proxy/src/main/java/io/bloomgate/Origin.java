@@ -1,11 +1,13 @@
 package io.bloomgate;
 
-import io.bloomgate.database.Endpoint;
-import io.bloomgate.vendor.h2.H2Url;
+import io.bloomgate.database.ConnectionSource;
+import io.bloomgate.vendor.Vendor;
 import java.sql.Connection;
 import java.sql.Driver;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,11 +21,8 @@ import javax.sql.XADataSource;
 import org.jspecify.annotations.Nullable;
 
 /** Where a connection came from, and so how Bloomgate can open one like it for itself. */
-final class Origin implements Endpoint.Source {
+final class Origin implements ConnectionSource {
   private static final ThreadLocal<Boolean> OWN_CONNECT = new ThreadLocal<>();
-  private static final Pattern VENDOR =
-      Pattern.compile("(org\\.(h2|postgresql|mariadb)|com\\.mysql)\\..*");
-  private static final Pattern POOL = Pattern.compile("(?i)[?&]pool(=|=true|=1)?(&|$)");
 
   private static final Pattern SECRET = Pattern.compile("(?i)password|token");
   private static final Pattern SECRET_IN_URL = Pattern.compile("(?i)(?<=password=|token=)[^&;]*");
@@ -38,27 +37,26 @@ final class Origin implements Endpoint.Source {
   /** Whether connecting runs a script, as H2's {@code INIT} does. */
   final boolean runsScript;
 
-  /** Whether connections come out of MariaDB's built-in pool, below which nothing can be put. */
-  final boolean isPool;
+  /** Why its connections cannot be wrapped, or null. */
+  final @Nullable String unwatchable;
 
   /** Whether it is the application's own source, which may set a schema or choose a database. */
   final boolean varies;
 
-  private final Endpoint.Source opener;
+  private final ConnectionSource opener;
 
   private Origin(
-      Object source, String url, Properties info, Properties overrides, Endpoint.Source opener) {
+      Object source, String url, Properties info, Properties overrides, ConnectionSource opener) {
     this.url = url;
     this.overrides = OfferedSettings.with(overrides);
     this.opener = opener;
     sourceType = source.getClass();
-    varies = !(source instanceof Driver) && !VENDOR.matcher(source.getClass().getName()).matches();
-    runsScript = H2Url.runsScript(url, info);
-    isPool =
-        source.getClass().getName().endsWith(".MariaDbPoolDataSource")
-            || (source instanceof Driver
-                && source.getClass().getName().startsWith("org.mariadb.")
-                && POOL.matcher(url + "&pool=" + info.get("pool")).find());
+    varies =
+        !(source instanceof Driver)
+            && Vendors.ALL.stream()
+                .noneMatch(vendor -> vendor.isDriverClass(source.getClass().getName()));
+    runsScript = Vendors.ALL.stream().anyMatch(vendor -> vendor.runsScript(url, info));
+    unwatchable = Vendors.first(vendor -> vendor.whyUnwatchable(source, url, info));
     // Tokens rotate with every connect, and must not make each a new login.
     Properties lasting = copy(info, name -> !SECRET.matcher(name).find());
     key =
@@ -78,12 +76,12 @@ final class Origin implements Endpoint.Source {
     if (urlOf(source) == null) {
       return source;
     }
-    if (!type.getName().startsWith("com.mysql.")) {
-      return type;
-    }
     try {
-      // Connector/J leaves out of the URL what was set through a setter.
-      return Arrays.asList(type, type.getMethod("exposeAsProperties").invoke(source));
+      List<@Nullable Object> kind = new ArrayList<>(Collections.singleton(type));
+      for (Vendor vendor : Vendors.ALL) {
+        kind.add(vendor.settingsOutsideUrl(source));
+      }
+      return kind;
     } catch (ReflectiveOperationException | RuntimeException e) {
       return source;
     }
@@ -104,13 +102,13 @@ final class Origin implements Endpoint.Source {
         driver, url, forDriver, copy(info, Origin::isSetting), via(driver, url, forDriver));
   }
 
-  private static Endpoint.Source via(Driver driver, String url, Properties info) {
+  private static ConnectionSource via(Driver driver, String url, Properties info) {
     return (changes, limits) -> {
       Map<String, String> all = new HashMap<>(limits);
       all.putAll(changes);
       Properties changed = copy(info, name -> true);
       changed.putAll(all);
-      Connection own = driver.connect(H2Url.forOwnUse(without(all, url)), H2Url.forOwnUse(changed));
+      Connection own = driver.connect(Vendors.forOwnUse(without(all, url), changed), changed);
       if (own == null) {
         throw new SQLException("The driver no longer accepts its URL", "08001");
       }
@@ -146,12 +144,14 @@ final class Origin implements Endpoint.Source {
     Properties info = new Properties();
     putIfKnown(info, "user", user != null ? user : property(source, "getUser", "getUsername"));
     putIfKnown(info, "password", user != null ? password : property(source, "getPassword"));
-    Endpoint.Source opener =
+    ConnectionSource opener =
         (changes, limits) -> {
-          if (declared != null && declared.startsWith("jdbc:postgresql:") && !changes.isEmpty()) {
-            // pgjdbc's data sources spell out all their properties in the URL.
-            return via(driverOf(source, "org.postgresql.Driver", declared), declared, info)
-                .open(changes, limits);
+          String driver =
+              declared == null
+                  ? null
+                  : Vendors.first(vendor -> vendor.driverInPlaceOf(declared, !changes.isEmpty()));
+          if (declared != null && driver != null) {
+            return via(driverOf(source, driver, declared), declared, info).open(changes, limits);
           }
           String other = changes.get("user");
           return other == null
@@ -159,10 +159,7 @@ final class Origin implements Endpoint.Source {
               : connect(
                   source, other, changes.getOrDefault("password", info.getProperty("password")));
         };
-    if (declared != null && declared.startsWith("jdbc:h2:")) {
-      // Only a URL can say that the database must exist already, and that INIT is not to run.
-      opener = via(driverOf(source, "org.h2.Driver", declared), declared, info);
-    }
+
     return new Origin(source, url == null ? "" : url, info, new Properties(), opener);
   }
 

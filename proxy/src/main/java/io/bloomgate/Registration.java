@@ -9,12 +9,14 @@ import java.io.InputStreamReader;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.net.URL;
+import java.sql.Driver;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
 
 /**
  * Registers the driver with {@link DriverManager}.
@@ -29,17 +31,17 @@ final class Registration {
 
   private Registration() {}
 
-  static void classInitialised() {
+  static void classInitialised(Supplier<Driver> driver) {
     if ("1.8".equals(System.getProperty("java.specification.version")) && willBeFound()) {
       waiting.set(true);
     } else {
-      register();
+      register(driver);
     }
   }
 
-  static void instanceMade() {
+  static void instanceMade(Supplier<Driver> driver) {
     if (waiting.get() && isCalledByDriverManager() && waiting.getAndSet(false)) {
-      register();
+      register(driver);
     }
   }
 
@@ -57,7 +59,7 @@ final class Registration {
       }
       for (URL file : Collections.list(loader.getResources("META-INF/services/java.sql.Driver"))) {
         for (String provider : providersIn(file)) {
-          if (Class.forName(provider, false, loader) == BloomDriver.class) {
+          if (Class.forName(provider, false, loader).getName().equals("io.bloomgate.BloomDriver")) {
             return true;
           }
         }
@@ -86,9 +88,9 @@ final class Registration {
     }
   }
 
-  private static void register() {
+  private static void register(Supplier<Driver> driver) {
     try {
-      DriverManager.registerDriver(new BloomDriver());
+      DriverManager.registerDriver(driver.get());
     } catch (SQLException e) {
       throw new ExceptionInInitializerError(e);
     }

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
 import io.bloomgate.contract.Rig;
-import io.bloomgate.metrics.Log;
+import io.bloomgate.runtime.Log;
 import io.bloomgate.testing.Eventually;
 import io.bloomgate.testing.Server;
 import java.lang.management.ManagementFactory;

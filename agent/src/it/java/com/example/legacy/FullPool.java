@@ -1,6 +1,5 @@
 package com.example.legacy;
 
-import io.bloomgate.jdbc.Users;
 import java.sql.Connection;
 
 /** Opens three connections, the last two after Bloomgate has opened one of its own. */

@@ -1,7 +1,7 @@
 package io.bloomgate.agent;
 
 import io.bloomgate.Gateway;
-import io.bloomgate.metrics.Log;
+import io.bloomgate.runtime.Log;
 import java.lang.instrument.ClassFileTransformer;
 import java.security.ProtectionDomain;
 import net.bytebuddy.jar.asm.ClassReader;

@@ -1,7 +1,7 @@
 package io.bloomgate.agent;
 
 import io.bloomgate.Gateway;
-import io.bloomgate.metrics.Log;
+import io.bloomgate.runtime.Log;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Set;

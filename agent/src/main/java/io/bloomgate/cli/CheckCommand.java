@@ -3,6 +3,7 @@ package io.bloomgate.cli;
 import com.google.gson.Gson;
 import com.google.gson.JsonArray;
 import com.google.gson.JsonObject;
+import io.bloomgate.Vendors;
 import io.bloomgate.check.DryRun;
 import io.bloomgate.check.DryRun.Forecast;
 import io.bloomgate.check.StatementExplanation;
@@ -58,7 +59,13 @@ final class CheckCommand implements Callable<Integer> {
     DryRun rehearsal;
     OtherWriters writers;
     try (Connection connection = target.connect()) {
-      rehearsal = new DryRun(connection, target::connectAgain, target.plainUrl(), settings);
+      rehearsal =
+          new DryRun(
+              Vendors.dialectOf(connection),
+              connection,
+              target::connectAgain,
+              target.plainUrl(),
+              settings);
       writers = new OtherWriters(settings, target, rehearsal.forecasts);
       writers.check(connection);
     } catch (SQLException e) {

@@ -3,6 +3,7 @@ package io.bloomgate.cli;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
+import io.bloomgate.Vendors;
 import io.bloomgate.catalog.Column;
 import io.bloomgate.check.DryRun.Forecast;
 import io.bloomgate.config.Settings;
@@ -10,8 +11,7 @@ import io.bloomgate.config.Writers;
 import io.bloomgate.database.Peers;
 import io.bloomgate.database.RefusedPeers;
 import io.bloomgate.dialect.Dialect;
-import io.bloomgate.writers.PeersByWriters;
-import io.bloomgate.writers.feed.Feed;
+import io.bloomgate.writers.feed.ChangeLog;
 import io.bloomgate.writers.feed.Finding;
 import io.bloomgate.writers.redis.RedisCheck;
 import java.sql.Connection;
@@ -45,11 +45,12 @@ final class OtherWriters {
     if (forecasts.isEmpty()) {
       return;
     }
-    String refusal = refusalOfDatabase(Objects.requireNonNull(Dialect.of(connection)));
+    Dialect dialect = Objects.requireNonNull(Vendors.dialectOf(connection));
+    String refusal = refusalOfDatabase(dialect);
     if (refusal != null) {
       refuseAll(refusal);
     } else if (settings.writers() == Writers.ANY) {
-      checkChangeLog();
+      checkChangeLog(Objects.requireNonNull(Vendors.changeLogOf(dialect)));
     } else if (settings.writers() == Writers.REDIS) {
       checkRedis();
     }
@@ -58,8 +59,8 @@ final class OtherWriters {
   /** Peers open nothing until they are joined. */
   private @Nullable String refusalOfDatabase(Dialect dialect) {
     try (Peers peers =
-        PeersByWriters.peersOf(
-            dialect.family(),
+        Vendors.peersOf(
+            dialect,
             "check",
             "check",
             () -> {
@@ -81,19 +82,19 @@ final class OtherWriters {
     }
   }
 
-  private void checkChangeLog() throws InputException {
+  private void checkChangeLog(ChangeLog.Source log) throws InputException {
     try (Connection feed = target.connectAs(settings.feedUser(), settings.feedPassword())) {
       List<Column> columns = new ArrayList<>();
       for (Forecast forecast : forecasts) {
         Column column = Objects.requireNonNull(forecast.column);
         columns.add(column);
-        List<Finding> own = Feed.findings(feed, settings, Collections.singleton(column));
+        List<Finding> own = log.findings(feed, settings, Collections.singleton(column), false);
         if (!own.isEmpty()) {
           forecast.refuse(own.stream().map(finding -> finding.problem).collect(joining("\n")));
         }
       }
       // Asked together, since one publication serves all the tables.
-      Feed.findings(feed, settings, columns).forEach(finding -> sql.addAll(finding.sql));
+      log.findings(feed, settings, columns, false).forEach(finding -> sql.addAll(finding.sql));
     } catch (SQLException e) {
       refuseAll(
           "the change log's setup could not be read ("

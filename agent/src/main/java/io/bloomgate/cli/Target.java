@@ -2,7 +2,7 @@ package io.bloomgate.cli;
 
 import static java.util.Comparator.comparingInt;
 
-import io.bloomgate.vendor.h2.H2Url;
+import io.bloomgate.Vendors;
 import java.io.IOException;
 import java.net.URL;
 import java.net.URLClassLoader;
@@ -103,7 +103,7 @@ final class Target {
   Connection connectAs(@Nullable String name, @Nullable String secret)
       throws InputException, SQLException {
     Properties info = new Properties();
-    String address = H2Url.forOwnUse(plainUrl());
+    String address = Vendors.forOwnUse(plainUrl(), new Properties());
     address = set(info, "user", user, name, address);
     address = set(info, "password", password(), secret, address);
     Stream.of(password(), secret).filter(s -> s != null && !s.isEmpty()).forEach(secrets::add);
@@ -172,7 +172,9 @@ final class Target {
   /** A driver's message, which may quote the URL or any part of it, without the passwords. */
   String describe(Throwable failure) {
     String text = failure.getMessage() == null ? failure.toString() : failure.getMessage();
-    text = text.replace(H2Url.forOwnUse(plainUrl()), "(the URL)").replace(plainUrl(), "(the URL)");
+    text =
+        text.replace(Vendors.forOwnUse(plainUrl(), new Properties()), "(the URL)")
+            .replace(plainUrl(), "(the URL)");
     for (Matcher secret = SECRET_IN_URL.matcher(url); secret.find(); ) {
       String written = secret.group(secret.group(1) != null ? 1 : 2);
       secrets.add(written);

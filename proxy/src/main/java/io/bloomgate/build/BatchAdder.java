@@ -1,6 +1,6 @@
 package io.bloomgate.build;
 
-import io.bloomgate.guard.KeySet;
+import io.bloomgate.guard.KeySink;
 import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -11,11 +11,11 @@ import java.util.concurrent.Executor;
  * asked, so the server would otherwise stand idle through every cache miss.
  */
 public final class BatchAdder implements AutoCloseable {
-  private final KeySet filter;
+  private final KeySink filter;
   private final Executor worker;
   private CompletableFuture<?> adding = CompletableFuture.completedFuture(null);
 
-  public BatchAdder(KeySet filter, Executor worker) {
+  public BatchAdder(KeySink filter, Executor worker) {
     this.filter = filter;
     this.worker = worker;
   }

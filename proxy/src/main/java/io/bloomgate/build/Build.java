@@ -4,13 +4,12 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.bloomgate.build.BuildScheduler.Result;
 import io.bloomgate.catalog.Column;
 import io.bloomgate.config.GuardSettings;
-import io.bloomgate.database.Engine;
-import io.bloomgate.database.Login;
-import io.bloomgate.database.Peers;
 import io.bloomgate.dialect.Dialect;
 import io.bloomgate.dialect.OwnConnection;
+import io.bloomgate.dialect.OwnConnectionException;
 import io.bloomgate.dialect.Scan;
 import io.bloomgate.filter.KeyFilter;
 import io.bloomgate.filter.Sizing;
@@ -18,16 +17,18 @@ import io.bloomgate.guard.Generation;
 import io.bloomgate.guard.Guard;
 import io.bloomgate.guard.HeapKeys;
 import io.bloomgate.guard.KeySet;
+import io.bloomgate.guard.KeySink;
 import io.bloomgate.guard.StateLogger;
 import io.bloomgate.guard.Status;
 import io.bloomgate.route.GuardedSchema;
+import io.bloomgate.runtime.Log;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Collections;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,14 +40,7 @@ import org.jspecify.annotations.Nullable;
  * filter, or this build sees its key, or its transaction ended before the scan began. A transaction
  * whose keys are not all held makes the build wait, and an opaque write makes it start again.
  */
-public final class Build implements BuildContext {
-  public enum Result {
-    PUBLISHED,
-    /** Something was in the way that will pass. */
-    POSTPONED,
-    /** The guard's status says why. */
-    FAILED
-  }
+public final class Build implements BuildContext, BuildScheduler.Attempt {
 
   /**
    * Beyond this, time outside the scan went on waiting or on loading classes, not on the server.
@@ -56,7 +50,8 @@ public final class Build implements BuildContext {
   private static final long PROGRESS_INTERVAL = SECONDS.toNanos(10);
 
   private final Guard guard;
-  private final Engine engine;
+  private final DatabaseAccess database;
+  private final Supplier<FilterSource> source;
   private final int attempt;
   private final long start = System.nanoTime();
   private final boolean renewal;
@@ -73,46 +68,83 @@ public final class Build implements BuildContext {
   private volatile boolean cancelled;
   private volatile @Nullable Scan scan;
 
-  public Build(Guard guard, int attempt, boolean renewal) {
+  public Build(
+      Guard guard,
+      DatabaseAccess database,
+      Supplier<FilterSource> source,
+      int attempt,
+      boolean renewal) {
     this.renewal = renewal;
     this.guard = guard;
-    this.engine = guard.engine;
+    this.database = database;
+    this.source = source;
     this.attempt = attempt;
   }
 
-  public Result run(boolean isRebuild) throws SQLException {
+  @Override
+  public Result run(boolean isRebuild) {
+    try {
+      return tryToBuild(isRebuild);
+    } catch (SQLException e) {
+      boolean elsewhere =
+          e instanceof OwnConnectionException && ((OwnConnectionException) e).elsewhere;
+      String cause = database.explain(e);
+      failed(elsewhere ? cause : guard.subject + " could not be read: " + cause, elsewhere);
+    } catch (RuntimeException | Error e) {
+      if (attempt == 0) {
+        Log.error("a build failed", e);
+      }
+      failed("the build failed (" + Log.describe(e) + "); it is tried again", false);
+    }
+    return Result.FAILED;
+  }
+
+  /**
+   * @param elsewhere whether the build reached another server, so that this one may be a replica
+   *     now
+   */
+  private void failed(String reason, boolean elsewhere) {
+    Generation current = guard.current();
+    if (elsewhere || current == null || !guard.isComplete(current)) {
+      guard.fail(Status.buildFailed(reason));
+    } else if (attempt == 0) {
+      Log.warn("guard " + guard.settings.name() + " keeps its filter, because " + reason);
+    }
+  }
+
+  private Result tryToBuild(boolean isRebuild) throws SQLException {
     version = guard.version();
     long term = guard.term();
-    String blindSpot = engine.engines.blindSpot();
+    String blindSpot = database.blindSpot();
     if (blindSpot != null) {
       guard.fail(Status.suspended(blindSpot));
       return Result.FAILED;
     }
     // Waiting for a transaction costs the database nothing.
-    if (term == 0 || !engine.mayConnect() || !carryHeldKeys(engine.schema(), null)) {
+    if (term == 0 || !database.mayConnect() || !carryHeldKeys(database.schema(), null)) {
       return Result.POSTPONED;
     }
-    if (engine.logins.of(guard).isEmpty()) {
+    if (!database.hasLoginFor(guard)) {
       return Result.FAILED; // The logins' refusal is the guard's reason.
     }
     try {
-      GuardedSchema schema = engine.inspector.inspect();
+      GuardedSchema schema = database.inspect();
       if (schema == null || !schema.columns.containsKey(guard)) {
         return Result.POSTPONED;
       }
       column = schema.columns.get(guard);
-      List<Login> logins = engine.logins.of(guard);
-      if (column == null || logins.isEmpty()) {
+      if (column == null) {
         return Result.FAILED;
       }
-      // Not every account may read the table, so each failure moves on to the next.
-      Login login = logins.get(attempt % logins.size());
-      return engine.own.run(
-          login,
-          connection -> {
-            own = connection;
-            return login.refusal() != null ? Result.FAILED : fill(schema, term, isRebuild);
-          });
+      Result result =
+          database.connected(
+              guard,
+              attempt,
+              connection -> {
+                own = connection;
+                return fill(schema, term, isRebuild);
+              });
+      return result == null ? Result.FAILED : result;
     } catch (SQLException e) {
       if (cancelled) {
         guard.waitingFor("a pause in the application's DDL, which would queue behind a scan");
@@ -127,22 +159,22 @@ public final class Build implements BuildContext {
   }
 
   private Result fill(GuardedSchema schema, long term, boolean isRebuild) throws SQLException {
-    Peers.Seat seat = guard.seat();
+    FilterSource seat = source.get();
     KeySet keys = isOvertaken() ? null : seat.open(this);
     if (keys == null) {
       return noRoom ? Result.FAILED : Result.POSTPONED;
     }
-    Generation next = new Generation(engine.tick(), keys, column(), term);
+    Generation next = new Generation(guard.tick(), keys, column(), term);
     try {
-      if (!guard.begin(next, version) || !carryHeldKeys(schema, next) || !seat.fill(keys, this)) {
+      if (!guard.begin(next, version) || !carryHeldKeys(schema, keys) || !seat.fill(keys, this)) {
         return Result.POSTPONED;
       }
       requireNonNull(own).checkSameSocket();
       guard.announcer.built(next, System.nanoTime() - start);
-      if (engine.engines.blindSpot() != null || !guard.publish(next, isRebuild)) {
+      if (database.blindSpot() != null || !guard.publish(next, isRebuild)) {
         return Result.POSTPONED;
       }
-      engine.own.buildSucceeded();
+      database.buildSucceeded();
       return Result.PUBLISHED;
     } finally {
       guard.abandon(next);
@@ -212,7 +244,7 @@ public final class Build implements BuildContext {
   }
 
   @Override
-  public void scanInto(KeySet keys) throws SQLException {
+  public void scanInto(KeySink keys) throws SQLException {
     Scan reader = dialect().scan(connection(), column());
     scan = reader;
     if (!awaitPreparedTransactions() || uncommittedToo) {
@@ -220,7 +252,7 @@ public final class Build implements BuildContext {
     }
     long begun = System.nanoTime();
     lastBatch = begun;
-    try (BatchAdder filling = new BatchAdder(keys, engine.engines.background()::now)) {
+    try (BatchAdder filling = new BatchAdder(keys, database.background()::now)) {
       reader.run((batch, count) -> add(filling, batch, count));
     } finally {
       // Not until now: the wait on a dead link costs the server nothing, and must not delay a
@@ -232,17 +264,12 @@ public final class Build implements BuildContext {
   }
 
   /** Returns false if some open transaction has written what cannot be carried over. */
-  private boolean carryHeldKeys(GuardedSchema schema, @Nullable Generation into) {
-    if (!schema.columns.containsKey(guard)) {
+  private boolean carryHeldKeys(GuardedSchema schema, @Nullable KeySink into) {
+    if (!schema.columns.containsKey(guard) || database.carryPendingWrites(guard, schema, into)) {
       return true;
     }
-    for (PendingWrites open : engine.openWrites) {
-      if (!open.carry(guard, schema, into)) {
-        guard.waitingFor("an open transaction whose keys are not all known; commit it");
-        return false;
-      }
-    }
-    return true;
+    guard.waitingFor("an open transaction whose keys are not all known; commit it");
+    return false;
   }
 
   /**
@@ -295,20 +322,22 @@ public final class Build implements BuildContext {
     return cancelled || guard.version() != version;
   }
 
+  @Override
   public void cancel() {
     cancelled = true;
     Scan reader = scan;
     if (reader != null) {
       // The caller is the application's thread, which must not wait for our socket.
-      engine.engines.background().now(reader::cancel);
+      database.background().now(reader::cancel);
     }
   }
 
+  @Override
   public double progress() {
     return Math.min(0.99, (double) rows / Math.max(1, estimate));
   }
 
-  /** How long the database was kept busy. */
+  @Override
   public long cost() {
     return cost;
   }

@@ -4,11 +4,12 @@ import io.bloomgate.catalog.Column;
 import io.bloomgate.config.GuardSettings;
 import io.bloomgate.dialect.Dialect;
 import io.bloomgate.guard.KeySet;
+import io.bloomgate.guard.KeySink;
 import java.sql.Connection;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
-/** What one build offers to the {@link Peers.Seat} that makes and fills its filter. */
+/** What one build offers to the {@link FilterSource} that makes and fills its filter. */
 public interface BuildContext {
   /** A connection of ours, in auto-commit mode, that is closed when the build ends. */
   Connection connection();
@@ -35,7 +36,7 @@ public interface BuildContext {
    * Streams every committed row's key into the filter, once the prepared transactions of this
    * moment have ended. Throws unless it reached a clean end.
    */
-  void scanInto(KeySet keys) throws SQLException;
+  void scanInto(KeySink keys) throws SQLException;
 
   /** Tells an operator who finds no filter what the build is waiting for. */
   void waitingFor(String what);

@@ -3,16 +3,50 @@ package io.bloomgate.build;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.bloomgate.dialect.OwnConnectionException;
-import io.bloomgate.guard.Generation;
-import io.bloomgate.guard.Guard;
-import io.bloomgate.guard.Status;
-import io.bloomgate.metrics.Log;
-import java.sql.SQLException;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Decides when a guard's next {@link Build} runs. */
+/** Decides when a guard's next build runs. */
 public final class BuildScheduler {
+  public enum Result {
+    PUBLISHED,
+    /** Something was in the way that will pass. */
+    POSTPONED,
+    /** The guard's status says why. */
+    FAILED
+  }
+
+  /** One try to make a filter. */
+  interface Attempt {
+    /** Never throws. */
+    Result run(boolean isRebuild);
+
+    /** For any thread, and does not wait. */
+    void cancel();
+
+    double progress();
+
+    /** For how many nanoseconds the database was kept busy. */
+    long cost();
+  }
+
+  /** The guard whose builds these are. */
+  interface Target {
+    boolean canBuild();
+
+    boolean hasCompleteFilter();
+
+    /**
+     * @param renewal whether a new filter is wanted although the present one is correct
+     */
+    Attempt newAttempt(int failures, boolean renewal);
+
+    void attemptEnded();
+
+    /** Runs the task after so many nanoseconds, unless the result is run first. */
+    Runnable later(long nanos, Runnable task);
+  }
+
   /** Automatic builds take a tenth of the time, beyond a first fifth of a second of work. */
   private static final int PACE = 10;
 
@@ -21,7 +55,8 @@ public final class BuildScheduler {
   private static final long FIRST_RETRY = MILLISECONDS.toNanos(250);
   private static final long LAST_RETRY = SECONDS.toNanos(30);
 
-  private final Guard guard;
+  private final Target guard;
+  private final LongSupplier clock;
   private boolean renewal;
   private boolean ordered;
   private boolean builtBefore;
@@ -29,14 +64,17 @@ public final class BuildScheduler {
   private int pauses;
   private int failures;
   private long failingSince;
-  private long pacedUntil = System.nanoTime() - BURST;
-  private long retryAt = System.nanoTime();
+  private long pacedUntil;
+  private long retryAt;
   private long scheduledFor;
   private @Nullable Runnable unschedule;
-  private volatile @Nullable Build running;
+  private volatile @Nullable Attempt running;
 
-  public BuildScheduler(Guard guard) {
+  public BuildScheduler(Target guard, LongSupplier clock) {
     this.guard = guard;
+    this.clock = clock;
+    retryAt = clock.getAsLong();
+    pacedUntil = retryAt - BURST;
   }
 
   /** Schedules a build if one is due. Called whenever that may have become so. */
@@ -46,7 +84,7 @@ public final class BuildScheduler {
       if (!possible || stopped || pauses > 0 || running != null || !isDue()) {
         return;
       }
-      long now = System.nanoTime();
+      long now = clock.getAsLong();
       long at = now + Math.max(0, Math.max(retryAt - now, ordered ? 0 : pacedUntil - now));
       if (unschedule != null) {
         if (scheduledFor - at <= 0) {
@@ -55,13 +93,12 @@ public final class BuildScheduler {
         unschedule.run();
       }
       scheduledFor = at;
-      unschedule = guard.engine.engines.background().later(at - now, this::run);
+      unschedule = guard.later(at - now, this::run);
     }
   }
 
   private boolean isDue() {
-    Generation current = guard.current();
-    return ordered || renewal || current == null || !guard.isComplete(current);
+    return ordered || renewal || !guard.hasCompleteFilter();
   }
 
   /** The filter is correct but worn or grown; it keeps answering meanwhile. */
@@ -82,7 +119,7 @@ public final class BuildScheduler {
 
   public void retryNow() {
     synchronized (this) {
-      retryAt = System.nanoTime();
+      retryAt = clock.getAsLong();
       failures = 0;
     }
     wake();
@@ -92,7 +129,7 @@ public final class BuildScheduler {
    * Stops the scan and starts none until {@link #unpause}, so that DDL does not queue behind it.
    */
   public void pause() {
-    Build build;
+    Attempt build;
     synchronized (this) {
       pauses++;
       build = running;
@@ -116,42 +153,38 @@ public final class BuildScheduler {
     pause();
   }
 
-  public synchronized boolean isStopped() {
-    return stopped;
-  }
-
   public double progress() {
-    Build build = running;
-    return build != null ? build.progress() : guard.current() != null ? 1 : 0;
+    Attempt build = running;
+    return build != null ? build.progress() : guard.hasCompleteFilter() ? 1 : 0;
   }
 
   private void run() {
-    Build build;
+    Attempt build;
     boolean wasOrdered;
     synchronized (this) {
       unschedule = null;
       if (stopped || pauses > 0 || running != null || !isDue()) {
         return;
       }
-      build = new Build(guard, failures, ordered || renewal);
+      build = guard.newAttempt(failures, ordered || renewal);
       running = build;
       wasOrdered = ordered;
       ordered = false;
     }
-    long start = System.nanoTime();
-    Build.Result result = attempt(build, builtBefore || wasOrdered);
-    long end = System.nanoTime();
+    long start = clock.getAsLong();
+    Result result = build.run(builtBefore || wasOrdered);
+    long end = clock.getAsLong();
     synchronized (this) {
       running = null;
       // The first filter is free: migrations and seed scripts often come right after it.
-      if (!wasOrdered && (builtBefore || result != Build.Result.PUBLISHED)) {
+      if (!wasOrdered && (builtBefore || result != Result.PUBLISHED)) {
         pacedUntil = start + Math.max(pacedUntil - start, -BURST) + PACE * build.cost();
       }
-      if (result == Build.Result.PUBLISHED) {
+      if (result == Result.PUBLISHED) {
         builtBefore = true;
         renewal = false;
         failures = 0;
-      } else if (result == Build.Result.FAILED) {
+      } else if (result == Result.FAILED) {
         failingSince = failures++ == 0 ? end : failingSince;
         retryAt = end + Math.min(Math.max((end - failingSince) / 4, FIRST_RETRY), LAST_RETRY);
         // An order that could not be carried out is still owed, but at the ordinary pace.
@@ -161,36 +194,6 @@ public final class BuildScheduler {
         retryAt = end + POLL;
       }
     }
-    guard.changed();
-  }
-
-  private Build.Result attempt(Build build, boolean isRebuild) {
-    try {
-      return build.run(isRebuild);
-    } catch (SQLException e) {
-      boolean elsewhere =
-          e instanceof OwnConnectionException && ((OwnConnectionException) e).elsewhere;
-      String cause = guard.engine.own.explain(e);
-      failed(elsewhere ? cause : guard.subject + " could not be read: " + cause, elsewhere);
-    } catch (RuntimeException | Error e) {
-      if (failures == 0) {
-        Log.error("a build failed", e);
-      }
-      failed("the build failed (" + Log.describe(e) + "); it is tried again", false);
-    }
-    return Build.Result.FAILED;
-  }
-
-  /**
-   * @param elsewhere whether the build reached another server, so that this one may be a replica
-   *     now
-   */
-  private void failed(String reason, boolean elsewhere) {
-    Generation current = guard.current();
-    if (elsewhere || current == null || !guard.isComplete(current)) {
-      guard.fail(Status.buildFailed(reason));
-    } else if (failures == 0) {
-      Log.warn("guard " + guard.settings.name() + " keeps its filter, because " + reason);
-    }
+    guard.attemptEnded();
   }
 }

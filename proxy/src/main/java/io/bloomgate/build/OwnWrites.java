@@ -2,9 +2,8 @@ package io.bloomgate.build;
 
 import io.bloomgate.catalog.Column;
 import io.bloomgate.config.GuardSettings;
-import io.bloomgate.guard.Generation;
 import io.bloomgate.guard.Guard;
-import io.bloomgate.guard.KeySet;
+import io.bloomgate.guard.KeySink;
 import io.bloomgate.route.GuardedSchema;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
@@ -15,8 +14,10 @@ import org.jspecify.annotations.Nullable;
  */
 public final class OwnWrites {
   private final Guard guard;
+  private final DatabaseAccess database;
 
-  public OwnWrites(Guard guard) {
+  public OwnWrites(Guard guard, DatabaseAccess database) {
+    this.database = database;
     this.guard = guard;
   }
 
@@ -26,33 +27,30 @@ public final class OwnWrites {
 
   /** The column by which keys are being made, or null while every write to it is opaque. */
   public @Nullable Column column() {
-    return guard.engine.schema().columns.get(guard);
+    return database.schema().columns.get(guard);
   }
 
   /**
    * Reads the catalog again, which a peer may have changed, and hands over the keys that open
    * transactions hold. Returns false if those may not be all that they have written.
    */
-  public boolean carryInto(KeySet keys) throws SQLException {
-    GuardedSchema known = guard.engine.schema();
+  public boolean carryInto(KeySink keys) throws SQLException {
+    GuardedSchema known = database.schema();
     // Waiting for a transaction costs the database nothing.
-    if (isWritingUnseen() || (known.columns.containsKey(guard) && !carry(known, null))) {
+    if (isWritingUnseen()
+        || (known.columns.containsKey(guard) && !database.carryPendingWrites(guard, known, null))) {
       return false;
     }
-    GuardedSchema schema = guard.engine.inspector.inspect();
+    GuardedSchema schema = database.inspect();
     if (schema == null || !schema.columns.containsKey(guard)) {
       return false;
     }
-    Column column = schema.columns.get(guard);
-    return carry(schema, column == null ? null : new Generation(0, keys, column, 0))
+    return database.carryPendingWrites(
+            guard, schema, schema.columns.get(guard) == null ? null : keys)
         && !isWritingUnseen();
   }
 
   private boolean isWritingUnseen() {
-    return guard.hasOpaqueWrite() || guard.engine.engines.blindSpot() != null;
-  }
-
-  private boolean carry(GuardedSchema schema, @Nullable Generation into) {
-    return guard.engine.openWrites.stream().allMatch(open -> open.carry(guard, schema, into));
+    return guard.hasOpaqueWrite() || database.blindSpot() != null;
   }
 }

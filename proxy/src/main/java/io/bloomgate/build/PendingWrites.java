@@ -1,10 +1,10 @@
 package io.bloomgate.build;
 
-import io.bloomgate.database.Engine;
-import io.bloomgate.database.Peers;
-import io.bloomgate.guard.Generation;
 import io.bloomgate.guard.Guard;
 import io.bloomgate.guard.KeyList;
+import io.bloomgate.guard.KeySink;
+import io.bloomgate.guard.WriteListener;
+import io.bloomgate.route.CurrentSchema;
 import io.bloomgate.route.GuardedSchema;
 import io.bloomgate.route.Route;
 import java.util.ArrayList;
@@ -24,26 +24,36 @@ public final class PendingWrites {
 
   private static final int MAX_ROUTES = 256;
 
-  public static final String UNIDENTIFIED =
-      "a connection did not tell which database it reached, so it may write to any; see the log";
+  /** What the writes of a transaction need from their database. */
+  public interface Owner {
+    /** Holds a write back until no peer can still be answering without knowing of this process. */
+    void admitWrite();
 
-  private final Engine engine;
+    /** Anything may have been written. Run the result when its transaction has ended. */
+    Runnable suspendOtherDatabases();
+
+    void ended(PendingWrites writes);
+  }
+
+  private final CurrentSchema schema;
+  private final Owner owner;
   private final List<Route> routes = new ArrayList<>(2);
   private final List<KeyList> held = new ArrayList<>(1);
   private final List<Guard> suspended = new ArrayList<>(0);
-  private final List<Peers.Seat> told = new ArrayList<>(0);
+  private final List<WriteListener> told = new ArrayList<>(0);
   private final List<Runnable> resumptions = new ArrayList<>(0);
   private final List<Runnable> removals = new ArrayList<>(0);
   private boolean incomplete;
   private boolean opaque;
-  private boolean anywhere;
+
   private boolean redefines;
   private boolean defines;
   private boolean touchesGuards;
   private boolean ended;
 
-  public PendingWrites(Engine engine) {
-    this.engine = engine;
+  public PendingWrites(CurrentSchema schema, Owner owner) {
+    this.schema = schema;
+    this.owner = owner;
   }
 
   public synchronized void record(Route route) {
@@ -71,7 +81,7 @@ public final class PendingWrites {
       first = !suspended.contains(guard);
       if (first) {
         suspended.add(guard);
-        told.add(guard.seat());
+        told.add(guard.listener());
       }
     }
     if (first) {
@@ -84,26 +94,17 @@ public final class PendingWrites {
 
   /** Anything may have been written, also to a column whose guard is yet to come. */
   public void suspendAll(String reason) {
+    boolean first;
     synchronized (this) {
+      first = !opaque;
       opaque = true;
     }
-    engine.schema().guards.forEach(guard -> suspend(guard, reason));
-    if (!engine.isIdentified) {
-      suspendEveryDatabase();
-    }
-  }
-
-  /** The connection has not told which database it writes to, so it may be any. */
-  private void suspendEveryDatabase() {
-    synchronized (this) {
-      if (anywhere) {
-        return;
+    schema.guards().forEach(guard -> suspend(guard, reason));
+    if (first) {
+      Runnable resume = owner.suspendOtherDatabases();
+      synchronized (this) {
+        resumptions.add(resume);
       }
-      anywhere = true;
-    }
-    Runnable resume = engine.engines.addBlindSpot(UNIDENTIFIED);
-    synchronized (this) {
-      resumptions.add(resume);
     }
   }
 
@@ -127,7 +128,7 @@ public final class PendingWrites {
       redefines = true;
     }
     if (first) {
-      engine.redefinitionBegins();
+      schema.redefinitionBegins();
     }
   }
 
@@ -151,7 +152,7 @@ public final class PendingWrites {
         return false;
       }
     }
-    engine.admitWrite();
+    owner.admitWrite();
     return true;
   }
 
@@ -167,24 +168,24 @@ public final class PendingWrites {
   }
 
   /** Adds the held keys to a filter, if given. Returns false if they may not be all. */
-  public synchronized boolean carry(Guard guard, GuardedSchema schema, @Nullable Generation into) {
+  public synchronized boolean carry(Guard guard, GuardedSchema by, @Nullable KeySink into) {
     if (ended) {
       return true;
     }
     // A seat that was taken since knows nothing of this transaction.
     int index = suspended.indexOf(guard);
     boolean followed =
-        index >= 0 && told.get(index).equals(guard.seat()) && guard.seat().seesEveryWrite();
+        index >= 0 && told.get(index).equals(guard.listener()) && guard.listener().seesEveryWrite();
     if (!followed
         && (index >= 0
             || opaque
             || incomplete
-            || !routes.stream().allMatch(r -> r.heldAllKeys(guard, schema)))) {
+            || !routes.stream().allMatch(r -> r.heldAllKeys(guard, by)))) {
       return false;
     }
     for (KeyList keys : held) {
       if (keys.guard == guard && into != null) {
-        into.keys.addAll(keys.keys, keys.count);
+        into.addAll(keys.keys, keys.count);
       }
     }
     return true;
@@ -197,14 +198,14 @@ public final class PendingWrites {
       }
       ended = true;
     }
-    engine.openWrites.remove(this);
+    owner.ended(this);
     if (committed) {
       removals.forEach(Runnable::run);
     }
     if (redefines) {
-      engine.redefinitionEnds();
+      schema.redefinitionEnds();
     } else if (defines) {
-      engine.discardAnswers();
+      schema.discardAnswers();
     }
     resumptions.forEach(Runnable::run);
   }

@@ -10,9 +10,9 @@ public enum Casing {
   UNQUOTED_TO_UPPER,
   UNQUOTED_TO_LOWER,
   /** Lowers only the ASCII letters of an unquoted name, and cuts every name at 63 bytes. */
-  POSTGRESQL;
+  ASCII_TO_LOWER_AND_CUT;
 
-  private static final int POSTGRESQL_NAME_BYTES = 63;
+  private static final int LONGEST_NAME_BYTES = 63;
 
   public boolean same(Identifier written, String stored) {
     return key(written).equals(key(stored));
@@ -28,21 +28,21 @@ public enum Casing {
         return written.quoted ? written.text : written.text.toUpperCase(Locale.ROOT);
       case UNQUOTED_TO_LOWER:
         return written.quoted ? written.text : written.text.toLowerCase(Locale.ROOT);
-      case POSTGRESQL:
-        return postgresql(written);
+      case ASCII_TO_LOWER_AND_CUT:
+        return lowerAndCut(written);
       default:
         return key(written.text);
     }
   }
 
-  private static String postgresql(Identifier written) {
+  private static String lowerAndCut(Identifier written) {
     StringBuilder name = new StringBuilder();
     int bytes = 0;
     for (int i = 0; i < written.text.length(); ) {
       int c = written.text.codePointAt(i);
       i += Character.charCount(c);
       bytes += c < 0x80 ? 1 : c < 0x800 ? 2 : c < 0x10000 ? 3 : 4;
-      if (bytes > POSTGRESQL_NAME_BYTES) {
+      if (bytes > LONGEST_NAME_BYTES) {
         break;
       }
       name.appendCodePoint(!written.quoted && c < 0x80 ? Character.toLowerCase(c) : c);

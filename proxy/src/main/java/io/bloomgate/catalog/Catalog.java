@@ -26,8 +26,10 @@ public final class Catalog {
 
   private final Inventory inventory;
 
+  /** Takes an inventory to which nothing is added afterwards. */
   public Catalog(Inventory inventory) {
     this(inventory, false);
+    inventory.complete();
   }
 
   private Catalog(Inventory inventory, boolean logged) {
@@ -56,7 +58,7 @@ public final class Catalog {
 
   /** Whether some schema holds a table of this name that is not a session's temporary one. */
   public boolean hasLasting(Name table) {
-    return inventory.relations(table).stream().anyMatch(r -> !r.schema.startsWith("pg_temp"));
+    return inventory.relations(table).stream().anyMatch(r -> !r.temporary);
   }
 
   /** Whether a name in SQL means this stored table or schema name. */

@@ -154,7 +154,7 @@ public final class Inventory {
   }
 
   /** Resolves the names that definitions use and spreads the hazards. Add nothing afterwards. */
-  public Catalog toCatalog() {
+  public void complete() {
     for (Effect effect : effects) {
       for (Name name : effect.reads) {
         Stream<Effect> reads = relations(name).stream().map(relation -> relation.read);
@@ -165,7 +165,6 @@ public final class Inventory {
       }
     }
     Effect.spread(effects);
-    return new Catalog(this);
   }
 
   private void link(Effect from, String kind, Name name, Collection<Effect> meanings) {

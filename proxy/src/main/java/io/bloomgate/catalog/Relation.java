@@ -15,6 +15,10 @@ import org.jspecify.annotations.Nullable;
 public final class Relation {
   public final String schema;
   public final String name;
+
+  /** Whether it belongs to one session. */
+  public boolean temporary;
+
   public final Effect read;
   public final Effect insert;
   public final Effect update;

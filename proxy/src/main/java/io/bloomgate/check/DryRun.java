@@ -15,15 +15,15 @@ import io.bloomgate.database.Engines;
 import io.bloomgate.database.Inspector;
 import io.bloomgate.database.Login;
 import io.bloomgate.database.Peers;
+import io.bloomgate.dialect.ConnectionControl;
 import io.bloomgate.dialect.Dialect;
 import io.bloomgate.filter.KeyFilter;
 import io.bloomgate.guard.Guard;
 import io.bloomgate.guard.GuardTarget;
 import io.bloomgate.guard.StateLogger;
 import io.bloomgate.guard.Status;
-import io.bloomgate.metrics.Log;
 import io.bloomgate.route.GuardedSchema;
-import io.bloomgate.route.Statements;
+import io.bloomgate.runtime.Log;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -76,8 +76,8 @@ public final class DryRun {
   }
 
   private static final Peers.Source NO_ROSTER =
-      (family, identity, label, connector, settings, onRedefinition) -> {
-        throw new IllegalStateException("A rehearsal joins no roster");
+      (dialect, identity, label, connector, settings, onRedefinition) -> {
+        throw new IllegalStateException("A dry run joins no roster");
       };
 
   public final List<Forecast> forecasts = new ArrayList<>();
@@ -92,23 +92,28 @@ public final class DryRun {
   private long memoryLeft;
 
   /** Reads the catalog and the tables' sizes through a connection of the application's account. */
-  public DryRun(Connection connection, Dialect.Opener another, String url, Settings settings)
+  public DryRun(
+      @Nullable Dialect dialect,
+      Connection connection,
+      ConnectionControl.Opener another,
+      String url,
+      Settings settings)
       throws SQLException {
     this.settings = settings;
     memoryLeft = settings.maxMemory();
     connection.setAutoCommit(true);
-    Dialect dialect = Dialect.of(connection);
+
     facts =
         dialect == null
             ? ConnectionProfile.unsupported(connection.getMetaData(), url)
             : ConnectionProfile.read(
                 dialect, connection, url, dialect.session(connection, Collections.emptyList()));
-    engine = new Engine(new Engines(NO_ROSTER, () -> {}), facts);
+    engine = new Engines(other -> dialect, NO_ROSTER, () -> {}).newEngine(facts);
     Endpoint endpoint =
         new Endpoint(url, settings, (changes, limits) -> noConnection(), DryRun.class, false);
-    login = new Login(endpoint, engine, facts);
+    login = new Login(endpoint, facts);
     if (dialect != null && facts.refusal() == null) {
-      login.movesSessions(dialect.movesBetweenSessions(connection, another));
+      login.movesSessions(dialect.control().movesBetweenSessions(connection, another));
     }
     if (facts.dialect != null) {
       catalogs.add(Inspector.catalogOf(connection, facts.dialect, settings.harmless(), settings));
@@ -119,7 +124,7 @@ public final class DryRun {
   }
 
   private static Connection noConnection() throws SQLException {
-    throw new SQLException("A rehearsal opens no connection");
+    throw new SQLException("A dry run opens no connection");
   }
 
   /** Names the database, without credentials. */
@@ -136,7 +141,7 @@ public final class DryRun {
       forecast.reason = "the URL does not contain guard." + wanted.name() + ".database";
       return forecast;
     }
-    Guard guard = new Guard(engine, wanted, subject, "", login);
+    Guard guard = engine.guards.newGuard(wanted, subject, "", login);
     guards.add(guard);
     columns.put(guard, null);
     Dialect dialect = facts.dialect;
@@ -212,6 +217,6 @@ public final class DryRun {
     GuardedSchema schema =
         new GuardedSchema().withGuards(guards).inspected(columns, catalogs, settings.harmless());
     return StatementExplanation.of(
-        new Statements(facts.syntax()).read(text), schema, facts, settings);
+        engine.statementsIn(facts.syntax()).read(text), schema, facts, settings);
   }
 }

@@ -67,7 +67,7 @@ public final class StatementExplanation {
       return new StatementExplanation(sql, Kind.PASSED, "this database cannot be guarded");
     }
     Plan plan = sql.shape.plan;
-    Route route = sql.shape.routeIn(schema);
+    Route route = sql.routeIn(schema);
     if (plan.controls.isEmpty() && plan.definitions.isEmpty()) {
       // A namesake in another schema is no hazard to a session that does not see it.
       route = route.within(new Scope(state));

@@ -6,11 +6,16 @@ import io.bloomgate.dialect.Dialect;
 import io.bloomgate.dialect.Quota;
 import io.bloomgate.dialect.Server;
 import io.bloomgate.dialect.SessionState;
+import io.bloomgate.dialect.Trait;
+import io.bloomgate.guard.GuardTarget;
 import io.bloomgate.sql.Syntax;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
+import java.util.Collections;
+import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What a fresh connection of one login shows: which database it reaches, and how it starts out. */
@@ -50,7 +55,7 @@ public final class ConnectionProfile {
       Dialect dialect, Connection connection, String url, SessionState state) throws SQLException {
     Server server = dialect.server(connection, url);
     return new ConnectionProfile(
-        dialect, server, state, server.label, dialect.quota(connection), null);
+        dialect, server, state, server.label, dialect.control().quota(connection), null);
   }
 
   /** Adds what only a connection of ours can be used to find out, unless that is known already. */
@@ -113,5 +118,18 @@ public final class ConnectionProfile {
 
   public @Nullable String refusal() {
     return server == null ? null : server.refusal;
+  }
+
+  public Set<Trait> traits() {
+    return dialect == null ? Trait.NONE : dialect.traits();
+  }
+
+  /** The schemas in which a new session seeks a bare table name. */
+  public List<String> path() {
+    return state == null ? Collections.emptyList() : state.path;
+  }
+
+  public String schemaOf(GuardTarget target, Connection connection) throws SQLException {
+    return target.schemaIn(connection, path(), traits().contains(Trait.SCHEMAS_ARE_DATABASES));
   }
 }

@@ -1,6 +1,6 @@
 package io.bloomgate.database;
 
-import io.bloomgate.metrics.Log;
+import io.bloomgate.runtime.Log;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;

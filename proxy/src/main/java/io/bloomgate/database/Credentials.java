@@ -3,11 +3,12 @@ package io.bloomgate.database;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.bloomgate.dialect.ConnectionControl;
 import io.bloomgate.dialect.Dialect;
 import io.bloomgate.dialect.Failure;
 import io.bloomgate.dialect.OwnConnection;
 import io.bloomgate.dialect.OwnConnectionException;
-import io.bloomgate.metrics.Log;
+import io.bloomgate.runtime.Log;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.HashMap;
@@ -37,15 +38,15 @@ public final class Credentials {
   /** Why logins have stopped: by whether they are made with {@code feed.user}'s credentials. */
   private final Map<Boolean, SQLException> refusals = new HashMap<>();
 
-  private Endpoint.Source source;
+  private ConnectionSource source;
   private long attempt;
 
-  public Credentials(Endpoint.Source source) {
+  public Credentials(ConnectionSource source) {
     this.source = source;
   }
 
   /** Takes credentials that have just worked. Returns whether that lifts a refusal. */
-  public synchronized boolean replace(Endpoint.Source latest) {
+  public synchronized boolean replace(ConnectionSource latest) {
     source = latest;
     return allowAgain();
   }
@@ -80,7 +81,7 @@ public final class Credentials {
   private Connection logInAlone(Map<String, String> changes, Dialect dialect, Executor thread)
       throws SQLException {
     boolean forFeed = changes.containsKey("user") || changes.containsKey("password");
-    Endpoint.Source latest;
+    ConnectionSource latest;
     long thisAttempt;
     synchronized (this) {
       SQLException refusal = refusals.get(forFeed);
@@ -91,12 +92,14 @@ public final class Credentials {
       thisAttempt = attempt;
     }
     try {
-      return within(() -> latest.open(changes, dialect.connectLimits(LOGIN_SECONDS)), thread);
+      return within(
+          () -> latest.open(changes, dialect.control().connectLimits(LOGIN_SECONDS)), thread);
     } catch (SQLException e) {
       synchronized (this) {
         // If the application has connected meanwhile, the next login has another password.
         if (thisAttempt == attempt
-            && (dialect.classify(e) == Failure.PASSWORD || stuck.get() >= MOST_STUCK_LOGINS)) {
+            && (dialect.control().classify(e) == Failure.PASSWORD
+                || stuck.get() >= MOST_STUCK_LOGINS)) {
           refusals.put(forFeed, e);
         }
       }
@@ -104,7 +107,7 @@ public final class Credentials {
     }
   }
 
-  private Connection within(Dialect.Opener opener, Executor thread) throws SQLException {
+  private Connection within(ConnectionControl.Opener opener, Executor thread) throws SQLException {
     CompletableFuture<Connection> login = new CompletableFuture<>();
     stuck.incrementAndGet();
     thread.execute(() -> open(opener, login));
@@ -125,7 +128,7 @@ public final class Credentials {
     }
   }
 
-  private void open(Dialect.Opener opener, CompletableFuture<Connection> login) {
+  private void open(ConnectionControl.Opener opener, CompletableFuture<Connection> login) {
     try {
       login.complete(opener.open());
     } catch (SQLException | RuntimeException | Error e) {

@@ -1,27 +1,12 @@
 package io.bloomgate.database;
 
 import io.bloomgate.config.Settings;
-import java.sql.Connection;
-import java.sql.SQLException;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /**
  * One way in which the application connects: a URL, an account and Bloomgate's settings for it.
  * Over time it may lead to several servers, and has a {@link Login} on each.
  */
 public final class Endpoint {
-  /** Opens a connection as the application last did, with its credentials of that moment. */
-  @FunctionalInterface
-  public interface Source {
-    /**
-     * Opens the connection.
-     *
-     * @param changes driver properties that must apply
-     * @param limits timeouts, which apply only if the source takes driver properties
-     */
-    Connection open(Map<String, String> changes, Map<String, String> limits) throws SQLException;
-  }
 
   public final String url;
   public final Settings settings;
@@ -34,13 +19,16 @@ public final class Endpoint {
 
   public final Credentials credentials;
 
-  /** The login on the server that the URL led to last. */
-  public volatile @Nullable Login current;
+  /** The identity of the server that the URL led to last. */
+  volatile String latestServer = "";
+
+  /** Whether its login on that server has been retired. */
+  volatile boolean retired;
 
   private final boolean hadClassFile;
 
   public Endpoint(
-      String url, Settings settings, Source source, Class<?> sourceType, boolean varies) {
+      String url, Settings settings, ConnectionSource source, Class<?> sourceType, boolean varies) {
     this.url = url;
     this.settings = settings;
     this.sourceType = sourceType;
@@ -49,28 +37,9 @@ public final class Endpoint {
     hadClassFile = isDisposable() && hasClassFile();
   }
 
-  /** The application has just connected through this source, so its password is good. */
-  public void connectedBy(Source latest) {
-    Login login = current;
-    if (credentials.replace(latest) && login != null) {
-      // At once, because the password may be a token that expires within minutes.
-      login.engine.retryBuilds();
-    }
-  }
-
-  /**
-   * Closes Bloomgate's own connections if they may be why the application's was refused. Returns
-   * whether the application should try again.
-   */
-  public boolean giveWay(SQLException refusal) {
-    Login login = current;
-    return login != null && login.engine.own.giveWay(refusal);
-  }
-
   /** Whether it is no longer in use, and should be let go of. */
   public boolean isRetired() {
-    Login login = current;
-    return login != null && login.isRetired();
+    return retired;
   }
 
   /** Whether holding on to the driver could keep a class loader from being collected. */

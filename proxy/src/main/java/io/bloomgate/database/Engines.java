@@ -2,23 +2,12 @@ package io.bloomgate.database;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.bloomgate.filter.MemoryBudget;
-import io.bloomgate.guard.Guard;
+import io.bloomgate.dialect.Dialect;
 import io.bloomgate.guard.GuardTarget;
-import io.bloomgate.metrics.Log;
-import io.bloomgate.metrics.Recorder;
-import io.bloomgate.runtime.Background;
-import io.bloomgate.session.Session;
-import java.nio.file.Path;
-import java.sql.Connection;
-import java.util.ArrayList;
-import java.util.List;
+import io.bloomgate.runtime.Log;
+import java.sql.SQLException;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -27,54 +16,66 @@ import org.jspecify.annotations.Nullable;
  * not a server: names, virtual addresses and proxies move, and the old server often lives on.
  */
 public final class Engines {
-  public final XaBranches branches = new XaBranches(this);
+  /** A connection's engine, and the login on which it has been counted. */
+  public static final class Enrolment {
+    public final Engine engine;
+    public final Login login;
 
-  public final Peers.Source rosters;
-  public final Runnable onRetired;
+    Enrolment(Engine engine, Login login) {
+      this.engine = engine;
+      this.login = login;
+      login.sessions.incrementAndGet();
+      login.lastUsed = System.nanoTime();
+      engine.connections.incrementAndGet();
+    }
+  }
 
-  /** Held while logins come and go, and never while a database is being asked. */
-  public final ReentrantLock enrolling = new ReentrantLock();
-
-  /** Orders snapshots against filters. */
-  public final AtomicLong clock = new AtomicLong();
-
-  private volatile Background background = new Background("worker");
-  private volatile boolean identificationFailing;
+  public final SharedResources shared;
+  public final XaBranches branches;
+  private final Runnable onRetired;
   private final Map<String, Engine> byIdentity = new ConcurrentHashMap<>();
-  private final Map<Long, MemoryBudget> budgets = new ConcurrentHashMap<>();
-  private final Map<Path, Recorder> recorders = new ConcurrentHashMap<>();
-  private final List<String> blindSpots = new CopyOnWriteArrayList<>();
+  private volatile boolean identificationFailing;
 
   /**
-   * @param onRetired told when some login has been retired, and should be let go of
+   * @param onRetired told when some endpoint may have been retired, and should be let go of
    */
-  public Engines(Peers.Source rosters, Runnable onRetired) {
+  public Engines(Dialect.Finder dialects, Peers.Source rosters, Runnable onRetired) {
     this.onRetired = onRetired;
-    this.rosters = rosters;
+    BlindSpots blindSpots =
+        new BlindSpots(
+            () -> byIdentity.values().stream().flatMap(engine -> engine.schema.guards().stream()),
+            () -> byIdentity.values().forEach(engine -> engine.builds.retryNow()));
+    shared = new SharedResources(dialects, rosters, blindSpots);
+    branches = new XaBranches(blindSpots);
   }
 
-  public Background background() {
-    return background;
+  /** The application has just connected through this source, so its password is good. */
+  public void connectedBy(Endpoint endpoint, ConnectionSource latest) {
+    Engine engine = byIdentity.get(endpoint.latestServer);
+    if (endpoint.credentials.replace(latest) && engine != null) {
+      // At once, because the password may be a token that expires within minutes.
+      engine.builds.retryNow();
+    }
   }
 
-  /** Starts following a connection that the application has just opened. Never throws. */
-  public Session open(Endpoint endpoint, Connection raw) {
-    Background.restartTimers();
-    return new Session(this, endpoint, raw);
+  /**
+   * Closes Bloomgate's own connections if they may be why the application's was refused. Returns
+   * whether the application should try again.
+   */
+  public boolean giveWay(Endpoint endpoint, SQLException refusal) {
+    Engine engine = byIdentity.get(endpoint.latestServer);
+    return engine != null && engine.own.giveWay(refusal);
   }
 
   /** Counts a new connection on the endpoint's login for that server. Null if there is none yet. */
-  public @Nullable Login rejoin(Endpoint endpoint, String identity) {
-    enrolling.lock();
+  @Nullable Enrolment rejoin(Endpoint endpoint, String identity) {
+    shared.enrolling.lock();
     try {
       Engine engine = byIdentity.get(identity);
       Login login = engine == null ? null : engine.logins.of(endpoint);
-      if (login != null) {
-        admit(login);
-      }
-      return login;
+      return engine == null || login == null ? null : admit(engine, login);
     } finally {
-      enrolling.unlock();
+      shared.enrolling.unlock();
     }
   }
 
@@ -83,52 +84,62 @@ public final class Engines {
    *
    * @param schemas the schema in which each guarded table is believed to be
    */
-  public Login enrol(
+  Enrolment enrol(
       Endpoint endpoint, ConnectionProfile facts, Function<GuardTarget, String> schemas) {
-    enrolling.lock();
+    shared.enrolling.lock();
     try {
-      Engine engine =
-          byIdentity.computeIfAbsent(facts.identity, identity -> new Engine(this, facts));
+      Engine engine = byIdentity.computeIfAbsent(facts.identity, identity -> newEngine(facts));
       Login login = engine.logins.of(endpoint);
       if (login != null) {
-        admit(login);
-        return login;
+        return admit(engine, login);
       }
-      login = new Login(endpoint, engine, facts);
-      engine.logins.add(login, schemas);
-      admit(login);
-      engine.logins.start(login);
-      return login;
+      login = new Login(endpoint, facts);
+      engine.guards.add(login, schemas);
+      if (!engine.tended) {
+        engine.tended = true;
+        keepTending(engine);
+      }
+      Enrolment enrolment = admit(engine, login);
+      engine.start();
+      return enrolment;
     } finally {
-      enrolling.unlock();
+      shared.enrolling.unlock();
     }
   }
 
-  private void admit(Login login) {
+  /** An engine that is known under no identity, and so gets no guard and no housekeeping. */
+  public Engine newEngine(ConnectionProfile facts) {
+    return new Engine(shared, facts, this::reached);
+  }
+
+  private Enrolment admit(Engine engine, Login login) {
     identificationFailing = false;
-    reached(login);
-    login.engine.count(login);
+    reached(engine, login);
+    return new Enrolment(engine, login);
   }
 
   /** A connection through the login's endpoint has just reached the login's server. */
-  public void reached(Login login) {
-    enrolling.lock();
+  private void reached(Engine engine, Login login) {
+    shared.enrolling.lock();
     try {
-      Engine engine = login.engine;
-      Login before = login.endpoint.current;
-      if (login.isRetired() || (before == login && !engine.superseded)) {
+      Endpoint endpoint = login.endpoint;
+      if (login.isRetired() || (login.isLatest() && !endpoint.retired && !engine.superseded)) {
         return;
       }
       engine.superseded = false;
-      if (before != null && before.engine != engine) {
-        before.engine.supersede(engine);
+      Engine before = byIdentity.get(endpoint.latestServer);
+      if (before != null && before != engine) {
+        before.supersede(engine);
+      }
+      if (!login.isLatest() && !endpoint.latestServer.isEmpty()) {
         login.pace.resume();
-        engine.retryBuilds();
+        engine.builds.retryNow();
       }
       engine.beans.registerMissing();
-      login.endpoint.current = login;
+      endpoint.latestServer = engine.identity;
+      endpoint.retired = false;
     } finally {
-      enrolling.unlock();
+      shared.enrolling.unlock();
     }
   }
 
@@ -142,85 +153,50 @@ public final class Engines {
   }
 
   /** Runs a database's housekeeping for as long as it has a login. */
-  public void keepTending(Engine engine) {
-    background.later(
-        SECONDS.toNanos(1),
-        () -> {
-          try {
-            engine.tend();
-          } finally {
-            if (engine.logins.continuesTending()) {
-              keepTending(engine);
-            } else {
-              release(engine);
-            }
-          }
-        });
+  private void keepTending(Engine engine) {
+    shared
+        .background()
+        .later(
+            SECONDS.toNanos(1),
+            () -> {
+              try {
+                if (engine.tend()) {
+                  onRetired.run();
+                }
+              } finally {
+                if (!releaseIfUnused(engine)) {
+                  keepTending(engine);
+                }
+              }
+            });
   }
 
-  /** An engine with sessions stays, so that a later login finds what they are writing. */
-  private void release(Engine engine) {
-    enrolling.lock();
+  /**
+   * Returns whether it has no login. One with sessions stays known, so that a later login finds
+   * what they are writing.
+   */
+  private boolean releaseIfUnused(Engine engine) {
+    shared.enrolling.lock();
     try {
-      if (!engine.isInUse() && engine.logins.all().isEmpty()) {
+      engine.tended &= !engine.logins.all().isEmpty();
+      if (!engine.tended && !engine.isInUse()) {
         byIdentity.remove(engine.identity, engine);
       }
+      return !engine.tended;
     } finally {
-      enrolling.unlock();
+      shared.enrolling.unlock();
     }
-  }
-
-  private List<Engine> all() {
-    return new ArrayList<>(byIdentity.values());
-  }
-
-  /** Any database may be written unseen, so no guard answers until the result is run. */
-  public Runnable addBlindSpot(String reason) {
-    blindSpots.add(reason);
-    forEachGuard(guard -> guard.invalidate(reason));
-    List<Runnable> resumptions = new ArrayList<>();
-    forEachGuard(
-        guard -> {
-          if (guard.seat().isShared()) {
-            resumptions.add(guard.suspend(reason));
-          }
-        });
-    return () -> {
-      resumptions.forEach(Runnable::run);
-      // A build that began before the blind spot did must not be published after it.
-      forEachGuard(guard -> guard.invalidate(reason));
-      blindSpots.remove(reason);
-      forEachGuard(guard -> guard.builder.retryNow());
-    };
-  }
-
-  private void forEachGuard(Consumer<Guard> action) {
-    all().forEach(engine -> engine.schema().guards.forEach(action));
-  }
-
-  public @Nullable String blindSpot() {
-    return blindSpots.stream().findFirst().orElse(null);
-  }
-
-  public MemoryBudget budget(long bytes) {
-    return budgets.computeIfAbsent(bytes, MemoryBudget::new);
-  }
-
-  public Recorder recorder(Path directory) {
-    return recorders.computeIfAbsent(directory, Recorder::open);
   }
 
   /** Stops every thread, connection and MBean. */
   public void shutdown() {
-    recorders.values().forEach(Recorder::close);
-    recorders.clear();
-    for (Engine engine : all()) {
-      engine.logins.clear();
-      release(engine);
-    }
-    Background stopped = background;
-    background = new Background("worker");
-    stopped.close(5_000, false);
-    budgets.clear();
+    shared.shutDown(
+        () -> {
+          for (Engine engine : byIdentity.values()) {
+            engine.clear();
+            engine.tended = false;
+            releaseIfUnused(engine);
+          }
+        });
   }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.bloomgate.guard.Guard;
 import io.bloomgate.guard.GuardBean;
+import io.bloomgate.route.CurrentSchema;
 import java.util.ArrayList;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -13,11 +14,13 @@ import java.util.concurrent.ConcurrentHashMap;
  * each MBean goes to the new server's guard, with its name, its counters and its mode.
  */
 public final class GuardBeans {
-  private final Engine engine;
+  private final CurrentSchema schema;
+  private final Measurements measurements;
   private final Map<Guard, GuardBean> beans = new ConcurrentHashMap<>();
 
-  public GuardBeans(Engine engine) {
-    this.engine = engine;
+  public GuardBeans(CurrentSchema schema, Measurements measurements) {
+    this.schema = schema;
+    this.measurements = measurements;
   }
 
   public boolean shows(Guard guard) {
@@ -25,7 +28,7 @@ public final class GuardBeans {
   }
 
   public void registerMissing() {
-    for (Guard guard : engine.schema().guards) {
+    for (Guard guard : schema.guards()) {
       if (!shows(guard)) {
         show(guard, GuardBean.register(guard));
       }
@@ -34,16 +37,18 @@ public final class GuardBeans {
 
   private void show(Guard guard, GuardBean bean) {
     beans.put(guard, bean);
-    engine.measurements.watch(guard);
+    measurements.watch(guard);
   }
 
   public void handOver(GuardBeans successor) {
-    for (Guard heir : successor.engine.schema().guards) {
+    for (Guard heir : successor.schema.guards()) {
       for (Guard guard : new ArrayList<>(beans.keySet())) {
         // A guard that is shown under another URL keeps that name.
         if (guard.settings.name().equalsIgnoreCase(heir.settings.name())
-            && engine.label(guard).equals(successor.engine.label(heir))) {
+            && guard.namespace.equals(heir.namespace)
+            && (guard.database.equals(heir.database) || !successor.shows(heir))) {
           GuardBean bean = requireNonNull(beans.remove(guard));
+          measurements.unwatch(guard);
           successor.unregister(heir);
           bean.follow(heir);
           successor.show(heir, bean);
@@ -55,6 +60,7 @@ public final class GuardBeans {
   public void unregister(Guard guard) {
     GuardBean bean = beans.remove(guard);
     if (bean != null) {
+      measurements.unwatch(guard);
       bean.unregister();
     }
   }

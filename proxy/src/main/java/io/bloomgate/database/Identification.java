@@ -4,9 +4,9 @@ import io.bloomgate.config.GuardSettings;
 import io.bloomgate.dialect.Dialect;
 import io.bloomgate.dialect.SessionState;
 import io.bloomgate.dialect.Sql;
+import io.bloomgate.dialect.Trait;
 import io.bloomgate.dialect.TransactionStatus;
 import io.bloomgate.guard.GuardTarget;
-import io.bloomgate.sql.Syntax;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Collections;
@@ -22,14 +22,18 @@ public final class Identification {
   /** Counts the connection among its sessions already. */
   public final Login login;
 
+  public final Engine engine;
+
   /** Null for a database that is only measured, and for a connection that did not tell. */
   public final @Nullable SessionState state;
 
   /** False once the driver has reconnected, or from the start if the connection did not tell. */
   public final BooleanSupplier holds;
 
-  private Identification(Login login, @Nullable SessionState state, BooleanSupplier holds) {
-    this.login = login;
+  private Identification(
+      Engines.Enrolment enrolment, @Nullable SessionState state, BooleanSupplier holds) {
+    this.login = enrolment.login;
+    this.engine = enrolment.engine;
     this.state = state;
     this.holds = holds;
   }
@@ -41,21 +45,19 @@ public final class Identification {
   public static Identification of(Connection raw, Endpoint endpoint, Engines engines) {
     Dialect dialect = null;
     try {
-      Login last = endpoint.current;
-      ConnectionProfile known = last == null ? null : last.facts();
-      dialect = known != null && known.dialect == null ? null : Dialect.of(raw);
+      dialect = engines.shared.dialects.dialectOf(raw);
       if (dialect == null) {
-        ConnectionProfile facts =
-            known != null ? known : ConnectionProfile.unsupported(raw.getMetaData(), endpoint.url);
+        ConnectionProfile facts = ConnectionProfile.unsupported(raw.getMetaData(), endpoint.url);
         return new Identification(engines.enrol(endpoint, facts, subject -> ""), null, () -> true);
       }
       return withinTimeout(raw, dialect, endpoint, engines);
     } catch (SQLException | RuntimeException | LinkageError e) {
       engines.identificationFailed(e);
       ConnectionProfile none = ConnectionProfile.unidentified(dialect);
-      Login login = new Login(endpoint, new Engine(engines, none), none);
-      login.engine.count(login);
-      return new Identification(login, null, () -> false);
+      return new Identification(
+          new Engines.Enrolment(engines.newEngine(none), new Login(endpoint, none)),
+          null,
+          () -> false);
     }
   }
 
@@ -69,7 +71,7 @@ public final class Identification {
     boolean switched =
         !autoCommit
             && before == TransactionStatus.IDLE
-            && dialect.family() == Syntax.Family.POSTGRESQL
+            && dialect.traits().contains(Trait.ANY_QUERY_BEGINS_TRANSACTION)
             && tryAutoCommit(raw);
     if (timeout == 0) {
       Sql.limitSilence(raw, TIMEOUT_MILLIS);
@@ -97,15 +99,15 @@ public final class Identification {
   private static Identification ask(
       Connection raw, Dialect dialect, Endpoint endpoint, Engines engines) throws SQLException {
     SessionState state = dialect.session(raw, Collections.emptyList());
-    BooleanSupplier sameSocket = dialect.sameSocket(raw);
-    Login login = engines.rejoin(endpoint, state.identity);
+    BooleanSupplier sameSocket = dialect.control().sameSocket(raw);
+    Engines.Enrolment login = engines.rejoin(endpoint, state.identity);
     if (login == null) {
       ConnectionProfile facts = ConnectionProfile.read(dialect, raw, endpoint.url, state);
       Map<String, String> schemas = new HashMap<>();
       for (GuardSettings wanted : endpoint.settings.guards()) {
         GuardTarget subject = new GuardTarget(wanted, facts.syntax());
-        if (Logins.joinsRoster(facts, subject)) {
-          schemas.put(subject.toString(), subject.schemaIn(raw, facts));
+        if (Guards.joinsRoster(facts, subject)) {
+          schemas.put(subject.toString(), facts.schemaOf(subject, raw));
         }
       }
       login =

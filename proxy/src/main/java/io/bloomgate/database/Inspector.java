@@ -13,6 +13,7 @@ import io.bloomgate.guard.Generation;
 import io.bloomgate.guard.Guard;
 import io.bloomgate.guard.GuardTarget;
 import io.bloomgate.guard.Status;
+import io.bloomgate.route.CurrentSchema;
 import io.bloomgate.route.GuardedSchema;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -27,18 +28,31 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a database's catalog into the engine's {@link GuardedSchema}. */
+/** Reads a database's catalog into its {@link CurrentSchema}. */
 public final class Inspector {
   private static final int FIRST_WAIT_SECONDS = 2;
 
-  private final Engine engine;
+  private final CurrentSchema current;
+  private final Logins logins;
+  private final OwnConnections own;
+  private final Seats seats;
+  private final SharedResources shared;
   private final ReentrantLock inspecting = new ReentrantLock();
   private final AtomicBoolean requested = new AtomicBoolean();
   private final AtomicBoolean hurried = new AtomicBoolean();
   private volatile CountDownLatch first = new CountDownLatch(0);
 
-  public Inspector(Engine engine) {
-    this.engine = engine;
+  public Inspector(
+      CurrentSchema current,
+      Logins logins,
+      OwnConnections own,
+      Seats seats,
+      SharedResources shared) {
+    this.current = current;
+    this.logins = logins;
+    this.own = own;
+    this.seats = seats;
+    this.shared = shared;
   }
 
   /** Inspects at once, as when a new login may see other tables and bring other guards. */
@@ -47,7 +61,7 @@ public final class Inspector {
       first = new CountDownLatch(1);
     }
     if (hurried.compareAndSet(false, true)) {
-      engine.engines.background().later(0, this::inspectQuietly);
+      shared.background().later(0, this::inspectQuietly);
     }
   }
 
@@ -67,8 +81,7 @@ public final class Inspector {
   public void complete() {
     if (isNeeded() && requested.compareAndSet(false, true)) {
       // Migrations come as bursts of DDL, of which only the last is worth an inspection.
-      engine
-          .engines
+      shared
           .background()
           .later(
               SECONDS.toNanos(1) / 10,
@@ -81,8 +94,21 @@ public final class Inspector {
     }
   }
 
+  /** Asks about refused logins again, since a standby gets promoted and a quota raised. */
+  void recheckRefusedLogins() {
+    for (Login login : logins.all()) {
+      try {
+        if (login.takeRecheck() && own.run(login, opened -> login.refusal() == null)) {
+          hurry();
+        }
+      } catch (SQLException e) {
+        // The refusal stands.
+      }
+    }
+  }
+
   private boolean isNeeded() {
-    GuardedSchema schema = engine.schema();
+    GuardedSchema schema = current.get();
     return !schema.isComplete() && schema.guards.stream().anyMatch(Guard::isSupported);
   }
 
@@ -110,11 +136,11 @@ public final class Inspector {
   public @Nullable GuardedSchema inspect() throws SQLException {
     inspecting.lock();
     try {
-      long redefinitions = engine.redefinitions();
-      if (engine.isBeingRedefined() || !engine.mayConnect()) {
+      long redefinitions = current.redefinitions();
+      if (current.isBeingRedefined() || !own.mayConnect()) {
         return null;
       }
-      Findings findings = new Findings(engine.schema().guards, engine.logins.all());
+      Findings findings = new Findings(current.get().guards, logins.all());
       findings.gather();
       return findings.apply(redefinitions);
     } finally {
@@ -141,7 +167,7 @@ public final class Inspector {
       SQLException failure = null;
       for (Login login : logins) {
         try {
-          catalogs.add(engine.own.run(login, own -> read(login, own.jdbc, own.dialect)));
+          catalogs.add(own.run(login, opened -> read(login, opened.jdbc, opened.dialect)));
         } catch (SQLException e) {
           failure = e;
         }
@@ -170,8 +196,8 @@ public final class Inspector {
       for (Guard guard : guards) {
         // The instance is kept, so that a rebuild leaves the filter in use fit for new routes.
         Column column = columns.get(guard);
-        Generation current = guard.current();
-        Column before = current != null ? current.column : engine.schema().columns.get(guard);
+        Generation filter = guard.current();
+        Column before = filter != null ? filter.column : current.get().columns.get(guard);
         before = before != null ? before : guard.columnBeingBuilt();
         if (before != null && before.equals(column)) {
           columns.put(guard, before);
@@ -179,7 +205,7 @@ public final class Inspector {
           guard.invalidate("the definition of " + guard.subject + " has changed");
         }
       }
-      GuardedSchema schema = engine.inspected(redefinitions, columns, catalogs, harmless);
+      GuardedSchema schema = current.inspected(redefinitions, columns, catalogs, harmless);
       if (schema != null) {
         columns.forEach(this::report);
       }
@@ -190,7 +216,7 @@ public final class Inspector {
       if (column == null) {
         guard.fail(obstacles.getOrDefault(guard, Status.missing(guard.subject)));
       } else {
-        engine.logins.seat(guard, column.schema);
+        seats.move(guard, column.schema);
         guard.accepted();
       }
     }
@@ -219,7 +245,7 @@ public final class Inspector {
       return column;
     }
     // A pool may set the schema only after it has connected.
-    String schema = subject.schemaIn(own, facts);
+    String schema = facts.schemaOf(subject, own);
     return state.path.contains(schema)
         ? null
         : dialect.column(own, catalog, state.path, schema, subject.table, subject.column);

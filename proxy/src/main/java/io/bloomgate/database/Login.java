@@ -30,7 +30,7 @@ public final class Login {
           + " session mode";
 
   public final Endpoint endpoint;
-  public final Engine engine;
+
   public final Settings settings;
   public final AtomicInteger sessions = new AtomicInteger();
   public final LoginPace pace = new LoginPace(System::nanoTime);
@@ -46,9 +46,9 @@ public final class Login {
   private volatile Guard[] guards = {};
   private volatile boolean retired;
 
-  public Login(Endpoint endpoint, Engine engine, ConnectionProfile facts) {
+  public Login(Endpoint endpoint, ConnectionProfile facts) {
     this.endpoint = endpoint;
-    this.engine = engine;
+
     this.settings = endpoint.settings;
     this.facts = facts;
     judge();
@@ -63,18 +63,16 @@ public final class Login {
     return refusal;
   }
 
-  /** Takes in what a connection of ours has just seen. */
-  public void learn(ConnectionProfile now) {
-    boolean wasStandby = facts.isStandby();
+  /** Takes in what a connection of ours has just seen. Returns whether the refusal has changed. */
+  public boolean learn(ConnectionProfile now) {
     facts = now;
     factsReadAt = System.nanoTime();
-    if (now.isStandby() && !wasStandby) {
-      judge();
-      // Rows now arrive by replication, and no filter would hear of them.
-      engine.schema().guards.forEach(guard -> guard.invalidate(String.valueOf(now.refusal())));
-    } else if (judge()) {
-      engine.retryBuilds();
-    }
+    return judge();
+  }
+
+  /** Whether its URL led to this server the last time. */
+  public boolean isLatest() {
+    return facts.identity.equals(endpoint.latestServer);
   }
 
   /** Whether a proxy in between is still to be looked for. */
@@ -82,11 +80,10 @@ public final class Login {
     return !Boolean.FALSE.equals(movesSessions);
   }
 
-  public void movesSessions(boolean found) {
+  /** Returns whether the refusal has changed. */
+  public boolean movesSessions(boolean found) {
     movesSessions = found;
-    if (judge()) {
-      engine.retryBuilds();
-    }
+    return judge();
   }
 
   /** Returns whether the refusal has changed. */
@@ -189,6 +186,9 @@ public final class Login {
 
   public void retire() {
     retired = true;
+    if (isLatest()) {
+      endpoint.retired = true;
+    }
     guards = new Guard[0];
   }
 

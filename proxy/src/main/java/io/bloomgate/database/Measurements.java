@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.bloomgate.config.Mode;
 import io.bloomgate.config.Settings;
 import io.bloomgate.dialect.SessionState;
+import io.bloomgate.dialect.Trait;
 import io.bloomgate.guard.Generation;
 import io.bloomgate.guard.Guard;
 import io.bloomgate.guard.KeySet;
@@ -13,35 +14,48 @@ import io.bloomgate.metrics.GuardSample;
 import io.bloomgate.metrics.Lane;
 import io.bloomgate.metrics.Recorder;
 import io.bloomgate.metrics.Series;
+import io.bloomgate.route.CurrentSchema;
 import io.bloomgate.route.GuardedLookup;
 import io.bloomgate.route.KeyWrite;
 import io.bloomgate.route.Parameters;
-import io.bloomgate.route.ParsedStatement;
 import io.bloomgate.route.Route;
+import io.bloomgate.route.SqlText;
 import io.bloomgate.sql.Identifier;
 import io.bloomgate.sql.Match;
-import io.bloomgate.sql.Syntax;
 import java.nio.file.Path;
 import java.util.Locale;
+import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** Feeds the recording, if {@code record.dir} asks for one, with what happens on one database. */
 public final class Measurements {
-  private final Engine engine;
+  private final String label;
+  private final CurrentSchema schema;
+  private final SharedResources shared;
   private final TableSizes sizes;
+
+  /**
+   * The guards that have an MBean. After a failover two have one name, and only one is recorded.
+   */
+  private final Set<Guard> shown = ConcurrentHashMap.newKeySet();
+
   private volatile @Nullable Recorder recorder;
 
-  public Measurements(Engine engine) {
-    this.engine = engine;
-    sizes = new TableSizes(engine);
+  public Measurements(
+      String label, CurrentSchema schema, OwnConnections own, SharedResources shared) {
+    this.label = label;
+    this.schema = schema;
+    this.shared = shared;
+    sizes = new TableSizes(own);
   }
 
   public void start(Settings settings) {
     Path directory = settings.recordDir();
     if (directory != null && recorder == null) {
-      recorder = engine.engines.recorder(directory);
-      engine.schema().guards.forEach(this::watch);
+      recorder = shared.recorder(directory);
+      shown.forEach(this::watch);
     }
   }
 
@@ -50,10 +64,15 @@ public final class Measurements {
     sizes.clear();
   }
 
+  void unwatch(Guard guard) {
+    shown.remove(guard);
+  }
+
   public void watch(Guard guard) {
+    shown.add(guard);
     Recorder open = recorder;
-    if (open != null && engine.beans.shows(guard)) {
-      open.watch(engine.label(guard), guard.settings.name(), () -> sample(guard));
+    if (open != null) {
+      open.watch(guard.database, guard.settings.name(), () -> sample(guard));
       stateChanged(guard, guard.status());
     }
   }
@@ -73,10 +92,9 @@ public final class Measurements {
 
   public void stateChanged(Guard guard, Status status) {
     Recorder open = recorder;
-    // After a failover two guards have one name, and the recording follows the MBean.
-    if (open != null && engine.beans.shows(guard)) {
-      open.stateChanged(
-          engine.label(guard), guard.settings.name(), status.state.name(), status.reason);
+
+    if (open != null && shown.contains(guard)) {
+      open.stateChanged(guard.database, guard.settings.name(), status.state.name(), status.reason);
     }
   }
 
@@ -91,8 +109,7 @@ public final class Measurements {
   }
 
   /** Where the latencies of a lookup or a write go, or null if nothing is recorded. */
-  public @Nullable Series seriesOf(
-      Login login, Route route, ParsedStatement sql, Parameters bound) {
+  public @Nullable Series seriesOf(Login login, Route route, SqlText sql, Parameters bound) {
     Recorder open = recorder;
     if (open == null) {
       return null;
@@ -108,13 +125,12 @@ public final class Measurements {
     return series;
   }
 
-  private Series ofLookup(
-      Recorder open, Login login, Route route, ParsedStatement sql, Parameters bound) {
+  private Series ofLookup(Recorder open, Login login, Route route, SqlText sql, Parameters bound) {
     for (GuardedLookup lookup : route.lookups) {
       Guard guard = lookup.guard;
       if (login.uses(guard)) {
         return open.series(
-            engine.label(guard), sql.shape.masked, columnOf(lookup.match), guard.settings.name());
+            guard.database, sql.shape.masked, columnOf(lookup.match), guard.settings.name());
       }
     }
     Match match = likeliestKey(sql, bound);
@@ -126,11 +142,11 @@ public final class Measurements {
     return open.series(database, sql.shape.masked, columnOf(match), null);
   }
 
-  private Series ofWrite(Recorder open, Login login, Route route, ParsedStatement sql) {
+  private Series ofWrite(Recorder open, Login login, Route route, SqlText sql) {
     for (KeyWrite write : route.keyWrites) {
       Guard guard = write.guard;
       if (login.uses(guard)) {
-        return open.series(engine.label(guard), sql.shape.masked, null, guard.settings.name());
+        return open.series(guard.database, sql.shape.masked, null, guard.settings.name());
       }
     }
     return open.series(databaseOf(login, null), sql.shape.masked, null, null);
@@ -140,7 +156,7 @@ public final class Measurements {
    * Of {@code tenant_id = ? AND email = ?}, advice should name the email: a filter of tenants would
    * never say "absent". The longest value is taken for the most selective.
    */
-  private static @Nullable Match likeliestKey(ParsedStatement sql, Parameters bound) {
+  private static @Nullable Match likeliestKey(SqlText sql, Parameters bound) {
     Match likeliest = null;
     int longest = -1;
     for (Match match : requireNonNull(sql.shape.plan.lookup).matches) {
@@ -172,15 +188,15 @@ public final class Measurements {
   private String databaseOf(Login login, @Nullable Identifier schema) {
     SessionState state = login.facts().state;
     if (state == null
-        || login.facts().syntax().family != Syntax.Family.MYSQL
+        || !login.facts().traits().contains(Trait.SCHEMAS_ARE_DATABASES)
         || (schema == null && state.path.isEmpty())) {
-      return engine.label();
+      return label;
     }
-    return engine.label() + "/" + (schema != null ? schema.text : state.path.get(0));
+    return label + "/" + (schema != null ? schema.text : state.path.get(0));
   }
 
   public Lane laneOfWrites() {
-    for (Guard guard : engine.schema().guards) {
+    for (Guard guard : schema.guards()) {
       if (guard.mode() != Mode.OFF) {
         return Lane.GUARDED;
       }

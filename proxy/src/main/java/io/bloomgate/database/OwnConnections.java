@@ -11,7 +11,7 @@ import io.bloomgate.dialect.OwnConnectionException;
 import io.bloomgate.dialect.Server;
 import io.bloomgate.dialect.SessionState;
 import io.bloomgate.dialect.Sql;
-import io.bloomgate.metrics.Log;
+import io.bloomgate.runtime.Log;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -22,15 +22,28 @@ import java.util.Map;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.Lock;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Bloomgate's own connections to one server. They are guests there: each proves that it has reached
  * that server, waits only so long, and gives way to the application.
  */
 public final class OwnConnections implements Connector {
-  public interface Work<T> {
-    T run(OwnConnection own) throws SQLException;
+  /** Hears what these connections find out about the server. */
+  interface Listener {
+    /** The login's URL leads to this server, and it may be answered on. */
+    void reached(Login login);
+
+    /** Rows may now arrive unseen, for this reason. */
+    void invalidate(String reason);
+
+    /** A login's refusal has come or gone. */
+    void refusalChanged();
   }
+
+  public static final String MOVED =
+      "the URL now leads to another server, or the server has restarted; answers resume on the"
+          + " application's new connections";
 
   /** The longest silence on a connection, until a slow query has run into it. */
   private static final int SILENCE_MILLIS = 15_000;
@@ -44,8 +57,12 @@ public final class OwnConnections implements Connector {
 
   private static final String NO_ROOM = Failure.TOO_MANY_CONNECTIONS.explanation;
 
-  private final Engine engine;
-  private final Map<Connection, OwnConnection> open =
+  private final ConnectionProfile server;
+  private final Logins logins;
+  private final DatabaseLifetime lifetime;
+  private final SharedResources shared;
+  private final Listener listener;
+  private final Map<Connection, Tracked> open =
       Collections.synchronizedMap(new IdentityHashMap<>());
   private final AtomicInteger loggingIn = new AtomicInteger();
   private volatile long lastClosed = System.nanoTime() - MINUTES.toNanos(1);
@@ -53,22 +70,35 @@ public final class OwnConnections implements Connector {
   /** How many inspections or scans in a row have run into the limit on silence. */
   private final AtomicInteger timeouts = new AtomicInteger();
 
-  public OwnConnections(Engine engine) {
-    this.engine = engine;
+  public OwnConnections(
+      ConnectionProfile server,
+      Logins logins,
+      DatabaseLifetime lifetime,
+      SharedResources shared,
+      Listener listener) {
+    this.server = server;
+    this.logins = logins;
+    this.lifetime = lifetime;
+    this.shared = shared;
+    this.listener = listener;
+  }
+
+  boolean mayConnect() {
+    return lifetime.mayConnect();
   }
 
   /** Runs the work on a new connection. */
-  public <T> T run(Login login, Work<T> work) throws SQLException {
-    Lock lock = engine.ownUse();
+  public <T> T run(Login login, OwnConnection.Work<T> work) throws SQLException {
+    Lock lock = lifetime.ownUse();
     lock.lock();
     try {
-      OwnConnection own = open(login, Collections.emptyMap(), false);
+      Tracked own = open(login, Collections.emptyMap(), false);
       try {
         T result = work.run(own);
         own.checkSameSocket();
         return result;
       } catch (SQLException e) {
-        if (own.dialect.classify(e) == Failure.SILENCE) {
+        if (own.dialect.control().classify(e) == Failure.SILENCE) {
           timeouts.incrementAndGet();
         }
         throw e;
@@ -93,7 +123,7 @@ public final class OwnConnections implements Connector {
   @Override
   public Connection open(Map<String, String> changes) throws SQLException {
     SQLException first = null;
-    for (Login login : engine.logins.latestFirst()) {
+    for (Login login : logins.latestFirst()) {
       try {
         return open(login, changes, true).jdbc;
       } catch (SQLException e) {
@@ -103,9 +133,9 @@ public final class OwnConnections implements Connector {
     throw first != null ? first : new OwnConnectionException("Bloomgate has been shut down");
   }
 
-  private OwnConnection open(Login login, Map<String, String> changes, boolean lasting)
+  private Tracked open(Login login, Map<String, String> changes, boolean lasting)
       throws SQLException {
-    if (!engine.mayConnect() || login.isRetired() || login.isUndeployed()) {
+    if (!lifetime.mayConnect() || login.isRetired() || login.isUndeployed()) {
       throw new OwnConnectionException("the application has closed the database");
     }
     login.pace.takeTurn();
@@ -115,11 +145,11 @@ public final class OwnConnections implements Connector {
     try {
       jdbc = logIn(login, changes, dialect);
       // A dialect remembers what its account was denied, and feed.user is another account.
-      OwnConnection own =
-          new OwnConnection(
+      Tracked own =
+          new Tracked(
               jdbc,
               login,
-              changes.isEmpty() ? dialect : requireNonNull(Dialect.of(jdbc)),
+              changes.isEmpty() ? dialect : requireNonNull(shared.dialects.dialectOf(jdbc)),
               lasting,
               changes.isEmpty());
       open.put(jdbc, own);
@@ -131,7 +161,7 @@ public final class OwnConnections implements Connector {
         close(jdbc);
       }
       if (e instanceof SQLException
-          && dialect.classify((SQLException) e) == Failure.TOO_MANY_CONNECTIONS) {
+          && dialect.control().classify((SQLException) e) == Failure.TOO_MANY_CONNECTIONS) {
         login.pace.pause((SQLException) e);
       }
       throw e;
@@ -142,8 +172,7 @@ public final class OwnConnections implements Connector {
 
   private Connection logIn(Login login, Map<String, String> changes, Dialect dialect)
       throws SQLException {
-    Executor thread =
-        login.facts().isInProcess() ? Runnable::run : engine.engines.background()::now;
+    Executor thread = login.facts().isInProcess() ? Runnable::run : shared.background()::now;
     Connection jdbc = login.endpoint.credentials.logIn(changes, dialect, thread);
     try {
       // The second timeout in a row doubles the limit, so that a huge catalog is read in the end.
@@ -158,18 +187,22 @@ public final class OwnConnections implements Connector {
   }
 
   /** Decides whether a new connection may be used. Sets nothing on it before that is known. */
-  private void admit(OwnConnection own, Map<String, String> changes) throws SQLException {
+  private void admit(Tracked own, Map<String, String> changes) throws SQLException {
     Login login = own.login;
     SessionState state = own.dialect.session(own.jdbc, Collections.emptyList());
-    if (!state.identity.equals(engine.identity)) {
+    if (!state.identity.equals(server.identity)) {
       throw login.pace.pause(elsewhere(login));
     }
-    if (login.mayMoveSessions()) {
-      login.movesSessions(
-          own.dialect.movesBetweenSessions(own.jdbc, () -> logIn(login, changes, own.dialect)));
+    if (login.mayMoveSessions()
+        && login.movesSessions(
+            own.dialect
+                .control()
+                .movesBetweenSessions(own.jdbc, () -> logIn(login, changes, own.dialect)))) {
+      listener.refusalChanged();
     }
     if (own.likeTheApplications) {
-      login.learn(
+      learn(
+          login,
           ConnectionProfile.read(own.dialect, own.jdbc, login.endpoint.url, state)
               .ofOwn(own.jdbc, login.facts()));
     }
@@ -179,29 +212,40 @@ public final class OwnConnections implements Connector {
     }
     checkPlace(own);
     if (login.endpoint.varies) {
-      own.restore = own.dialect.savedSettings(own.jdbc);
+      own.restore = own.dialect.control().savedSettings(own.jdbc);
     }
     if (own.lasting) {
       long seconds = Math.max(LEAST_IDLE_SECONDS, login.settings.lease().toMillis() / 1000);
-      own.dialect.limitIdleTime(own.jdbc, (int) Math.min(seconds, 86_400));
+      own.dialect.control().limitIdleTime(own.jdbc, (int) Math.min(seconds, 86_400));
     }
     if (login.refusal() == null) {
-      engine.engines.reached(login);
+      listener.reached(login);
+    }
+  }
+
+  private void learn(Login login, ConnectionProfile now) {
+    boolean wasStandby = login.facts().isStandby();
+    boolean changed = login.learn(now);
+    if (now.isStandby() && !wasStandby) {
+      // Rows now arrive by replication, and no filter would hear of them.
+      listener.invalidate(String.valueOf(now.refusal()));
+    } else if (changed) {
+      listener.refusalChanged();
     }
   }
 
   private static OwnConnectionException elsewhere(Login login) {
     return new OwnConnectionException(
-        login.endpoint.varies && login.endpoint.current == login
+        login.endpoint.varies && login.isLatest()
             ? "the data source routes Bloomgate to another database; wrap each of its targets, or"
                 + " after a failover let the application connect again"
-            : Engine.MOVED,
+            : MOVED,
         true);
   }
 
   /** Throws if the connection takes a place that the application may need, or follows a standby. */
-  private void checkPlace(OwnConnection own) throws SQLException {
-    long spare = own.dialect.spareConnections(own.jdbc);
+  private void checkPlace(Tracked own) throws SQLException {
+    long spare = own.dialect.control().spareConnections(own.jdbc);
     // A scan may take the last connection, and gives it up when asked. What stays leaves one free.
     long passing = all().stream().filter(other -> !other.lasting).count();
     if (own.lasting ? spare + passing < 1 : spare < 0) {
@@ -217,7 +261,7 @@ public final class OwnConnections implements Connector {
 
   @Override
   public void verify(Connection jdbc) throws SQLException {
-    OwnConnection own = open.get(jdbc);
+    Tracked own = open.get(jdbc);
     if (own == null) {
       throw new OwnConnectionException(NO_ROOM);
     }
@@ -225,7 +269,7 @@ public final class OwnConnections implements Connector {
       own.reviewedAt = System.nanoTime();
       // A server can be promoted, or become a replica, without dropping a connection.
       if (own.likeTheApplications) {
-        own.login.learn(own.login.facts().with(own.dialect.server(jdbc, own.login.endpoint.url)));
+        learn(own.login, own.login.facts().with(own.dialect.server(jdbc, own.login.endpoint.url)));
       }
       checkPlace(own);
     }
@@ -234,7 +278,7 @@ public final class OwnConnections implements Connector {
 
   @Override
   public void close(Connection jdbc) {
-    OwnConnection own = open.remove(jdbc);
+    Tracked own = open.remove(jdbc);
     lastClosed = System.nanoTime();
     if (own != null) {
       own.close();
@@ -245,7 +289,7 @@ public final class OwnConnections implements Connector {
 
   @Override
   public void disconnect(Connection jdbc) {
-    OwnConnection own = open.remove(jdbc);
+    Tracked own = open.remove(jdbc);
     lastClosed = System.nanoTime();
     if (own != null) {
       own.disconnect.run();
@@ -254,35 +298,37 @@ public final class OwnConnections implements Connector {
 
   /** Cuts every connection, without waiting for the network. */
   public void disconnectAll() {
-    for (OwnConnection own : all()) {
-      engine.engines.background().now(() -> disconnect(own.jdbc));
+    for (Tracked own : all()) {
+      shared.background().now(() -> disconnect(own.jdbc));
     }
   }
 
-  private List<OwnConnection> all() {
+  private List<Tracked> all() {
     synchronized (open) {
       return new ArrayList<>(open.values());
     }
   }
 
-  /** See {@link Endpoint#giveWay}. */
+  /**
+   * Closes these connections if they may be why the application's was refused. Returns whether it
+   * did.
+   */
   public boolean giveWay(SQLException refusal) {
-    Dialect dialect = engine.dialect;
+    Dialect dialect = server.dialect;
     // The server goes on counting a connection for a moment after it was closed.
     boolean inTheWay =
         !open.isEmpty()
             || loggingIn.get() > 0
             || System.nanoTime() - lastClosed < SECONDS.toNanos(1);
-    if (dialect == null || !inTheWay || dialect.classify(refusal) != Failure.TOO_MANY_CONNECTIONS) {
+    if (dialect == null
+        || !inTheWay
+        || dialect.control().classify(refusal) != Failure.TOO_MANY_CONNECTIONS) {
       return false;
     }
-    engine
-        .logins
-        .all()
-        .forEach(login -> login.pace.pauseFor(5, new OwnConnectionException(NO_ROOM)));
+    logins.all().forEach(login -> login.pace.pauseFor(5, new OwnConnectionException(NO_ROOM)));
     if (all().stream().anyMatch(own -> own.lasting)) {
       // Answers stop before the roster's lock goes, or a peer could start to write unnoticed.
-      engine.schema().guards.forEach(guard -> guard.invalidate(NO_ROOM));
+      listener.invalidate(NO_ROOM);
     }
     disconnectAll();
     return true;
@@ -290,19 +336,66 @@ public final class OwnConnections implements Connector {
 
   @Override
   public String explain(Throwable failure) {
-    Dialect dialect = engine.dialect;
+    Dialect dialect = server.dialect;
     if (failure instanceof OwnConnectionException) {
       return String.valueOf(failure.getMessage());
     }
     return dialect != null && failure instanceof SQLException
-        ? dialect.classify((SQLException) failure).explanation + " (" + Log.describe(failure) + ")"
+        ? dialect.control().classify((SQLException) failure).explanation
+            + " ("
+            + Log.describe(failure)
+            + ")"
         : "it failed with " + Log.describe(failure) + ", and is tried again";
   }
 
   @Override
   public boolean isDenial(SQLException failure) {
-    Dialect dialect = engine.dialect;
-    Failure kind = dialect == null ? Failure.OTHER : dialect.classify(failure);
+    Dialect dialect = server.dialect;
+    Failure kind = dialect == null ? Failure.OTHER : dialect.control().classify(failure);
     return kind == Failure.PASSWORD || kind == Failure.DENIED;
+  }
+
+  /** An open connection, with what it takes to review and close it. */
+  private static final class Tracked extends OwnConnection {
+    final Login login;
+
+    /** Whether a roster or a feed keeps it; otherwise it ends with one inspection or scan. */
+    final boolean lasting;
+
+    /**
+     * Whether it has the application's account and database, so that it shows what the login sees.
+     */
+    final boolean likeTheApplications;
+
+    final Runnable disconnect;
+
+    /** Puts back the session's settings. The application's data source may be a pool after all. */
+    @Nullable String restore;
+
+    long reviewedAt = System.nanoTime();
+
+    Tracked(
+        Connection jdbc,
+        Login login,
+        Dialect dialect,
+        boolean lasting,
+        boolean likeTheApplications) {
+      super(jdbc, dialect);
+      this.login = login;
+      this.lasting = lasting;
+      this.likeTheApplications = likeTheApplications;
+      disconnect = dialect.control().disconnector(jdbc);
+    }
+
+    void close() {
+      try {
+        if (restore != null && !jdbc.isClosed()) {
+          Sql.execute(jdbc, restore);
+        }
+      } catch (SQLException | RuntimeException e) {
+        // The session is broken, and its settings have gone with it.
+      }
+      closeQuietly(jdbc);
+    }
   }
 }

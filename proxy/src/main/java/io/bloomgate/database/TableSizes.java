@@ -7,7 +7,6 @@ import io.bloomgate.catalog.Catalog;
 import io.bloomgate.catalog.Column;
 import io.bloomgate.catalog.Refusal;
 import io.bloomgate.dialect.Dialect;
-import io.bloomgate.dialect.SessionState;
 import io.bloomgate.metrics.Recorder;
 import io.bloomgate.sql.Match;
 import java.sql.Connection;
@@ -42,11 +41,11 @@ public final class TableSizes {
     }
   }
 
-  private final Engine engine;
+  private final OwnConnections connections;
   private final Map<List<String>, Wanted> wanted = new ConcurrentHashMap<>();
 
-  public TableSizes(Engine engine) {
-    this.engine = engine;
+  public TableSizes(OwnConnections connections) {
+    this.connections = connections;
   }
 
   public void want(String database, String column, Login login, Match match) {
@@ -72,7 +71,7 @@ public final class TableSizes {
                 table.due = now + Math.min(3 * (now - table.since), LONGEST_PAUSE);
               }
               try {
-                engine.own.run(login, own -> size(tables, own.jdbc, own.dialect, recorder));
+                connections.run(login, own -> size(tables, own.jdbc, own.dialect, recorder));
               } catch (SQLException e) {
                 // Advice says when a size is unknown.
               }
@@ -83,8 +82,7 @@ public final class TableSizes {
       List<Wanted> tables, Connection own, Dialect dialect, Recorder recorder) throws SQLException {
     Catalog catalog = dialect.inspect(own, Collections.emptySet(), true);
     for (Wanted table : tables) {
-      SessionState state = table.login.facts().state;
-      List<String> path = state == null ? Collections.emptyList() : state.path;
+      List<String> path = table.login.facts().path();
       Match match = table.match;
       String schema = match.table.schema == null ? null : match.table.schema.text;
       try {

@@ -40,12 +40,17 @@ public final class UnconfirmedTransactions {
     }
   }
 
-  private final Engine engine;
+  private final Logins logins;
+  private final OwnConnections connections;
+  private final SharedResources shared;
   private final Queue<Doubt> open = new ConcurrentLinkedQueue<>();
   private final AtomicBoolean scheduled = new AtomicBoolean();
 
-  public UnconfirmedTransactions(Engine engine) {
-    this.engine = engine;
+  public UnconfirmedTransactions(
+      Logins logins, OwnConnections connections, SharedResources shared) {
+    this.logins = logins;
+    this.connections = connections;
+    this.shared = shared;
   }
 
   /**
@@ -63,22 +68,22 @@ public final class UnconfirmedTransactions {
 
   private void schedule(long delay) {
     if (!open.isEmpty() && scheduled.compareAndSet(false, true)) {
-      engine.engines.background().later(delay, () -> resolve(delay));
+      shared.background().later(delay, () -> resolve(delay));
     }
   }
 
   /** Releases the writes of every transaction that is certainly over. */
   private void resolve(long lastDelay) {
     try {
-      List<Login> logins = engine.logins.latestFirst();
+      List<Login> usable = logins.latestFirst();
       for (Doubt doubt : open) {
-        boolean askable = doubt.backendId >= 0 && !logins.isEmpty();
+        boolean askable = doubt.backendId >= 0 && !usable.isEmpty();
         if (System.nanoTime() - doubt.since > (askable ? PATIENCE : GRACE)) {
           release(doubt);
         }
       }
-      if (!logins.isEmpty() && open.stream().anyMatch(doubt -> doubt.backendId >= 0)) {
-        engine.own.run(logins.get(0), this::releaseEnded);
+      if (!usable.isEmpty() && open.stream().anyMatch(doubt -> doubt.backendId >= 0)) {
+        connections.run(usable.get(0), this::releaseEnded);
       }
     } catch (SQLException e) {
       // The server cannot be asked just now.

@@ -9,11 +9,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The writes of XA branches, which any connection may commit long after theirs has moved on. */
 public final class XaBranches {
-  private final Engines engines;
+  private final BlindSpots blindSpots;
   private final Map<String, List<PendingWrites>> open = new HashMap<>();
 
-  public XaBranches(Engines engines) {
-    this.engines = engines;
+  public XaBranches(BlindSpots blindSpots) {
+    this.blindSpots = blindSpots;
   }
 
   public synchronized void hold(String xid, @Nullable PendingWrites writes) {
@@ -35,7 +35,7 @@ public final class XaBranches {
       held = open.containsKey(xid) ? new ArrayList<>(open.get(xid)) : null;
     }
     if (held == null) {
-      return engines.addBlindSpot("an XA transaction from an earlier run was committed");
+      return blindSpots.add("an XA transaction from an earlier run was committed");
     }
     held.forEach(PendingWrites::admitCommit);
     return () -> {};

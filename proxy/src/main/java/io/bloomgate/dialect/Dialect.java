@@ -4,20 +4,12 @@ import io.bloomgate.catalog.Catalog;
 import io.bloomgate.catalog.Column;
 import io.bloomgate.catalog.Refusal;
 import io.bloomgate.sql.Syntax;
-import io.bloomgate.vendor.h2.H2Dialect;
-import io.bloomgate.vendor.mysql.MySqlDialect;
-import io.bloomgate.vendor.mysql.MySqlScan;
-import io.bloomgate.vendor.mysql.MySqlVersion;
-import io.bloomgate.vendor.postgres.PostgresDialect;
 import java.sql.Connection;
-import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,70 +20,27 @@ import org.jspecify.annotations.Nullable;
  * method says so.
  */
 public interface Dialect {
-  /** Returns the dialect of this connection's server, or null if there is none. */
-  static @Nullable Dialect of(Connection c) throws SQLException {
-    DatabaseMetaData about = c.getMetaData();
-    switch (String.valueOf(about.getDatabaseProductName())) {
-      case "H2":
-        return new H2Dialect(about);
-      case "PostgreSQL":
-        return new PostgresDialect();
-      case "MySQL":
-      case "MariaDB":
-        return MySqlScan.knows(about) ? new MySqlDialect(new MySqlVersion(about)) : null;
-      default:
-        return null;
-    }
+  /** Tells which dialect a connection speaks. */
+  @FunctionalInterface
+  interface Finder {
+    /** Returns null for a database that can only be measured. */
+    @Nullable Dialect dialectOf(Connection c) throws SQLException;
   }
 
   Syntax.Family family();
 
+  Set<Trait> traits();
+
+  ConnectionControl control();
+
+  /** The roster's advisory locks for one process; null if the database has none. */
+  @Nullable Locks locks(Duration lease);
+
+  /** Whether this driver lets a result be read after its statement has been executed again. */
+  boolean keepsResultsOpen(Connection raw);
+
   /** Asks the server what it is. */
   Server server(Connection c, String url) throws SQLException;
-
-  /** Asks for the hourly limits of this connection's account. */
-  Quota quota(Connection c) throws SQLException;
-
-  /**
-   * Whether a proxy may run this connection's statements in different sessions, and so on different
-   * servers, without the driver noticing.
-   *
-   * @param another opens a second connection of ours, which this method closes
-   */
-  boolean movesBetweenSessions(Connection own, Opener another) throws SQLException;
-
-  /** Opens a connection. */
-  @FunctionalInterface
-  interface Opener {
-    Connection open() throws SQLException;
-  }
-
-  /**
-   * How many more connections this account could open and still leave a small reserve. Negative if
-   * the reserve is being used. A limit that the account may not read counts as none, and shows only
-   * when a connection is refused.
-   */
-  long spareConnections(Connection own) throws SQLException;
-
-  /** The driver properties that bound its connect and its login, and keep it from reconnecting. */
-  Map<String, String> connectLimits(int seconds);
-
-  /** Has the server end this session, and so free its locks, after so long without a statement. */
-  void limitIdleTime(Connection own, int seconds) throws SQLException;
-
-  /** A statement that puts back the session settings which these methods change, or null. */
-  @Nullable String savedSettings(Connection own) throws SQLException;
-
-  /** A way to cut the connection from any thread, which sends nothing and opens nothing. */
-  Runnable disconnector(Connection own);
-
-  /**
-   * Tells from now on whether the driver still uses the same socket. Some reconnect by themselves,
-   * perhaps to another server. Neither this nor the result sends anything.
-   */
-  BooleanSupplier sameSocket(Connection raw);
-
-  Failure classify(SQLException failure);
 
   /**
    * Asks how this session reads SQL and names. It takes one round trip, and may begin a
@@ -143,13 +92,16 @@ public interface Dialect {
   /** False once that session is known to be gone, or the server has restarted since it began. */
   boolean isAlive(Connection own, long backendId, Duration sinceConnect) throws SQLException;
 
-  /** Whether an {@link #incarnation} is still open, so that connecting would not open it again. */
-  default boolean isOpen(Object incarnation) {
-    return true;
-  }
+  /** The database itself if it runs in this process and the driver shows it; otherwise null. */
+  @Nullable Incarnation incarnation(Connection raw);
 
-  /** An in-process database itself: another object once it was closed or re-created. */
-  default @Nullable Object incarnation(Connection raw) {
-    return null;
+  /**
+   * One life of an in-process database, from its opening to its closing. Does not keep it alive.
+   */
+  interface Incarnation {
+    /** Whether a new connection would find it open, and so would not open it again. */
+    boolean isOpen();
+
+    boolean isSameAs(Incarnation other);
   }
 }

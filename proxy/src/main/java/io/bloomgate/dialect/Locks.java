@@ -2,9 +2,6 @@ package io.bloomgate.dialect;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.bloomgate.sql.Syntax;
-import io.bloomgate.vendor.mysql.MySqlLocks;
-import io.bloomgate.vendor.postgres.PostgresLocks;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -16,7 +13,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The advisory locks by which one process shows others the columns that it may write, and its
@@ -35,18 +31,6 @@ public abstract class Locks {
 
   public Locks(Duration lease) {
     leaseMillis = (int) Math.min(Integer.MAX_VALUE, lease.plusNanos(999_999).toMillis());
-  }
-
-  /** Null for a family that has no advisory locks. */
-  public static @Nullable Locks of(Syntax.Family family, Duration lease) {
-    switch (family) {
-      case POSTGRESQL:
-        return new PostgresLocks(lease);
-      case MYSQL:
-        return new MySqlLocks(lease);
-      default:
-        return null;
-    }
   }
 
   /** Asks for the columns' locks without waiting. Only {@link #look} tells what was granted. */

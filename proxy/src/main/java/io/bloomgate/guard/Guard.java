@@ -1,14 +1,9 @@
 package io.bloomgate.guard;
 
-import io.bloomgate.build.BuildScheduler;
-import io.bloomgate.build.OwnWrites;
 import io.bloomgate.catalog.Column;
 import io.bloomgate.config.GuardSettings;
 import io.bloomgate.config.Mode;
 import io.bloomgate.config.Settings;
-import io.bloomgate.database.Engine;
-import io.bloomgate.database.Login;
-import io.bloomgate.database.Peers;
 import io.bloomgate.filter.MemoryBudget;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
@@ -33,8 +28,36 @@ public final class Guard {
     }
   }
 
-  private static final Peers.Seat UNSEATED =
-      new Peers.Seat() {
+  /**
+   * What a guard asks of the database that it belongs to. Never called under the guard's monitor,
+   * but for {@link #refusalOf}.
+   */
+  public interface Owner {
+    /** A build may have become due or possible. */
+    void buildIfDue(Guard guard);
+
+    /** The filter is correct, but passes so many lookups that a new one is worth a scan. */
+    void renew(Guard guard);
+
+    /** An operator has ordered a rebuild. */
+    void rebuild(Guard guard);
+
+    double buildProgress(Guard guard);
+
+    /** A lookup found a row that the filter lacked, so learned replies may hold such a row too. */
+    void discardAnswers();
+
+    void stateChanged(Guard guard, Status status);
+
+    /** Runs an operator's switch of mode between two intervals of the recording. */
+    void switchMode(Runnable change);
+
+    /** Why none of the guard's connections may be answered, or null. */
+    @Nullable String refusalOf(Guard guard);
+  }
+
+  private static final Trust UNSEATED =
+      new Trust() {
         @Override
         public long term() {
           return 0;
@@ -51,14 +74,18 @@ public final class Guard {
         }
       };
 
-  public final Engine engine;
+  final Owner owner;
+  private final AtomicLong clock;
+
+  /** Names its database in MBeans, logs and recordings. */
+  public final String database;
+
   public final GuardSettings settings;
   public final GuardTarget subject;
   public final MemoryBudget budget;
   public final double auditRate;
 
-  public final BuildScheduler builder = new BuildScheduler(this);
-  public final StateLogger announcer = new StateLogger(this);
+  public final StateLogger announcer;
 
   /** The database that a bare name means on MySQL, where one engine serves the whole server. */
   public final String namespace;
@@ -73,32 +100,79 @@ public final class Guard {
 
   private volatile Filters filters = new Filters(null, null);
   private volatile Mode mode;
-  private volatile Peers.Seat seat = UNSEATED;
-  private volatile Runnable detach = () -> {};
+  private volatile Trust trust = UNSEATED;
+  private volatile WriteListener listener = new WriteListener() {};
+
   private final AtomicLong version = new AtomicLong();
+  private volatile boolean removed;
   private int openOpaque;
   private boolean mismatched;
   private boolean hinted;
   private Status withoutFilter = new Status(Status.State.BUILDING, "the first build has not ended");
 
+  /** What a guard takes from its database and from the first connection that uses it. */
+  public static final class Setup {
+    final String label;
+    final Settings settings;
+    final boolean inProcess;
+    final MemoryBudget budget;
+    final AtomicLong clock;
+
+    /**
+     * @param clock orders the snapshots of transactions against filters
+     */
+    public Setup(
+        String label, Settings settings, boolean inProcess, MemoryBudget budget, AtomicLong clock) {
+      this.label = label;
+      this.settings = settings;
+      this.inProcess = inProcess;
+      this.budget = budget;
+      this.clock = clock;
+    }
+  }
+
+  /**
+   * @param unsupported why it can never answer, or null
+   */
   public Guard(
-      Engine engine, GuardSettings settings, GuardTarget subject, String namespace, Login login) {
-    Settings all = login.settings;
-    this.engine = engine;
+      GuardSettings settings,
+      GuardTarget subject,
+      String namespace,
+      @Nullable String unsupported,
+      Setup setup,
+      Owner owner) {
     this.settings = settings;
     this.subject = subject;
     this.namespace = namespace;
-    budget = engine.engines.budget(all.maxMemory());
-    auditRate = all.auditRate();
-    mode = all.mode();
-    writersUnknown = all.writers() == null && !login.facts().isInProcess();
-    if (login.facts().dialect == null) {
-      unsupported = "only H2, PostgreSQL, MySQL and MariaDB can be guarded; lookups are measured";
-    } else if (!engine.logins.agreesOn(all)) {
-      unsupported = "another connection to this database has another value for writers; set one";
-    } else {
-      unsupported = subject.refusal;
-    }
+    this.unsupported = unsupported;
+    this.owner = owner;
+    database = namespace.isEmpty() ? setup.label : setup.label + "/" + namespace;
+    clock = setup.clock;
+    budget = setup.budget;
+    auditRate = setup.settings.auditRate();
+    mode = setup.settings.mode();
+    writersUnknown = setup.settings.writers() == null && !setup.inProcess;
+    announcer =
+        new StateLogger(
+            "guard " + settings.name() + " on " + database,
+            this::status,
+            status -> owner.stateChanged(this, status));
+  }
+
+  /** A time that is later than every snapshot so far. */
+  public long tick() {
+    return clock.incrementAndGet();
+  }
+
+  /** The application no longer uses it. It stays without a filter, and logs nothing more. */
+  public void remove() {
+    removed = true;
+    announcer.stop();
+    invalidate("Bloomgate was shut down");
+  }
+
+  public boolean isRemoved() {
+    return removed;
   }
 
   public boolean isSupported() {
@@ -144,7 +218,7 @@ public final class Guard {
   }
 
   public boolean trusts(Generation generation) {
-    return isComplete(generation) && seat.isCaughtUp();
+    return isComplete(generation) && trust.isCaughtUp();
   }
 
   public boolean isComplete(Generation generation) {
@@ -153,23 +227,27 @@ public final class Guard {
 
   /** As {@link #isComplete}, for a caller that has just read {@link System#nanoTime}. */
   public boolean isCompleteAt(Generation generation, long now) {
-    return generation.term == (writersUnknown ? 1 : seat.termAt(now))
+    return generation.term == (writersUnknown ? 1 : trust.termAt(now))
         && generation == filters.current;
   }
 
-  public Peers.Seat seat() {
-    return seat;
+  public Trust trust() {
+    return trust;
+  }
+
+  public WriteListener listener() {
+    return listener;
   }
 
   /** Zero while another process may be writing. */
   public long term() {
-    return writersUnknown ? 1 : seat.term();
+    return writersUnknown ? 1 : trust.term();
   }
 
-  public void sit(Peers.Seat newSeat) {
-    detach.run();
-    seat = newSeat;
-    detach = newSeat.attach(new OwnWrites(this));
+  /** Drops the filter, which the writers of the new seat know nothing of. */
+  public <S extends Trust & WriteListener> void sit(S seat) {
+    listener = seat;
+    trust = seat;
     synchronized (this) {
       drop(withoutFilter);
     }
@@ -177,7 +255,7 @@ public final class Guard {
   }
 
   public void add(long[] keys, int count) {
-    if (count == 0 || seat.record(keys, count)) {
+    if (count == 0 || listener.record(keys, count)) {
       return;
     }
     Filters both = filters;
@@ -191,7 +269,7 @@ public final class Guard {
 
   /** An opaque write is about to be sent. Run the result when its transaction has ended. */
   public Runnable suspend(String reason) {
-    Peers.Seat held = seat;
+    WriteListener held = listener;
     if (held.seesEveryWrite()) {
       held.opaqueWriteBegins();
       return held::opaqueWriteEnded;
@@ -274,7 +352,7 @@ public final class Guard {
 
   public void changed() {
     announcer.announce();
-    builder.wake();
+    owner.buildIfDue(this);
   }
 
   public long version() {
@@ -286,11 +364,7 @@ public final class Guard {
   }
 
   public synchronized boolean canBuild() {
-    return unsupported == null
-        && openOpaque == 0
-        && mode != Mode.OFF
-        && term() != 0
-        && engine.mayConnect();
+    return unsupported == null && openOpaque == 0 && mode != Mode.OFF && term() != 0;
   }
 
   /** From here on every write goes to the new filter too. */
@@ -306,7 +380,7 @@ public final class Guard {
     if (filters.next != built || built.term != term()) {
       return false;
     }
-    built.published(engine.tick(), settings.falsePositiveRate(), counts.negatives(), current());
+    built.published(tick(), settings.falsePositiveRate(), counts.negatives(), current());
     counts.rebuilds.inc(isRebuild || counts.builtBefore ? 1 : 0);
     counts.builtBefore = true;
     replace(built, null);
@@ -324,7 +398,7 @@ public final class Guard {
   public void falsePositive(Generation generation, long key) {
     counts.falsePositives.inc();
     if (generation.isWornAfterFalsePositive(key, counts) && generation == current()) {
-      builder.renew();
+      owner.renew(this);
     }
   }
 
@@ -338,16 +412,16 @@ public final class Guard {
     }
     counts.mismatches.inc();
     if (first) {
-      engine.discardAnswers();
+      owner.discardAnswers();
       announcer.mismatch();
     }
   }
 
   public synchronized Status status() {
     Generation generation = filters.current;
-    Peers.Seat held = seat;
+    Trust held = trust;
     String refusal = unsupported != null ? unsupported : held.refusal();
-    refusal = refusal != null ? refusal : engine.logins.refusalOf(this);
+    refusal = refusal != null ? refusal : owner.refusalOf(this);
     if (refusal != null) {
       return Status.refused(refusal);
     }

@@ -4,9 +4,8 @@ import com.codahale.metrics.Gauge;
 import com.codahale.metrics.Metric;
 import com.codahale.metrics.MetricRegistry;
 import io.bloomgate.config.Mode;
-import io.bloomgate.database.Login;
-import io.bloomgate.metrics.Log;
 import io.bloomgate.metrics.Metrics;
+import io.bloomgate.runtime.Log;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,11 +37,11 @@ public final class GuardBean implements GuardMBean {
 
   public static GuardBean register(Guard guard) {
     GuardBean bean = new GuardBean(guard);
-    String database = guard.engine.label(guard);
+    String database = guard.database;
     try {
       // Another copy of Bloomgate in this JVM may have the name already.
       for (int copy = 2; !bean.registerAs(database); copy++) {
-        database = guard.engine.label(guard) + " #" + copy;
+        database = guard.database + " #" + copy;
       }
     } catch (JMException | RuntimeException | LinkageError e) {
       Log.error("the MBean of guard " + guard.settings.name() + " could not be registered", e);
@@ -170,23 +169,22 @@ public final class GuardBean implements GuardMBean {
 
   @Override
   public double getBuildProgress() {
-    return guard.builder.progress();
+    return guard.owner.buildProgress(guard);
   }
 
   @Override
   public double getLagMillis() {
-    return guard.seat().lagMillis();
+    return guard.trust().lagMillis();
   }
 
   @Override
   public void rebuild() {
-    guard.engine.logins.all().forEach(Login::allowAgain);
-    guard.builder.order();
+    guard.owner.rebuild(guard);
   }
 
   @Override
   public void setMode(String mode) {
     Mode chosen = Mode.parse(mode);
-    guard.engine.measurements.betweenIntervals(() -> guard.setMode(chosen));
+    guard.owner.switchMode(() -> guard.setMode(chosen));
   }
 }

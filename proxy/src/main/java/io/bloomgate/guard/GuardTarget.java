@@ -3,8 +3,6 @@ package io.bloomgate.guard;
 import static java.util.Objects.requireNonNull;
 
 import io.bloomgate.config.GuardSettings;
-import io.bloomgate.database.ConnectionProfile;
-import io.bloomgate.route.Shape;
 import io.bloomgate.sql.Lexed;
 import io.bloomgate.sql.Lexer;
 import io.bloomgate.sql.Lookup;
@@ -17,7 +15,6 @@ import java.sql.DatabaseMetaData;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
@@ -77,18 +74,17 @@ public final class GuardTarget {
         .orElse(lookup.matches.get(0));
   }
 
-  public boolean accepts(Shape shape) {
-    return onlyShape == null || onlyShape.equals(shape.canonical);
+  public boolean accepts(String canonicalText) {
+    return onlyShape == null || onlyShape.equals(canonicalText);
   }
 
   /**
    * The schema that holds the table or, failing that, the one in which it would be created. Unlike
    * an inspection this is quick, so a process can join the roster before its first write.
    */
-  public String schemaIn(Connection connection, ConnectionProfile facts) throws SQLException {
-    List<String> path = facts.state == null ? Collections.emptyList() : facts.state.path;
-    boolean mysql = facts.syntax().family == Syntax.Family.MYSQL;
-    if (schema != null || (mysql && !path.isEmpty())) {
+  public String schemaIn(Connection connection, List<String> path, boolean schemasAreDatabases)
+      throws SQLException {
+    if (schema != null || (schemasAreDatabases && !path.isEmpty())) {
       return schema != null ? schema : path.get(0);
     }
     Set<String> holders = new HashSet<>();
@@ -101,7 +97,7 @@ public final class GuardTarget {
       try (ResultSet tables = metaData.getTables(null, null, spelling, TABLES)) {
         while (tables.next()) {
           if (table.equalsIgnoreCase(tables.getString("TABLE_NAME"))) {
-            holders.add(tables.getString(mysql ? "TABLE_CAT" : "TABLE_SCHEM"));
+            holders.add(tables.getString(schemasAreDatabases ? "TABLE_CAT" : "TABLE_SCHEM"));
           }
         }
       }

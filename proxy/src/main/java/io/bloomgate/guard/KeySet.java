@@ -1,11 +1,9 @@
 package io.bloomgate.guard;
 
 /** A guard's filter, wherever it lives. No method throws. */
-public interface KeySet {
+public interface KeySet extends KeySink {
   /** Whether it certainly holds none of these keys. False on any doubt. */
   boolean lacksAll(long first, long[] others);
-
-  void addAll(long[] keys, int count);
 
   /** Forgets one row's key, if it is a filter that can. */
   default void remove(long key) {}

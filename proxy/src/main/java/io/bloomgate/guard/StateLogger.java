@@ -3,8 +3,10 @@ package io.bloomgate.guard;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.bloomgate.metrics.Log;
+import io.bloomgate.runtime.Log;
 import java.util.Locale;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /** Logs a guard's changes of state, a few a minute at most, and always the latest in the end. */
 public final class StateLogger {
@@ -13,15 +15,25 @@ public final class StateLogger {
 
   private static final long SAVINGS = 9 * INTERVAL;
 
-  private final Guard guard;
+  private final String name;
+  private final Supplier<Status> current;
+  private final Consumer<Status> onChange;
+  private volatile boolean stopped;
   private String recorded = "";
   private String logged = "";
   private String build = "";
   private long quietUntil = System.nanoTime() - SAVINGS;
   private int skipped;
 
-  public StateLogger(Guard guard) {
-    this.guard = guard;
+  StateLogger(String name, Supplier<Status> current, Consumer<Status> onChange) {
+    this.name = name;
+    this.current = current;
+    this.onChange = onChange;
+  }
+
+  /** The guard is being removed, which is no news to an operator. */
+  public void stop() {
+    stopped = true;
   }
 
   public synchronized void built(Generation generation, long nanos) {
@@ -38,20 +50,21 @@ public final class StateLogger {
     Status status;
     String line;
     synchronized (this) {
-      status = guard.status();
+      status = current.get();
       String text = status.toString();
       if (!text.equals(recorded)) {
         recorded = text;
         skipped++;
-        guard.engine.measurements.stateChanged(guard, status);
+        onChange.accept(status);
       }
       // The line for the finished build says all there is to say about an ordinary start.
       boolean ordinary = status.state == Status.State.BUILDING && !status.lasting;
-      if (ordinary || text.equals(logged) || guard.builder.isStopped() || !mayLog()) {
+      if (ordinary || text.equals(logged) || stopped || !mayLog()) {
         skipped = ordinary ? 0 : skipped;
         return;
       }
-      line = name() + " is " + text + (guard.current() == null ? "" : build);
+      boolean built = status.state == Status.State.ARMED || status.state == Status.State.SHADOW;
+      line = name + " is " + text + (built ? build : "");
       line += skipped > 1 ? " [" + (skipped - 1) + " changes of state were not logged]" : "";
       logged = text;
       skipped = 0;
@@ -74,17 +87,12 @@ public final class StateLogger {
 
   public void progress(long rows, double share) {
     Log.info(
-        String.format(
-            Locale.ROOT, "%s has read %,d keys, about %.0f%%", name(), rows, share * 100));
+        String.format(Locale.ROOT, "%s has read %,d keys, about %.0f%%", name, rows, share * 100));
   }
 
   public void mismatch() {
-    Log.error(name() + " would have given a wrong answer, and stays in shadow", null);
+    Log.error(name + " would have given a wrong answer, and stays in shadow", null);
     announce();
-  }
-
-  private String name() {
-    return "guard " + guard.settings.name() + " on " + guard.engine.label(guard);
   }
 
   public static String memory(long bytes) {

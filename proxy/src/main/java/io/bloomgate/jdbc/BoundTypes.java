@@ -1,6 +1,6 @@
 package io.bloomgate.jdbc;
 
-import io.bloomgate.sql.Syntax;
+import io.bloomgate.dialect.Trait;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.sql.Date;
@@ -13,6 +13,7 @@ import java.time.OffsetDateTime;
 import java.time.temporal.Temporal;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -73,7 +74,7 @@ final class BoundTypes {
   }
 
   /** Whether {@code setObject} with this target type sends the value as it is. */
-  static boolean isUnconverted(@Nullable Object value, int sqlType, Syntax.Family family) {
+  static boolean isUnconverted(@Nullable Object value, int sqlType, Set<Trait> traits) {
     switch (sqlType) {
       case Types.CHAR:
       case Types.VARCHAR:
@@ -82,11 +83,11 @@ final class BoundTypes {
       case Types.NCHAR:
       case Types.NVARCHAR:
       case Types.LONGNVARCHAR:
-        return value == null || (value instanceof String && isNational((String) value, family));
+        return value == null || (value instanceof String && isNational((String) value, traits));
       case Types.OTHER:
         return value == null
-            || (value instanceof UUID && family != Syntax.Family.MYSQL)
-            || (value instanceof String && family == Syntax.Family.POSTGRESQL);
+            || (value instanceof UUID && traits.contains(Trait.OTHER_TYPE_TAKES_UUID))
+            || (value instanceof String && traits.contains(Trait.OTHER_TYPE_TAKES_TEXT));
       case Types.BIGINT:
         return value == null || value instanceof Long || value instanceof Integer;
       case Types.INTEGER:
@@ -112,9 +113,9 @@ final class BoundTypes {
   }
 
   /** MySQL's national character set turns what it lacks into question marks. */
-  static boolean isNational(@Nullable String text, Syntax.Family family) {
+  static boolean isNational(@Nullable String text, Set<Trait> traits) {
     return text == null
-        || family != Syntax.Family.MYSQL
+        || !traits.contains(Trait.NATIONAL_TEXT_IS_NARROW)
         || text.chars().noneMatch(c -> Character.isSurrogate((char) c));
   }
 }

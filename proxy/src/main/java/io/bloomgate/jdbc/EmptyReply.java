@@ -1,8 +1,8 @@
 package io.bloomgate.jdbc;
 
+import io.bloomgate.dialect.Trait;
 import io.bloomgate.jdbc.forward.Forwarding;
 import io.bloomgate.route.Reply;
-import io.bloomgate.sql.Syntax;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.sql.ResultSet;
@@ -59,7 +59,7 @@ public final class EmptyReply implements Reply {
     row = hasRow ? readRow(result, columns.length) : null;
     type = result.getType();
     requestedType = statement.resultType;
-    firstMovesForward = statement.session.family() == Syntax.Family.H2;
+    firstMovesForward = statement.session.has(Trait.FIRST_MOVES_FORWARD);
     Statement raw = statement.delegate();
     statementFactory =
         statement instanceof GuardedPreparedStatement

@@ -50,7 +50,7 @@ public abstract class GuardedConnection extends Facade implements Connection {
     this.transaction = session.transaction;
     this.handle = handle;
     this.unprepared = new Unprepared(raw);
-    this.keepsResultsOpen = raw.getClass().getName().startsWith("org.mariadb.");
+    this.keepsResultsOpen = session.keepsResultsOpen();
   }
 
   public static GuardedConnection wrap(Connection raw, Session session) {

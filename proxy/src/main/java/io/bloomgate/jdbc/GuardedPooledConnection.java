@@ -95,7 +95,7 @@ public class GuardedPooledConnection implements PooledConnection {
     inBranch = false;
     Session known = session;
     if (known != null) {
-      known.transaction.branchLeft(xid);
+      known.branchLeft(xid);
     }
   }
 

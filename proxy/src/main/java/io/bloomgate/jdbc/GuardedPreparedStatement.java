@@ -1,10 +1,10 @@
 package io.bloomgate.jdbc;
 
+import io.bloomgate.dialect.Trait;
 import io.bloomgate.jdbc.Bindings.Setter;
 import io.bloomgate.jdbc.BoundTypes.Way;
 import io.bloomgate.jdbc.forward.Forwarding;
 import io.bloomgate.route.ParsedStatement;
-import io.bloomgate.sql.Syntax;
 import java.math.BigDecimal;
 import java.sql.CallableStatement;
 import java.sql.Date;
@@ -292,7 +292,7 @@ public abstract class GuardedPreparedStatement extends GuardedStatement
   @Override
   public final void setNString(int index, String value) throws SQLException {
     int type =
-        BoundTypes.isNational(value, session.family()) ? BoundTypes.of(value, Way.VARIANT, 0) : 0;
+        BoundTypes.isNational(value, session.traits()) ? BoundTypes.of(value, Way.VARIANT, 0) : 0;
     bind(index, value, type, (on, i) -> on.setNString(i, value));
   }
 
@@ -337,7 +337,7 @@ public abstract class GuardedPreparedStatement extends GuardedStatement
   @Override
   public final void setObject(int index, Object value, int sqlType) throws SQLException {
     Object copy = frozen(index, value);
-    boolean known = BoundTypes.isUnconverted(value, sqlType, session.family());
+    boolean known = BoundTypes.isUnconverted(value, sqlType, session.traits());
     int type = known ? BoundTypes.of(value, Way.TYPED_OBJECT, sqlType) : 0;
     bind(index, copy, type, (on, i) -> on.setObject(i, copy, sqlType));
   }
@@ -350,7 +350,7 @@ public abstract class GuardedPreparedStatement extends GuardedStatement
     int number = sqlType instanceof JDBCType ? sqlType.getVendorTypeNumber() : Types.NULL;
     Object copy = frozen(index, value);
     int type = BoundTypes.of(value, Way.TYPED_OBJECT, number);
-    if (type != 0 && BoundTypes.isUnconverted(value, number, session.family())) {
+    if (type != 0 && BoundTypes.isUnconverted(value, number, session.traits())) {
       remember(index, new Bindings.Bound(copy, type, (on, i) -> on.setObject(i, copy, sqlType)));
     }
   }
@@ -383,7 +383,7 @@ public abstract class GuardedPreparedStatement extends GuardedStatement
 
   @Override
   public final void setQueryTimeout(int seconds) throws SQLException {
-    if (isDeferred() && seconds >= 0 && session.family() != Syntax.Family.H2) {
+    if (isDeferred() && seconds >= 0 && !session.has(Trait.QUERY_TIMEOUT_IS_SHARED)) {
       queryTimeout = seconds;
     } else {
       super.setQueryTimeout(seconds);

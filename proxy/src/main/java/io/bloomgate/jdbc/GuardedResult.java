@@ -201,7 +201,8 @@ public abstract class GuardedResult extends Facade implements ResultSet {
   }
 
   private void change(Change change) throws SQLException {
-    StatementExecution sending = connection.session.sending(connection.session.names());
+    StatementExecution sending =
+        new StatementExecution(connection.session, connection.session.names());
     sending.includeOpaque("a row was changed through an updatable result set; use SQL for that");
     try {
       change.run();

@@ -2,6 +2,7 @@ package io.bloomgate.jdbc;
 
 import static java.util.Objects.requireNonNull;
 
+import io.bloomgate.dialect.Trait;
 import io.bloomgate.jdbc.forward.Forwarding;
 import io.bloomgate.route.Parameters;
 import io.bloomgate.route.ParsedStatement;
@@ -9,7 +10,6 @@ import io.bloomgate.session.LookupExecution;
 import io.bloomgate.session.SchemaEpoch;
 import io.bloomgate.session.Session;
 import io.bloomgate.session.StatementExecution;
-import io.bloomgate.sql.Syntax;
 import java.sql.BatchUpdateException;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -101,7 +101,8 @@ public abstract class GuardedStatement extends Facade implements Statement {
       @Nullable String text)
       throws SQLException {
     finishExecution();
-    LookupExecution question = session.ask(sql, bound, isUsable() ? type : 0, names);
+    LookupExecution question =
+        LookupExecution.start(session, sql, bound, isUsable() ? type : 0, names);
     EmptyReply reply = question == null ? null : (EmptyReply) question.answer();
     if (question == null || reply == null) {
       unclaimed = question != null && question.isWatched() ? question : null;
@@ -129,7 +130,7 @@ public abstract class GuardedStatement extends Facade implements Statement {
 
   final <T> T send(ParsedStatement sql, Parameters parameters, Call<T> call) throws SQLException {
     connection.beforeSending(sql);
-    StatementExecution sending = session.sending(names);
+    StatementExecution sending = new StatementExecution(session, names);
     sending.include(sql, parameters);
     return send(sending, call);
   }
@@ -165,7 +166,7 @@ public abstract class GuardedStatement extends Facade implements Statement {
   /** MySQL's drivers can return the first rows while the statement is still running. */
   private boolean isStreaming(@Nullable Object returned) {
     try {
-      return session.family() == Syntax.Family.MYSQL
+      return session.has(Trait.STREAMS_RESULTS)
           && (returned instanceof ResultSet || Boolean.TRUE.equals(returned))
           && delegate().getFetchSize() != 0;
     } catch (SQLException e) {
@@ -379,7 +380,7 @@ public abstract class GuardedStatement extends Facade implements Statement {
   /** Keys are held when the batch runs, which may be many transactions after it was filled. */
   private <T> T sendBatch(Call<T> call) throws SQLException {
     finishExecution();
-    StatementExecution sending = session.sending(names);
+    StatementExecution sending = new StatementExecution(session, names);
     if (batch != null) {
       for (ParsedStatement sql : batch.statements) {
         connection.beforeSending(sql);

@@ -2,8 +2,8 @@ package io.bloomgate.jdbc;
 
 import static java.util.Objects.requireNonNull;
 
+import io.bloomgate.dialect.Trait;
 import io.bloomgate.jdbc.forward.Forwarding;
-import io.bloomgate.sql.Syntax;
 import java.math.BigDecimal;
 import java.sql.Date;
 import java.sql.ResultSet;
@@ -102,7 +102,7 @@ public abstract class ReplayedResult extends Facade implements ResultSet {
         && (statement.isUsable()
             || (!statement.closed
                 && (statement.connection.keepsResultsOpen
-                    || statement.session.family() == Syntax.Family.POSTGRESQL)));
+                    || statement.session.has(Trait.RESULT_OUTLIVES_CONNECTION))));
   }
 
   /** A label as the database would print it for this lookup's key. */

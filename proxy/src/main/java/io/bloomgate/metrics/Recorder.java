@@ -5,10 +5,10 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.bloomgate.runtime.Background;
+import io.bloomgate.runtime.Log;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.security.AccessController;
-import java.security.PrivilegedAction;
 import java.time.Instant;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.LongSupplier;
@@ -36,8 +36,8 @@ public final class Recorder implements AutoCloseable {
   private final long start;
   private final Ledger ledger = new Ledger();
   private final CountDownLatch closing = new CountDownLatch(1);
-  private final Thread saver = daemon(this::saveUntilClosed, "bloomgate-recorder");
-  private final Thread exitHook = daemon(this::close, "bloomgate-recorder-exit");
+  private final Thread saver = Background.daemon(this::saveUntilClosed, "recorder");
+  private final Thread exitHook = Background.daemon(this::close, "recorder-exit");
 
   // Guarded by this. Times are ages, in nanoseconds.
   private final Block block = new Block();
@@ -216,14 +216,5 @@ public final class Recorder implements AutoCloseable {
 
   private static long intervalAt(long age) {
     return Math.max(SHORTEST_INTERVAL, Math.min(age / AGE_PER_INTERVAL, LONGEST_INTERVAL));
-  }
-
-  private static Thread daemon(Runnable task, String name) {
-    Thread thread =
-        AccessController.doPrivileged((PrivilegedAction<Thread>) () -> new Thread(task, name));
-    thread.setDaemon(true);
-    // An inherited loader or protection domain would keep an undeployed application in memory.
-    thread.setContextClassLoader(null);
-    return thread;
   }
 }

@@ -1,11 +1,11 @@
 package io.bloomgate.route;
 
 import io.bloomgate.catalog.Column;
+import io.bloomgate.dialect.Trait;
 import io.bloomgate.guard.Generation;
 import io.bloomgate.sql.Identifier;
 import io.bloomgate.sql.Lexed;
 import io.bloomgate.sql.Lookup;
-import io.bloomgate.sql.Syntax;
 import io.bloomgate.sql.Use;
 import io.bloomgate.sql.Value;
 import java.util.Objects;
@@ -40,12 +40,12 @@ public final class Answer {
   public volatile @Nullable Reply reply;
 
   public Answer(
-      GuardedLookup guarded,
+      KeyCondition guarded,
       Lookup lookup,
       Generation filter,
       Scope scope,
       int resultType,
-      ParsedStatement sql,
+      SqlText sql,
       Parameters bound) {
     int count = lookup.uses.size();
     this.scope = scope;
@@ -73,15 +73,15 @@ public final class Answer {
   }
 
   /** Whether the database may print this execution's values in a column label. */
-  public static boolean showsValues(Lookup lookup, ParsedStatement sql) {
+  public static boolean showsValues(Lookup lookup, SqlText sql) {
     return lookup.valuesInLabel
-        && (sql.syntax.family == Syntax.Family.MYSQL
-            || (sql.syntax.family == Syntax.Family.H2
+        && (sql.traits.contains(Trait.LABELS_SHOW_PARAMETERS)
+            || (sql.traits.contains(Trait.LABELS_SHOW_LITERALS)
                 && lookup.uses.size() > sql.shape.plan.parameters));
   }
 
   private static Freedom freedom(
-      Use use, @Nullable Object value, GuardedLookup guarded, ParsedStatement sql) {
+      Use use, @Nullable Object value, KeyCondition guarded, SqlText sql) {
     if (use.role == Use.Role.LIMIT && isPositive(value)) {
       return Freedom.POSITIVE;
     }
@@ -91,20 +91,21 @@ public final class Answer {
     // Text that is compared with a number or a date fails, or not, by what it spells.
     // MySQL fails only for a date, and a column that took a word is none.
     return !(value instanceof String)
-            || (sql.syntax.family == Syntax.Family.MYSQL
+            || (sql.traits.contains(Trait.COMPARES_NUMBERS_WITH_WORDS)
                 && ((String) value).matches("(?s)\\p{L}.*"))
             || isText(use, guarded)
         ? Freedom.COMPARED
         : Freedom.FIXED;
   }
 
-  private static boolean isText(Use use, GuardedLookup guarded) {
+  private static boolean isText(Use use, KeyCondition guarded) {
     Column column = guarded.column;
     Identifier name = use.column;
     return column != null
         && name != null
         && (use.table == null || use.table.equals(guarded.match.table))
-        && column.textColumns.stream().anyMatch(c -> guarded.schema.names().sameColumn(name, c));
+        && column.textColumns.stream()
+            .anyMatch(c -> guarded.schema.catalog.names().sameColumn(name, c));
   }
 
   /** Whatever called for a rebuild may also have changed the reply's columns. */
@@ -112,7 +113,7 @@ public final class Answer {
     return scope == wanted && build == filter.id && resultType == wantedType;
   }
 
-  public boolean fits(ParsedStatement sql, Parameters bound) {
+  public boolean fits(SqlText sql, Parameters bound) {
     for (int i = 0; i < types.length; i++) {
       if (types[i] != sql.type(i, bound)
           || (freedoms[i] != Freedom.KEY && !allows(i, sql.value(i, bound), sql))) {
@@ -122,7 +123,7 @@ public final class Answer {
     return true;
   }
 
-  private boolean allows(int index, @Nullable Object value, ParsedStatement sql) {
+  private boolean allows(int index, @Nullable Object value, SqlText sql) {
     if (value == Parameters.UNKNOWN) {
       return false;
     }
@@ -135,7 +136,7 @@ public final class Answer {
     if (freedoms[index] == Freedom.POSITIVE) {
       return isPositive(value);
     }
-    return value instanceof String ? isSafeText((String) value, sql.syntax) : isInert(value);
+    return value instanceof String ? isSafeText((String) value, sql) : isInert(value);
   }
 
   private static boolean isPositive(@Nullable Object value) {
@@ -152,8 +153,9 @@ public final class Answer {
   }
 
   /** PostgreSQL rejects NUL, and MySQL whatever the column's character set lacks. */
-  private static boolean isSafeText(String text, Syntax syntax) {
-    int last = syntax.family == Syntax.Family.MYSQL ? 0x7F : Character.MIN_SURROGATE - 1;
+  private static boolean isSafeText(String text, SqlText sql) {
+    int last =
+        sql.traits.contains(Trait.COLUMNS_HAVE_CHARACTER_SETS) ? 0x7F : Character.MIN_SURROGATE - 1;
     for (int i = 0; i < text.length(); i++) {
       if (text.charAt(i) == 0 || text.charAt(i) > last) {
         return false;

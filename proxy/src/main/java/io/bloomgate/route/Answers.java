@@ -6,7 +6,7 @@ import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The answers learned for one {@link GuardedLookup}, the newest first. */
+/** The answers learned for one key condition of a lookup, the newest first. */
 public final class Answers {
   private static final int MOST = 32;
 
@@ -16,7 +16,7 @@ public final class Answers {
   private final Map<String, Long> witnesses = new HashMap<>();
 
   public @Nullable Answer find(
-      Generation filter, Scope scope, int resultType, ParsedStatement sql, Parameters parameters) {
+      Generation filter, Scope scope, int resultType, SqlText sql, Parameters parameters) {
     for (Answer answer : learned) {
       if (answer.isFor(filter, scope, resultType) && answer.fits(sql, parameters)) {
         return answer;

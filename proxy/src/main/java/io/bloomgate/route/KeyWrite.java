@@ -3,7 +3,6 @@ package io.bloomgate.route;
 import io.bloomgate.catalog.Column;
 import io.bloomgate.filter.KeyFilter;
 import io.bloomgate.guard.Guard;
-import io.bloomgate.session.Session;
 import io.bloomgate.sql.Identifier;
 import io.bloomgate.sql.Source;
 import io.bloomgate.sql.Value;
@@ -11,6 +10,7 @@ import io.bloomgate.sql.Write;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongConsumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The values that a statement shape may store in one guarded column. */
@@ -39,11 +39,11 @@ public final class KeyWrite {
       List<Write> writes, Guard guard, Column column, GuardedSchema schema) {
     KeyWrite result = new KeyWrite(guard, column);
     for (Write write : writes) {
-      if (write.kind != Write.Kind.DELETE && schema.mayName(write.table, column)) {
+      if (write.kind != Write.Kind.DELETE && schema.catalog.mayName(write.table, column)) {
         result.include(write, schema);
       }
       for (String table : column.unreadableWrites) {
-        if (schema.names().sameTable(write.table.simple, table)) {
+        if (schema.catalog.names().sameTable(write.table.simple, table)) {
           result.opaque =
               result.because("a trigger, a foreign key or the table gives it its value");
         }
@@ -62,7 +62,7 @@ public final class KeyWrite {
     for (int i = 0; i < write.sources.size(); i++) {
       if (named == null
           ? i == column.position
-          : schema.names().sameColumn(named.get(i), column.name)) {
+          : schema.catalog.names().sameColumn(named.get(i), column.name)) {
         assigned = true;
         rowsUncounted |= write.repeats && guard.settings.counting();
         include(write.sources.get(i));
@@ -84,7 +84,7 @@ public final class KeyWrite {
   }
 
   /** Emits the keys of one execution. Returns why that was not possible, or null. */
-  public @Nullable String emit(ParsedStatement sql, Parameters parameters, LongConsumer keys) {
+  public @Nullable String emit(SqlText sql, Parameters parameters, LongConsumer keys) {
     if (opaque != null) {
       return opaque;
     }
@@ -112,10 +112,10 @@ public final class KeyWrite {
     }
   }
 
-  public boolean isAscii(ParsedStatement sql, Parameters parameters) {
+  public boolean isAscii(SqlText sql, Parameters parameters) {
     for (Value source : values) {
       Object value = sql.value(source.index, parameters);
-      if (value instanceof String && !ParsedStatement.isAscii((String) value)) {
+      if (value instanceof String && !SqlText.isAscii((String) value)) {
         return false;
       }
     }
@@ -123,9 +123,10 @@ public final class KeyWrite {
   }
 
   /** Why the session may not send these keys as they were bound, or null. */
-  public @Nullable String garbledBy(Session session, ParsedStatement sql, Parameters parameters) {
+  public @Nullable String garbledBy(
+      Predicate<@Nullable Object> arrivesIntact, SqlText sql, Parameters parameters) {
     for (Value source : values) {
-      if (!session.sends(sql.value(source.index, parameters))) {
+      if (!arrivesIntact.test(sql.value(source.index, parameters))) {
         return because("the connection's character set may change it; connect with utf8mb4");
       }
     }

@@ -1,73 +1,40 @@
 package io.bloomgate.route;
 
-import io.bloomgate.sql.Plan;
+import io.bloomgate.dialect.Trait;
 import io.bloomgate.sql.Syntax;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** One statement text, read: its shape and the literals that were lifted out of it. */
-public final class ParsedStatement {
-  public final Shape shape;
-  public final Syntax syntax;
+/** A statement's text with its way to the {@link Route}, which all texts of one shape share. */
+public final class ParsedStatement extends SqlText {
+  /** A shape, and its route under the schema that was last asked for. */
+  static final class RoutedShape {
+    final Shape shape;
+    volatile @Nullable Route route;
 
-  /** Whether a session in another lexical mode would read the text differently. */
-  public final boolean modal;
-
-  public final boolean compound;
-
-  /** False for a write whose text is not all ASCII, so that the encoding matters. */
-  public final boolean ascii;
-
-  private final @Nullable Object[] literals;
-
-  public ParsedStatement(String text, Syntax syntax, Shape shape, @Nullable Object[] literals) {
-    this.shape = shape;
-    this.syntax = syntax;
-    this.modal = syntax.matters(text);
-    this.compound = text.indexOf(';') >= 0;
-    this.ascii = shape.plan.writes.isEmpty() || isAscii(text);
-    this.literals = literals;
-  }
-
-  public static boolean isAscii(String text) {
-    for (int i = 0; i < text.length(); i++) {
-      if (text.charAt(i) > 0x7F) {
-        return false;
-      }
+    RoutedShape(Shape shape) {
+      this.shape = shape;
     }
-    return true;
   }
 
-  /** How many markers' values are worth keeping: none unless one of them could be a key. */
-  public int parametersToKeep() {
-    return isLookup() || !shape.plan.writes.isEmpty() ? shape.plan.parameters : 0;
+  private final RoutedShape routed;
+
+  ParsedStatement(
+      String text,
+      Syntax syntax,
+      Set<Trait> traits,
+      RoutedShape routed,
+      @Nullable Object[] literals) {
+    super(text, syntax, traits, routed.shape, literals);
+    this.routed = routed;
   }
 
-  /** Whether running it could change what the names in other statements mean. */
-  public boolean mayChangeNames() {
-    Plan plan = shape.plan;
-    return plan.unknown != null || !plan.controls.isEmpty() || !plan.definitions.isEmpty();
-  }
-
-  public boolean asksAboutLastStatement() {
-    return syntax.family == Syntax.Family.MYSQL
-        && shape.plan.calls.stream()
-            .anyMatch(call -> call.simple.text.matches("(?i)found_rows|row_count"));
-  }
-
-  public boolean isLookup() {
-    return shape.plan.lookup != null;
-  }
-
-  public @Nullable Object value(int index, Parameters parameters) {
-    int markers = shape.plan.parameters;
-    return index < markers ? parameters.value(index) : literals[index - markers];
-  }
-
-  public int type(int index, Parameters parameters) {
-    int markers = shape.plan.parameters;
-    if (index < markers) {
-      return parameters.type(index);
+  public Route routeIn(GuardedSchema schema) {
+    Route known = routed.route;
+    if (known == null || known.schema != schema) {
+      known = new Route(shape, schema, null, known);
+      routed.route = known;
     }
-    return literals[index - markers] instanceof String ? -1 : -2;
+    return known;
   }
 }

@@ -2,7 +2,6 @@ package io.bloomgate.route;
 
 import io.bloomgate.catalog.Column;
 import io.bloomgate.catalog.Hazard;
-import io.bloomgate.database.Login;
 import io.bloomgate.guard.Guard;
 import io.bloomgate.metrics.Series;
 import io.bloomgate.sql.Control;
@@ -43,10 +42,13 @@ public final class Route {
   public final GuardedLookup[] lookups;
 
   /** The key that a delete removes, if a counting filter could forget it. */
-  public final @Nullable GuardedLookup removal;
+  public final @Nullable KeyCondition removal;
 
-  /** Where its latencies go. Logins may differ in their guards, and on MySQL in their database. */
-  public final Map<Login, Series> series = new ConcurrentHashMap<>();
+  /**
+   * Where its latencies go, by login. Logins may differ in their guards, and on MySQL in their
+   * database.
+   */
+  public final Map<Object, Series> series = new ConcurrentHashMap<>();
 
   /** The scope by which its bare names were resolved, or null if they stand for any schema. */
   private final @Nullable Scope scope;
@@ -60,19 +62,22 @@ public final class Route {
     this.schema = schema;
     unjudged = !schema.isComplete();
     redefines = plan.unknown != null || definesGuardedTable(plan, schema);
-    opaque = redefines ? describeRedefinition(plan) : describe(schema.hazardOf(plan, scope));
+    opaque =
+        redefines
+            ? describeRedefinition(plan)
+            : describe(schema.catalog.hazardOf(plan, scope == null ? null : scope.state.path));
     runsUnseenCode =
         opaque != null
             || plan.callsProcedure
-            || schema.callsVouchedRoutine(plan)
-            || (!schema.isInspected() && plan.lookup == null && !plan.calls.isEmpty());
+            || schema.catalog.callsVouchedRoutine(plan)
+            || (!schema.catalog.isInspected() && plan.lookup == null && !plan.calls.isEmpty());
 
     GuardedLookup[] earlier =
         before != null && before.schema.definitions == schema.definitions
             ? before.lookups
             : new GuardedLookup[0];
     List<GuardedLookup> found = new ArrayList<>();
-    GuardedLookup deleted = null;
+    KeyCondition deleted = null;
     for (Guard guard : schema.guards) {
       Column column = schema.columns.get(guard);
       if (column != null && opaque == null) {
@@ -82,7 +87,7 @@ public final class Route {
         }
       }
       Lookup lookup = plan.lookup;
-      if (lookup != null && opaque == null && guard.subject.accepts(shape)) {
+      if (lookup != null && opaque == null && guard.subject.accepts(shape.canonical)) {
         for (Match match : lookup.matches) {
           if (concerns(match, guard, column)) {
             found.add(new GuardedLookup(guard, column, match, schema, earlier));
@@ -92,7 +97,7 @@ public final class Route {
       for (Write write : plan.writes) {
         Match by = write.by;
         if (by != null && by.sole && guard.settings.counting() && concerns(by, guard, column)) {
-          deleted = new GuardedLookup(guard, column, by, schema);
+          deleted = new KeyCondition(guard, column, by, schema);
         }
       }
     }
@@ -117,8 +122,7 @@ public final class Route {
    * Whether a statement that took this route held every key that it would hold by a later schema.
    */
   public boolean heldAllKeys(Guard guard, GuardedSchema later) {
-    Route general = later == schema ? this : shape.routeIn(later);
-    Route now = scope == null || general == this ? general : general.within(scope);
+    Route now = later == schema ? this : new Route(shape, later, scope, null);
     KeyWrite needed = now.keyWriteFor(guard);
     KeyWrite done = keyWriteFor(guard);
     return now.opaque == null
@@ -136,8 +140,8 @@ public final class Route {
       return match.table.simple.text.equalsIgnoreCase(guard.subject.table)
           && match.column.text.equalsIgnoreCase(guard.subject.column);
     }
-    return schema.mayName(match.table, column)
-        && schema.names().sameColumn(match.column, column.name);
+    return schema.catalog.mayName(match.table, column)
+        && schema.catalog.names().sameColumn(match.column, column.name);
   }
 
   public static boolean changesSession(Plan plan) {

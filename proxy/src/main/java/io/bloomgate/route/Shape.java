@@ -6,7 +6,6 @@ import io.bloomgate.sql.Lexed;
 import io.bloomgate.sql.Plan;
 import io.bloomgate.sql.Recogniser;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
 /** What all statements that differ only in their literals have in common. */
 public final class Shape {
@@ -38,8 +37,6 @@ public final class Shape {
   /** Whether any reply but zero or false proves that a row was found. */
   public final boolean zeroWhenAbsent;
 
-  private volatile @Nullable Route route;
-
   public Shape(Lexed lexed) {
     plan = Recogniser.plan(lexed);
     canonical = plan.lookup == null ? "" : lexed.canonical();
@@ -53,15 +50,6 @@ public final class Shape {
             || (!plan.reads.isEmpty()
                 && plan.writes.isEmpty()
                 && !NO_SNAPSHOT.matcher(masked).find());
-  }
-
-  public Route routeIn(GuardedSchema schema) {
-    Route known = route;
-    if (known == null || known.schema != schema) {
-      known = new Route(this, schema, null, known);
-      route = known;
-    }
-    return known;
   }
 
   /** Whether it can write whatever the catalog holds, which is so for all but plain reads. */

@@ -1,19 +1,23 @@
 package io.bloomgate.route;
 
+import io.bloomgate.dialect.Trait;
 import io.bloomgate.runtime.RecentlyUsed;
 import io.bloomgate.sql.Lexed;
 import io.bloomgate.sql.Lexer;
 import io.bloomgate.sql.Syntax;
+import java.util.Set;
 
 /** Reads statement texts in one lexical mode, each shape once. */
 public final class Statements {
   private static final int CACHED_CHARS = 1 << 19;
 
   public final Syntax syntax;
+  private final Set<Trait> traits;
   private final RecentlyUsed<ParsedStatement> prepared = new RecentlyUsed<>(CACHED_CHARS);
-  private final RecentlyUsed<Shape> shapes = new RecentlyUsed<>(CACHED_CHARS);
+  private final RecentlyUsed<ParsedStatement.RoutedShape> shapes = new RecentlyUsed<>(CACHED_CHARS);
 
-  public Statements(Syntax syntax) {
+  public Statements(Syntax syntax, Set<Trait> traits) {
+    this.traits = traits;
     this.syntax = syntax;
   }
 
@@ -35,11 +39,11 @@ public final class Statements {
   public ParsedStatement read(String text) {
     Lexed lexed = Lexer.read(text, syntax);
     String key = lexed.shape();
-    Shape shape = shapes.get(key);
+    ParsedStatement.RoutedShape shape = shapes.get(key);
     if (shape == null) {
-      shape = new Shape(lexed);
+      shape = new ParsedStatement.RoutedShape(new Shape(lexed));
       shapes.put(key, shape);
     }
-    return new ParsedStatement(text, syntax, shape, lexed.literals());
+    return new ParsedStatement(text, syntax, traits, shape, lexed.literals());
   }
 }

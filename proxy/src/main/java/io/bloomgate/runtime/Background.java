@@ -4,7 +4,6 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.bloomgate.metrics.Log;
 import java.security.AccessController;
 import java.security.PrivilegedAction;
 import java.util.ArrayList;
@@ -42,7 +41,13 @@ public final class Background {
   }
 
   Background(String name, ThreadFactory maker) {
-    ThreadFactory factory = task -> newThread(maker, task, "bloomgate-" + name);
+    ThreadFactory factory =
+        task -> {
+          Thread thread = daemon(maker, task, name);
+          threads.removeIf(old -> old.getState() == Thread.State.TERMINATED);
+          threads.add(thread);
+          return thread;
+        };
     timer = new ScheduledThreadPoolExecutor(1, factory, new ThreadPoolExecutor.DiscardPolicy());
     timer.setRemoveOnCancelPolicy(true);
     timer.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
@@ -127,15 +132,18 @@ public final class Background {
     }
   }
 
+  /** A thread of its own, not yet started, for work that outlasts every group. */
+  public static Thread daemon(Runnable task, String name) {
+    return daemon(Thread::new, task, name);
+  }
+
   /** A new thread would inherit, and so keep alive, the class loaders of whoever caused it. */
-  private Thread newThread(ThreadFactory maker, Runnable task, String name) {
+  private static Thread daemon(ThreadFactory maker, Runnable task, String name) {
     Thread thread =
         AccessController.doPrivileged((PrivilegedAction<Thread>) () -> maker.newThread(task));
-    thread.setName(name);
+    thread.setName("bloomgate-" + name);
     thread.setDaemon(true);
     thread.setContextClassLoader(null);
-    threads.removeIf(old -> old.getState() == Thread.State.TERMINATED);
-    threads.add(thread);
     return thread;
   }
 

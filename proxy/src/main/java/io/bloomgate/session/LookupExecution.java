@@ -60,7 +60,39 @@ public final class LookupExecution {
     this.nanos = series == null ? 0 : System.nanoTime();
   }
 
-  public void decide(
+  /**
+   * Puts a statement to the guards. Returns null if it is no concern of theirs.
+   *
+   * @param resultType the type of result set wanted, or zero if the statement cannot be answered
+   */
+  public static @Nullable LookupExecution start(
+      Session session,
+      ParsedStatement sql,
+      Parameters parameters,
+      int resultType,
+      SchemaEpoch madeUnder) {
+    Lookup lookup = sql.shape.plan.lookup;
+    if (lookup == null) {
+      return null;
+    }
+    try {
+      session.followDriver();
+      Route route = session.route(sql, madeUnder);
+      Series series = session.engine.measurements.seriesOf(session.login, route, sql, parameters);
+      if (route.lookups.length == 0 && series == null) {
+        return null;
+      }
+      LookupExecution execution = new LookupExecution(sql.shape, lookup, series);
+      boolean sameNames = route.lookups.length > 0 && session.checkResolvesAs(madeUnder);
+      execution.decide(session, route, sql, parameters, sameNames ? resultType : 0);
+      return execution;
+    } catch (RuntimeException e) {
+      session.engine.fault("a lookup could not be judged, so it went to the database", e);
+      return null;
+    }
+  }
+
+  private void decide(
       Session session, Route route, ParsedStatement sql, Parameters bound, int resultType) {
     Guard counted = null;
     for (GuardedLookup candidate : route.lookups) {
@@ -105,7 +137,7 @@ public final class LookupExecution {
     }
     completeSince = filter.completeSince();
     // Before the filter is read: a late key may arrive, and end the delay, right after that.
-    boolean caughtUp = guard.seat().isCaughtUp();
+    boolean caughtUp = guard.trust().isCaughtUp();
     boolean absent = isAbsentFrom(filter);
 
     // The session is asked for its names only if that could save the query.
@@ -269,7 +301,7 @@ public final class LookupExecution {
 
   /** Of an IN list, the one key that the filter claimed, unless finding it takes trips to Redis. */
   private long falseKey(Guard guard, Generation filter) {
-    for (int i = 0; i < otherKeys.length && !guard.seat().isShared(); i++) {
+    for (int i = 0; i < otherKeys.length && !guard.listener().isShared(); i++) {
       if (!filter.keys.lacksAll(otherKeys[i], NO_KEYS)) {
         return otherKeys[i];
       }
@@ -281,7 +313,7 @@ public final class LookupExecution {
   private void ifAbsentThroughout(Guard guard, Runnable action) {
     Generation filter = generation;
     guard
-        .seat()
+        .trust()
         .whenCaughtUp(
             () -> {
               if (filter != null

@@ -13,8 +13,9 @@ import io.bloomgate.database.Identification;
 import io.bloomgate.database.Login;
 import io.bloomgate.dialect.Dialect;
 import io.bloomgate.dialect.SessionState;
+import io.bloomgate.dialect.Trait;
+import io.bloomgate.dialect.TransactionStatus;
 import io.bloomgate.guard.Generation;
-import io.bloomgate.metrics.Series;
 import io.bloomgate.route.GuardedLookup;
 import io.bloomgate.route.Parameters;
 import io.bloomgate.route.ParsedStatement;
@@ -23,24 +24,24 @@ import io.bloomgate.route.Route;
 import io.bloomgate.route.Scope;
 import io.bloomgate.route.Statements;
 import io.bloomgate.runtime.Background;
-import io.bloomgate.sql.Lookup;
-import io.bloomgate.sql.Syntax;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Set;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One connection of the application, as the guards see it. A lookup starts at {@link #ask}, and
- * whatever goes to the database goes through {@link #sending}.
+ * One connection of the application, as the guards see it. A lookup is a {@code LookupExecution},
+ * and whatever goes to the database is a {@code StatementExecution}.
  *
  * <p>A session starts out with the names and modes that it showed when it was identified. Once a
  * statement may have changed those they are stale, and are read again the next time that they
  * matter.
  */
-public final class Session {
-  private static final int H2_SNAPSHOT = 6;
+public final class Session implements Transaction.Owner {
+  /** A level beyond JDBC's own, which reads one snapshot as REPEATABLE READ does. */
+  private static final int TRANSACTION_SNAPSHOT = 6;
 
   /** Firewalls and load balancers forget idle connections too, and do not say when. */
   private static final long LONGEST_SILENCE = SECONDS.toNanos(30);
@@ -64,6 +65,7 @@ public final class Session {
   private final Engines engines;
   private final Endpoint endpoint;
   private final boolean needsSnapshot;
+  private Set<Trait> traits;
   private BooleanSupplier identified;
   private long identifyAt;
   private long backendId;
@@ -88,12 +90,14 @@ public final class Session {
   private String escapeReason = "";
   private boolean closed;
 
+  /** Starts following a connection that the application has just opened. Never throws. */
   public Session(Engines engines, Endpoint endpoint, Connection raw) {
+    Background.restartTimers();
     this.engines = engines;
     this.endpoint = endpoint;
     this.raw = raw;
     needsSnapshot = endpoint.settings.passBeforeSnapshot();
-    long before = engines.clock.get();
+    long before = clock();
     bind(Identification.of(raw, endpoint, engines));
     identifyAt = System.nanoTime();
     transaction = new Transaction(this, isAutoCommit(), before);
@@ -110,10 +114,11 @@ public final class Session {
   /** Takes on what a new socket has shown. */
   private void bind(Identification found) {
     login = found.login;
-    engine = login.engine;
+    engine = found.engine;
     ConnectionProfile facts = login.facts();
-    tables = new SessionTables(engine);
+    tables = new SessionTables(engine.schema);
     dialect = facts.dialect;
+    traits = facts.traits();
     identified = found.holds;
     backendId = dialect == null ? -1 : dialect.backendId(raw);
     connectedAt = System.nanoTime();
@@ -125,7 +130,7 @@ public final class Session {
       widestCodePoint = found.state.widestCodePoint;
       learn(found.state, names);
     }
-    engine.sessionOpened(this, facts);
+    engine.opened(this, raw, facts);
   }
 
   /**
@@ -137,14 +142,13 @@ public final class Session {
       return false;
     }
     Engine before = engine;
-    long oldBackendId = backendId;
-    long oldConnectedAt = connectedAt;
+
     Identification found = Identification.of(raw, endpoint, engines);
     identifyAt = System.nanoTime() + IDENTIFY_EVERY;
-    if (found.login.engine != before) {
-      transaction.leaveServer(before, oldBackendId, oldConnectedAt);
+    if (found.engine != before) {
+      transaction.leaveServer();
     }
-    before.sessionClosed(this);
+    before.closed(this, login);
     names = new SchemaEpoch();
     bind(found);
     if (escape != null && engine != before) {
@@ -157,7 +161,7 @@ public final class Session {
   }
 
   /** Call before a statement is judged. */
-  private void followDriver() {
+  void followDriver() {
     if (!identified.getAsBoolean()) {
       boolean wasWriting = transaction.hasWrites();
       if (reidentify() && wasWriting) {
@@ -171,7 +175,7 @@ public final class Session {
     }
   }
 
-  /** A transaction that wrote has ended, perhaps on a server whose filters never got its keys. */
+  @Override
   public void writesEnded() {
     if (!identified.getAsBoolean() && reidentify()) {
       engine.admitWrite();
@@ -179,7 +183,7 @@ public final class Session {
     }
   }
 
-  /** The server has not confirmed the end of these writes, and the connection cannot ask it. */
+  @Override
   public void abandon(PendingWrites writes) {
     engine.doubts.add(writes, backendId, connectedAt);
   }
@@ -202,14 +206,45 @@ public final class Session {
     return !inProcess && now - lastContact > silenceLimit;
   }
 
-  public Syntax.Family family() {
-    return statements.syntax.family;
+  public Set<Trait> traits() {
+    return traits;
+  }
+
+  @Override
+  public boolean has(Trait trait) {
+    return traits.contains(trait);
+  }
+
+  /** Whether the driver lets a result be read after its statement has been executed again. */
+  public boolean keepsResultsOpen() {
+    return dialect != null && dialect.keepsResultsOpen(raw);
+  }
+
+  @Override
+  public TransactionStatus status(boolean afterFailure) {
+    return dialect == null ? TransactionStatus.UNKNOWN : dialect.status(raw, afterFailure);
+  }
+
+  @Override
+  public long clock() {
+    return engines.shared.clock.get();
+  }
+
+  @Override
+  public PendingWrites beginWrites() {
+    return engine.beginWrites();
+  }
+
+  /** The connection has left an XA branch, whose writes stay held under its name. */
+  public void branchLeft(String xid) {
+    transaction.branchLeft(writes -> engines.branches.hold(xid, writes));
   }
 
   /** Reads the text of a prepared statement. */
   public ParsedStatement prepare(String text) {
     // On PostgreSQL the question would begin a transaction, which preparing must not.
-    return (family() == Syntax.Family.POSTGRESQL ? statements : statementsFor(text)).prepare(text);
+    return (has(Trait.ANY_QUERY_BEGINS_TRANSACTION) ? statements : statementsFor(text))
+        .prepare(text);
   }
 
   /** Reads the text of a plain statement. */
@@ -233,8 +268,13 @@ public final class Session {
   public boolean resolvesAs(SchemaEpoch then) {
     List<String> path = then.path;
     return then == names
-        || family() == Syntax.Family.POSTGRESQL
+        || !has(Trait.STATEMENT_KEEPS_ITS_SCHEMA)
         || (path != null && !stale && path.equals(names.path));
+  }
+
+  /** As {@link #resolvesAs}, but asks the server if that could make it so. */
+  boolean checkResolvesAs(SchemaEpoch then) {
+    return resolvesAs(then) || (stale && refresh() && resolvesAs(then));
   }
 
   /**
@@ -242,7 +282,7 @@ public final class Session {
    * that makes the statement opaque, it is worth knowing which of them the name means here.
    */
   public Route route(ParsedStatement sql, SchemaEpoch madeUnder) {
-    Route general = sql.shape.routeIn(engine.schema());
+    Route general = sql.routeIn(engine.schema.get());
     Scope known = scope;
     if (general.opaque == null || general.redefines || known == null || tables.mayHaveTemporary()) {
       return general;
@@ -297,43 +337,16 @@ public final class Session {
     return null;
   }
 
-  /**
-   * Puts a statement to the guards. Returns null if it is no concern of theirs.
-   *
-   * @param resultType the type of result set wanted, or zero if the statement cannot be answered
-   */
-  public @Nullable LookupExecution ask(
-      ParsedStatement sql, Parameters parameters, int resultType, SchemaEpoch madeUnder) {
-    Lookup lookup = sql.shape.plan.lookup;
-    if (lookup == null) {
-      return null;
-    }
-    try {
-      followDriver();
-      Route route = route(sql, madeUnder);
-      Series series = engine.measurements.seriesOf(login, route, sql, parameters);
-      if (route.lookups.length == 0 && series == null) {
-        return null;
-      }
-      LookupExecution question = new LookupExecution(sql.shape, lookup, series);
-      if (stale && route.lookups.length > 0 && !resolvesAs(madeUnder)) {
-        refresh();
-      }
-      question.decide(this, route, sql, parameters, resolvesAs(madeUnder) ? resultType : 0);
-      return question;
-    } catch (RuntimeException e) {
-      engine.fault("a lookup could not be judged, so it went to the database", e);
-      return null;
-    }
-  }
-
   /** The session's scope, or null if the filter's verdict does not hold for this lookup here. */
   public @Nullable Scope scopeForAnswer(
       ParsedStatement sql, Parameters parameters, Generation filter, boolean mayQuery) {
     if (lost || login.refusal() != null) {
       return null;
     }
-    if (stale && !(mayQuery && transaction.allowsAnswer(filter, 0, needsSnapshot) && refresh())) {
+    if (stale
+        && !(mayQuery
+            && transaction.allowsAnswer(filter.completeSince(), 0, needsSnapshot)
+            && refresh())) {
       return null;
     }
     Scope known = scope;
@@ -344,7 +357,7 @@ public final class Session {
             && (!sql.modal || sql.syntax.equals(known.state.syntax))
             // A temporary table may stand in for a joined one, with other columns.
             && !(tables.mayHaveTemporary() && sql.shape.plan.reads.size() > 1)
-            && transaction.allowsAnswer(filter, isolation, needsSnapshot)
+            && transaction.allowsAnswer(filter.completeSince(), isolation, needsSnapshot)
         ? known
         : null;
   }
@@ -376,7 +389,7 @@ public final class Session {
       SchemaEpoch asked = names;
       transaction.touch();
       contacted();
-      SessionState state = dialect.session(raw, engine.columns());
+      SessionState state = dialect.session(raw, engine.schema.columns());
       if (!state.identity.equals(engine.identity)) {
         identified = () -> false;
         return false;
@@ -405,19 +418,13 @@ public final class Session {
     return true;
   }
 
-  public StatementExecution sending(SchemaEpoch madeUnder) {
-    Background.restartTimers();
-    followDriver();
-    contacted();
-    return new StatementExecution(this, madeUnder);
-  }
-
   /** The schema, role or mode may have changed, perhaps only until the transaction ends. */
   public void namesChanged() {
     transaction.namesChanged();
     forgetNames();
   }
 
+  @Override
   public synchronized void forgetNames() {
     stale = true;
     names = new SchemaEpoch();
@@ -425,18 +432,20 @@ public final class Session {
 
   public void isolationSet(int level) {
     transaction.isolationChanging();
-    isolation = level == H2_SNAPSHOT ? Connection.TRANSACTION_REPEATABLE_READ : level;
+    isolation = level == TRANSACTION_SNAPSHOT ? Connection.TRANSACTION_REPEATABLE_READ : level;
   }
 
+  @Override
   public int isolation() {
     return isolation;
   }
 
+  @Override
   public boolean enforcesReadOnly() {
     return login.facts().enforcesReadOnly();
   }
 
-  /** Whether a failure leaves it open what the server did, or will yet do. */
+  @Override
   public boolean lostBy(Throwable failure) {
     if (inProcess) {
       lost |= isRawClosed();
@@ -477,9 +486,8 @@ public final class Session {
   }
 
   private void beginEscape() {
-    PendingWrites open = new PendingWrites(engine);
+    PendingWrites open = engine.beginWrites();
     escape = open;
-    engine.openWrites.add(open);
     engine.admitWrite();
     open.suspendAll(escapeReason);
   }
@@ -513,7 +521,7 @@ public final class Session {
   }
 
   private void wroteUnseen(String reason) {
-    PendingWrites unseen = new PendingWrites(engine);
+    PendingWrites unseen = engine.beginWrites();
     unseen.suspendAll(reason);
     unseen.redefine();
     unseen.end(false);
@@ -522,7 +530,9 @@ public final class Session {
 
   /** Call before the driver's connection is closed, and {@link #closed} after. */
   public void closing() {
-    engine.sessionClosing(this);
+    if (login.facts().closesWithLastConnection()) {
+      engine.lifetime.closing(this);
+    }
   }
 
   public void closed() {
@@ -535,6 +545,6 @@ public final class Session {
     lost = true;
     transaction.closed();
     endEscape();
-    engine.sessionClosed(this);
+    engine.closed(this, login);
   }
 }

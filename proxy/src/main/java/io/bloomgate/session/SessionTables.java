@@ -2,7 +2,7 @@ package io.bloomgate.session;
 
 import static java.util.Objects.requireNonNull;
 
-import io.bloomgate.database.Engine;
+import io.bloomgate.route.CurrentSchema;
 import io.bloomgate.sql.Definition;
 import io.bloomgate.sql.Identifier;
 import io.bloomgate.sql.Name;
@@ -13,12 +13,12 @@ import java.util.concurrent.ConcurrentHashMap;
 public final class SessionTables {
   private static final int MOST_REMEMBERED = 100;
 
-  private final Engine engine;
+  private final CurrentSchema schema;
   private final Set<Identifier> temporaries = ConcurrentHashMap.newKeySet(0);
   private boolean anyTemporary;
 
-  public SessionTables(Engine engine) {
-    this.engine = engine;
+  public SessionTables(CurrentSchema schema) {
+    this.schema = schema;
   }
 
   /** Whether the session has ever tried to create a temporary table. */
@@ -44,9 +44,9 @@ public final class SessionTables {
         succeeded
             && definition.kind != Definition.Kind.DROP_TABLE
             && table != null
-            && engine.schema().addPlainTable(table);
+            && schema.get().catalog.addPlainTable(table);
     if (isNew || !temporary) {
-      engine.discardAnswers();
+      schema.discardAnswers();
     }
     anyTemporary |= temporary;
     return anyTemporary;
@@ -59,6 +59,6 @@ public final class SessionTables {
         && table != null
         && table.schema == null
         && temporaries.contains(table.simple)
-        && engine.schema().isOnlyTemporary(table);
+        && schema.get().catalog.isOnlyTemporary(table);
   }
 }

@@ -2,25 +2,26 @@ package io.bloomgate.session;
 
 import io.bloomgate.build.PendingWrites;
 import io.bloomgate.database.Engine;
+import io.bloomgate.dialect.Trait;
 import io.bloomgate.guard.Generation;
 import io.bloomgate.guard.Guard;
 import io.bloomgate.guard.KeyList;
-import io.bloomgate.metrics.Log;
 import io.bloomgate.metrics.Outcome;
 import io.bloomgate.metrics.Series;
-import io.bloomgate.route.GuardedLookup;
 import io.bloomgate.route.GuardedSchema;
+import io.bloomgate.route.KeyCondition;
 import io.bloomgate.route.KeyWrite;
 import io.bloomgate.route.Parameters;
 import io.bloomgate.route.ParsedStatement;
 import io.bloomgate.route.Route;
 import io.bloomgate.route.Scope;
 import io.bloomgate.route.Shape;
+import io.bloomgate.runtime.Background;
+import io.bloomgate.runtime.Log;
 import io.bloomgate.sql.Control;
 import io.bloomgate.sql.Definition;
 import io.bloomgate.sql.Name;
 import io.bloomgate.sql.Plan;
-import io.bloomgate.sql.Syntax;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
@@ -38,11 +39,13 @@ public final class StatementExecution {
   /** A delete whose key a counting filter may forget, if it removed a row and commits. */
   private static final class Removal {
     final int position;
+    final Guard guard;
     final Generation generation;
     final long key;
 
-    Removal(int position, Generation generation, long key) {
+    Removal(int position, Guard guard, Generation generation, long key) {
       this.position = position;
+      this.guard = guard;
       this.generation = generation;
       this.key = key;
     }
@@ -65,7 +68,7 @@ public final class StatementExecution {
   private List<Plan> controlling = Collections.emptyList();
 
   private List<KeyList> keys = Collections.emptyList();
-  private List<Guard> paused = Collections.emptyList();
+  private @Nullable Runnable resumeBuilds;
   private List<Removal> removals = Collections.emptyList();
 
   private @Nullable Series series;
@@ -73,6 +76,9 @@ public final class StatementExecution {
   private long added;
 
   public StatementExecution(Session session, SchemaEpoch madeUnder) {
+    Background.restartTimers();
+    session.followDriver();
+    session.contacted();
     this.madeUnder = madeUnder;
     this.session = session;
     this.engine = session.engine;
@@ -88,9 +94,9 @@ public final class StatementExecution {
       transaction.mayFailUnseen();
     }
     if (!engine.isIdentified) {
-      includeOpaque(PendingWrites.UNIDENTIFIED);
+      includeOpaque(Engine.UNIDENTIFIED);
     }
-    Route route = sql.shape.routeIn(engine.schema());
+    Route route = sql.routeIn(engine.schema.get());
     if (route.quiet && !sql.modal && session.isReadable()) {
       transaction.touch();
       return;
@@ -156,7 +162,7 @@ public final class StatementExecution {
     if (first.unjudged
         && (plan.writes.stream().anyMatch(w -> first.schema.mayBeGuarded(w.table))
             || (sql.shape.mayWrite()
-                && first.schema.guards.stream().anyMatch(guard -> guard.seat().isShared())))) {
+                && first.schema.guards.stream().anyMatch(guard -> guard.listener().isShared())))) {
       engine.inspector.awaitFirst();
     }
     lookForMissingTables(plan);
@@ -168,12 +174,12 @@ public final class StatementExecution {
       // An earlier statement of the batch may have changed the names without the session knowing.
       boolean settled =
           controlling.isEmpty() && plan.controls.isEmpty() && plan.definitions.isEmpty();
-      route = settled ? session.route(sql, madeUnder) : sql.shape.routeIn(engine.schema());
+      route = settled ? session.route(sql, madeUnder) : sql.routeIn(engine.schema.get());
       readOnly = route.runsUnseenCode && isEnforcedReadOnly(route, plan);
       if (!readOnly) {
         open.record(route);
       }
-    } while (route.schema != engine.schema());
+    } while (route.schema != engine.schema.get());
 
     if (!plan.controls.isEmpty() || !plan.definitions.isEmpty() || route.runsUnseenCode) {
       expectChanges(plan, route, open);
@@ -191,7 +197,7 @@ public final class StatementExecution {
       }
       for (KeyWrite write : route.keyWrites) {
         String opaque = write.emit(sql, parameters, KeyList.of(write.guard, keys));
-        opaque = opaque != null ? opaque : write.garbledBy(session, sql, parameters);
+        opaque = opaque != null ? opaque : write.garbledBy(session::sends, sql, parameters);
         if (opaque != null) {
           open.suspend(write.guard, opaque);
         }
@@ -212,7 +218,7 @@ public final class StatementExecution {
     for (Guard guard : route.schema.guards) {
       if (route.unjudged
           && !route.schema.columns.containsKey(guard)
-          && (guard.seat().isShared() || guard.seat().seesEveryWrite())) {
+          && (guard.listener().isShared() || guard.listener().seesEveryWrite())) {
         open.suspend(guard, "a write came before the catalog had been read");
       }
     }
@@ -223,7 +229,7 @@ public final class StatementExecution {
     for (Guard guard : route.schema.guards) {
       if (writesWithoutColumn(plan, guard, route.schema)) {
         admit(open);
-        if (guard.seat().isShared()) {
+        if (guard.listener().isShared()) {
           open.suspend(guard, "a write came while its keys could not be read");
         }
       }
@@ -232,12 +238,12 @@ public final class StatementExecution {
 
   /** A peer may have made the table since, in a schema for which this process holds no seat. */
   private void lookForMissingTables(Plan plan) {
-    GuardedSchema schema = engine.schema();
+    GuardedSchema schema = engine.schema.get();
     for (Guard guard : schema.guards) {
       if (writesWithoutColumn(plan, guard, schema) && schema.isComplete() && guard.takeHint()) {
         engine.inspector.hurry();
         engine.inspector.awaitFirst();
-        guard.builder.retryNow();
+        engine.builds.retryNow();
       }
     }
   }
@@ -253,7 +259,7 @@ public final class StatementExecution {
     return !route.redefines
         && plan.controls.isEmpty()
         && controlling.isEmpty()
-        && !(plan.callsProcedure && session.family() == Syntax.Family.MYSQL)
+        && !(plan.callsProcedure && session.has(Trait.READ_ONLY_IS_A_VARIABLE))
         && transaction.isReadOnly();
   }
 
@@ -263,8 +269,8 @@ public final class StatementExecution {
     boolean sensitive =
         sql.modal
             || (!route.keyWrites.isEmpty()
-                && (session.family() == Syntax.Family.MYSQL
-                    || (session.family() == Syntax.Family.POSTGRESQL
+                && (session.has(Trait.MODE_CHANGES_VALUES)
+                    || (session.has(Trait.ENCODING_CHANGES_TEXT)
                         && !isAscii(sql, parameters, route))));
     if (sensitive && (changesSession || (sql.compound && Route.changesSession(sql.shape.plan)))) {
       return true;
@@ -291,9 +297,8 @@ public final class StatementExecution {
     }
     transaction.expectUnseenControl();
     unseenCode |= route.runsUnseenCode;
-    if (paused.isEmpty() && (route.redefines || needsLocks(plan, route.schema))) {
-      paused = route.schema.guards;
-      paused.forEach(guard -> guard.builder.pause());
+    if (resumeBuilds == null && (route.redefines || needsLocks(plan, route.schema))) {
+      resumeBuilds = engine.builds.pause();
     }
     for (Definition definition : plan.definitions) {
       if (definition.kind == Definition.Kind.CREATE_TABLE
@@ -321,7 +326,7 @@ public final class StatementExecution {
   }
 
   private void expectRemoval(
-      GuardedLookup by, ParsedStatement sql, Parameters parameters, PendingWrites open) {
+      KeyCondition by, ParsedStatement sql, Parameters parameters, PendingWrites open) {
     Generation generation = by.guard.current();
     Scope scope = session.knownScope();
     long key = by.key(by.keys[0], sql, parameters);
@@ -334,16 +339,18 @@ public final class StatementExecution {
       if (removals.isEmpty()) {
         removals = new ArrayList<>();
       }
-      removals.add(new Removal(count - 1, generation, key));
+      removals.add(new Removal(count - 1, by.guard, generation, key));
       open.touchGuards();
     }
   }
 
   /** The statement has its locks, so a scan can no longer be in its way. */
   public void resumeBuilds() {
-    List<Guard> resumed = paused;
-    paused = Collections.emptyList();
-    resumed.forEach(guard -> guard.builder.unpause());
+    Runnable resume = resumeBuilds;
+    resumeBuilds = null;
+    if (resume != null) {
+      resume.run();
+    }
   }
 
   /** Whether the statement has finished once its first result has: it can have no other. */
@@ -373,13 +380,13 @@ public final class StatementExecution {
     }
     if (open == null) {
       if (last != null) {
-        transaction.readReturned(last);
+        transaction.readReturned(last.takesSnapshot, last.plan.lookup != null);
       }
       return;
     }
     for (Removal removal : removals) {
       if (controlling.isEmpty() && !hidesErrors && updateCounts.applyAsLong(removal.position) > 0) {
-        open.removeOnCommit(() -> removal.generation.remove(removal.key, engine.tick()));
+        open.removeOnCommit(() -> removal.generation.remove(removal.key, removal.guard.tick()));
       }
     }
     boolean ends = !controlling.isEmpty() && applyChanges(true);

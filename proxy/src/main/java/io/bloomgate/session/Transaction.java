@@ -1,14 +1,13 @@
 package io.bloomgate.session;
 
 import io.bloomgate.build.PendingWrites;
-import io.bloomgate.database.Engine;
-import io.bloomgate.dialect.Dialect;
+import io.bloomgate.dialect.Trait;
 import io.bloomgate.dialect.TransactionStatus;
-import io.bloomgate.guard.Generation;
-import io.bloomgate.route.Shape;
 import io.bloomgate.sql.Control;
-import io.bloomgate.sql.Syntax;
 import java.sql.Connection;
+import java.util.EnumSet;
+import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,54 +20,114 @@ import org.jspecify.annotations.Nullable;
  * between threads, so an end also releases nothing if a write overlapped it.
  */
 public final class Transaction {
+  /** The connection whose transactions these are. */
+  interface Owner {
+    boolean has(Trait trait);
+
+    /** The driver's record of the transaction. */
+    TransactionStatus status(boolean afterFailure);
+
+    /** The session's default isolation level. */
+    int isolation();
+
+    /** Whether {@code setReadOnly(true)} makes the server refuse writes. */
+    boolean enforcesReadOnly();
+
+    /** The clock that orders snapshots against filters. */
+    long clock();
+
+    PendingWrites beginWrites();
+
+    /** Whether a failure leaves it open what the server did, or will yet do. */
+    boolean lostBy(Throwable failure);
+
+    /** The server has not confirmed the end of these writes, and the connection cannot ask it. */
+    void abandon(PendingWrites writes);
+
+    /** The schema, role or mode may have changed. */
+    void forgetNames();
+
+    /** A transaction that wrote has ended, perhaps on a server that the driver reconnected to. */
+    void writesEnded();
+  }
+
+  /** Who has opened the transaction. */
+  private enum Opener {
+    /** The driver does with the first statement, if auto-commit is off. */
+    DRIVER,
+    BEGIN_STATEMENT,
+    XA_BRANCH
+  }
+
+  /** What has happened on the connection, where that is more than plain statements and commits. */
+  private enum Event {
+    /** An error has aborted the transaction. */
+    ABORTED,
+    TABLES_LOCKED,
+    /** The schema, role or mode was set, and the end of the transaction may set it back. */
+    NAMES_CHANGED
+  }
+
   private static final long NOT_BEGUN = Long.MAX_VALUE;
 
-  private final Session session;
-
+  private final Owner session;
+  private final Characteristics characteristics = new Characteristics();
+  private final Set<Event> events = EnumSet.noneOf(Event.class);
+  private final WritesInFlight writes = new WritesInFlight();
   private volatile boolean autoCommit;
-  private volatile boolean explicit;
-  private volatile boolean branch;
-  private volatile boolean murky;
+  private volatile Opener opener = Opener.DRIVER;
 
-  /** Whether anything but the plainest case is under way, so that most lookups test one field. */
-  private volatile boolean unusual;
+  /**
+   * Whether SQL may have begun or ended a transaction, so that the driver must be asked from now
+   * on.
+   */
+  private volatile boolean statusUnknown;
 
+  /**
+   * Whether there may be events, characteristics or DDL to consider. Spares most lookups the
+   * monitor.
+   */
+  private volatile boolean needsCheck;
+
+  /** By the owner's clock: when something first reached the server, and when the last one ended. */
   private volatile long begunAt = NOT_BEGUN;
-  private volatile boolean snapshot;
+
   private long idleSince;
-  private int isolation;
-  private boolean characteristicsSet;
-  private boolean failed;
-  private boolean tablesLocked;
-  private boolean namesChanged;
-  private boolean readOnlyAsked;
-  private boolean readOnlyByDriver;
-  private boolean readOnlyBySql;
 
-  private @Nullable PendingWrites writes;
-  private long sent;
-  private long returned;
+  /** Whether a table has been read, so that the snapshot is certainly taken. */
+  private volatile boolean snapshot;
 
-  public Transaction(Session session, boolean autoCommit, long idleSince) {
+  Transaction(Owner session, boolean autoCommit, long idleSince) {
     this.session = session;
     this.autoCommit = autoCommit;
     this.idleSince = idleSince;
   }
 
   private boolean isOpen() {
-    return !autoCommit || explicit || branch;
+    return !autoCommit || opener != Opener.DRIVER;
   }
 
-  /** Whether a lookup here would do no more than read rows that the filter holds. */
-  public boolean allowsAnswer(Generation filter, int sessionIsolation, boolean needsSnapshot) {
+  /** Only its manager ends an XA branch. */
+  private void setBegunBySql(boolean begun) {
+    if (opener != Opener.XA_BRANCH) {
+      opener = begun ? Opener.BEGIN_STATEMENT : Opener.DRIVER;
+    }
+  }
+
+  /**
+   * Whether a lookup here would do no more than read rows that the filter holds.
+   *
+   * @param completeSince since when no key has left the filter
+   */
+  boolean allowsAnswer(long completeSince, int sessionIsolation, boolean needsSnapshot) {
     int level = sessionIsolation;
-    if (unusual) {
+    if (needsCheck) {
       synchronized (this) {
-        level = Math.max(level, isolation);
-        if (failed
-            || tablesLocked
-            || (characteristicsSet && !isOpen())
-            || (writes != null && writes.hasDefinitions())) {
+        level = Math.max(level, characteristics.isolation());
+        if (events.contains(Event.ABORTED)
+            || events.contains(Event.TABLES_LOCKED)
+            || (characteristics.isOverridden() && !isOpen())
+            || writes.hasDefinitions()) {
           return false;
         }
       }
@@ -80,16 +139,15 @@ public final class Transaction {
       return true;
     }
     // Cursors, large objects and the driver's own queries abort transactions too.
-    if (session.family() == Syntax.Family.POSTGRESQL && !acceptsQueries()) {
+    if (session.has(Trait.ERROR_ABORTS_TRANSACTION) && !acceptsQueries()) {
       return false;
     }
     return level < Connection.TRANSACTION_REPEATABLE_READ
-        || (filter.completeSince() <= begunBy(NOT_BEGUN) && (snapshot || !needsSnapshot));
+        || (completeSince <= begunBy(NOT_BEGUN) && (snapshot || !needsSnapshot));
   }
 
   /**
-   * The earliest time at which the snapshot may have been taken. Except on MySQL, a query of the
-   * driver's own takes it too, as for {@code getSchema}, and only PostgreSQL's driver tells.
+   * The earliest time at which the snapshot may have been taken, perhaps by the driver's own query.
    */
   private long begunBy(long otherwise) {
     if (begunAt != NOT_BEGUN) {
@@ -97,106 +155,118 @@ public final class Transaction {
     }
     boolean unseen =
         !autoCommit
-            && session.family() != Syntax.Family.MYSQL
-            && status(false) != TransactionStatus.IDLE;
+            && session.has(Trait.DRIVER_QUERY_TAKES_SNAPSHOT)
+            && session.status(false) != TransactionStatus.IDLE;
     return unseen ? idleSince : otherwise;
   }
 
-  public boolean acceptsQueries() {
-    return status(false) != TransactionStatus.FAILED;
+  boolean acceptsQueries() {
+    return session.status(false) != TransactionStatus.FAILED;
   }
 
   /** Whether the server itself will refuse every write. */
-  public synchronized boolean isReadOnly() {
-    return !characteristicsSet
-        && (readOnlyBySql
-            || (readOnlyByDriver && !autoCommit && !explicit && session.enforcesReadOnly()));
+  synchronized boolean isReadOnly() {
+    return characteristics.isReadOnly(
+        !autoCommit && opener != Opener.BEGIN_STATEMENT && session.enforcesReadOnly());
   }
 
   /** Something is about to reach the server, and may take the snapshot. */
   public void touch() {
-    if (begunAt == NOT_BEGUN && (isOpen() || murky)) {
-      begunAt = begunBy(session.engine.clock());
+    if (begunAt == NOT_BEGUN && (isOpen() || statusUnknown)) {
+      begunAt = begunBy(session.clock());
     }
   }
 
   /** A statement that is no plain read is about to be sent; {@link #returned} must follow. */
-  public synchronized PendingWrites sending() {
-    sent++;
+  synchronized PendingWrites sending() {
+    writes.sent();
     return writes();
   }
 
-  public synchronized PendingWrites writes() {
-    if (writes == null) {
-      writes = new PendingWrites(session.engine);
-      session.engine.openWrites.add(writes);
-    }
-    return writes;
+  synchronized PendingWrites writes() {
+    return writes.held(session::beginWrites);
   }
 
-  public synchronized boolean hasWrites() {
-    return writes != null;
+  synchronized boolean hasWrites() {
+    return writes.peek() != null;
   }
 
   /** The connection is now on another server, and the old one has not said how this ended. */
-  public void leaveServer(Engine old, long backendId, long connectedAt) {
+  void leaveServer() {
     PendingWrites orphan;
     synchronized (this) {
-      orphan = writes;
-      writes = null;
+      orphan = writes.take();
     }
-    if (orphan != null) {
-      old.doubts.add(orphan, backendId, connectedAt);
-    }
+    abandon(orphan);
     expectUnseenControl();
   }
 
-  /** Called before the statement is sent, since it may take effect even if it then fails. */
-  public synchronized void expectUnseenControl() {
-    murky = true;
-    unusual = true;
-    keepDeletedKeys();
-  }
-
-  public synchronized void namesChanged() {
-    namesChanged = true;
-    // Whatever changed may be the default, and this transaction keeps the level it began with.
-    if (isOpen()) {
-      isolation = Math.max(isolation, session.isolation());
-      unusual = true;
+  private void abandon(@Nullable PendingWrites orphan) {
+    if (orphan != null) {
+      session.abandon(orphan);
     }
   }
 
+  /** Called before the statement is sent, since it may take effect even if it then fails. */
+  synchronized void expectUnseenControl() {
+    statusUnknown = true;
+    needsCheck = true;
+    writes.keepDeletedKeys();
+  }
+
+  synchronized void namesChanged() {
+    events.add(Event.NAMES_CHANGED);
+    // Whatever changed may be the default, and this transaction keeps the level it began with.
+    if (isOpen()) {
+      keepIsolation();
+    }
+  }
+
+  private void keepIsolation() {
+    characteristics.mayHaveIsolation(session.isolation());
+    needsCheck = true;
+  }
+
   /** Applies a statement's control. Returns whether it ended the transaction. */
-  public synchronized boolean apply(Control control, boolean succeeded) {
-    unusual = true;
+  synchronized boolean apply(Control control, boolean succeeded) {
+    needsCheck = true;
     switch (control.kind) {
       case BEGIN:
-        readOnlyBySql = control.readOnly && succeeded && !isOpen();
-        explicit = true;
-        characteristicsSet |= control.readWrite;
-        isolation = Math.max(isolation, control.isolation);
-        tablesLocked &= !succeeded;
+        characteristics.begunBySql(control.readOnly && succeeded && !isOpen());
+        characteristics.mayHaveIsolation(control.isolation);
+        if (control.readWrite) {
+          characteristics.override();
+        }
+        setBegunBySql(true);
+        unlockTablesIf(succeeded);
         return false;
       case SET_TRANSACTION:
-        isolation = Math.max(isolation, control.isolation);
-        characteristicsSet = true;
+        characteristics.mayHaveIsolation(control.isolation);
+        characteristics.override();
         return false;
       case SESSION:
-        readOnlyByDriver &= session.family() != Syntax.Family.MYSQL;
-        characteristicsSet |= isOpen();
+        if (session.has(Trait.READ_ONLY_IS_A_VARIABLE)) {
+          characteristics.doubtDriver();
+        }
+        if (isOpen()) {
+          characteristics.override();
+        }
         return false;
       case AUTOCOMMIT_OFF:
         autoCommit = false;
         return false;
       case AUTOCOMMIT_ON:
         boolean commits = succeeded && !autoCommit;
-        autoCommit |= succeeded;
-        explicit &= !commits;
+        if (commits) {
+          autoCommit = true;
+          setBegunBySql(false);
+        }
         return commits;
       case LOCK_TABLES:
+        events.add(Event.TABLES_LOCKED);
+        return false;
       case UNLOCK_TABLES:
-        tablesLocked = control.kind == Control.Kind.LOCK_TABLES || (tablesLocked && !succeeded);
+        unlockTablesIf(succeeded);
         return false;
       case ROLLBACK_TO_SAVEPOINT:
         if (succeeded) {
@@ -205,37 +275,46 @@ public final class Transaction {
         return false;
       case COMMIT:
       case ROLLBACK:
-        explicit &= !succeeded;
+        if (succeeded) {
+          setBegunBySql(false);
+        }
         return succeeded;
     }
     return false;
   }
 
-  public void snapshotTaken() {
+  private void unlockTablesIf(boolean succeeded) {
+    if (succeeded) {
+      events.remove(Event.TABLES_LOCKED);
+    }
+  }
+
+  void snapshotTaken() {
     if (!snapshot && isOpen()) {
       snapshot = true;
     }
   }
 
-  public void readReturned(Shape shape) {
-    if (shape.takesSnapshot) {
+  void readReturned(boolean tookSnapshot, boolean readTable) {
+    if (tookSnapshot) {
       snapshotTaken();
     }
-    if (murky) {
-      settle(false, false, shape.plan.lookup != null);
+    if (statusUnknown) {
+      settle(false, false, readTable);
     }
   }
 
   /**
    * @param ends whether the statement was itself the end of the transaction
    */
-  public void returned(boolean ends) {
-    boolean alone;
+  void returned(boolean ends) {
+    long mark;
     synchronized (this) {
-      alone = ++returned == sent;
+      writes.returned();
+      mark = writes.mark();
     }
-    if (ends && alone) {
-      end();
+    if (ends && mark >= 0) {
+      end(mark, false, true);
     } else {
       settle(false, true, false);
     }
@@ -248,22 +327,20 @@ public final class Transaction {
    */
   public void failed(Throwable failure, boolean wasSending) {
     boolean unconfirmed = session.lostBy(failure);
-    PendingWrites orphan = null;
+    PendingWrites orphan;
     synchronized (this) {
-      returned += wasSending ? 1 : 0;
-      keepDeletedKeys();
-      if (isOpen() && session.family() == Syntax.Family.POSTGRESQL) {
-        failed = true;
-        unusual = true;
+      if (wasSending) {
+        writes.returned();
       }
-      if (unconfirmed && returned == sent) {
-        orphan = writes;
-        writes = null;
+      writes.keepDeletedKeys();
+      if (isOpen() && session.has(Trait.ERROR_ABORTS_TRANSACTION)) {
+        events.add(Event.ABORTED);
+        needsCheck = true;
       }
+      orphan = unconfirmed && writes.mark() >= 0 ? writes.take() : null;
     }
-    if (orphan != null) {
-      session.abandon(orphan);
-    } else if (!unconfirmed) {
+    abandon(orphan);
+    if (!unconfirmed) {
       settle(true, false, false);
     }
   }
@@ -273,66 +350,58 @@ public final class Transaction {
    * the deletes so far and lets the commit succeed.
    */
   public void mayFailUnseen() {
-    if (session.family() == Syntax.Family.MYSQL) {
-      keepDeletedKeys();
-    }
-  }
-
-  private synchronized void keepDeletedKeys() {
-    if (writes != null) {
-      writes.keepDeletedKeys();
+    if (session.has(Trait.ERROR_MAY_UNDO_TRANSACTION)) {
+      synchronized (this) {
+        writes.keepDeletedKeys();
+      }
     }
   }
 
   /** Ends the transaction if the last statement did, as under auto-commit. */
   private void settle(boolean afterFailure, boolean committed, boolean readTable) {
     long mark = mark();
-    TransactionStatus status = murky ? status(afterFailure) : TransactionStatus.UNKNOWN;
+    TransactionStatus status =
+        statusUnknown ? session.status(afterFailure) : TransactionStatus.UNKNOWN;
     synchronized (this) {
       if (status == TransactionStatus.IDLE) {
-        explicit = false;
-      } else if (status != TransactionStatus.UNKNOWN) {
-        explicit |= autoCommit;
+        setBegunBySql(false);
+      } else if (status != TransactionStatus.UNKNOWN && autoCommit) {
+        setBegunBySql(true);
       }
-      if (mark != sent || branch || (isOpen() && status != TransactionStatus.IDLE)) {
+      if (!writes.isAt(mark)
+          || opener == Opener.XA_BRANCH
+          || (isOpen() && status != TransactionStatus.IDLE)) {
         return;
       }
       committed &= autoCommit;
     }
-    // MySQL keeps what SET TRANSACTION said until a statement really opens one.
-    end(mark, committed, readTable || session.family() != Syntax.Family.MYSQL);
+    end(mark, committed, readTable || !session.has(Trait.SET_TRANSACTION_WAITS_FOR_TABLE));
   }
 
-  private TransactionStatus status(boolean afterFailure) {
-    Dialect dialect = session.dialect;
-    return dialect == null ? TransactionStatus.UNKNOWN : dialect.status(session.raw, afterFailure);
-  }
-
-  /** Identifies the writes so far, or is negative while one is under way. */
   private synchronized long mark() {
-    return sent == returned ? sent : -1;
+    return writes.mark();
   }
 
   /** A commit or rollback is about to be sent. Pass the result to {@link #ended}. */
   public long ending() {
     PendingWrites open;
     synchronized (this) {
-      open = writes;
+      open = writes.peek();
     }
-    if (open != null && open.admitCommit()) {
-      // PostgreSQL turns the commit of an aborted transaction into a silent rollback.
-      if (session.family() == Syntax.Family.POSTGRESQL && status(false) != TransactionStatus.OPEN) {
-        open.keepDeletedKeys();
-      }
+    // PostgreSQL turns the commit of an aborted transaction into a silent rollback.
+    if (open != null
+        && open.admitCommit()
+        && session.has(Trait.ERROR_ABORTS_TRANSACTION)
+        && session.status(false) != TransactionStatus.OPEN) {
+      open.keepDeletedKeys();
     }
     return mark();
   }
 
   public void ended(long mark, boolean committed) {
-    explicit = false;
-    if (murky && status(false) == TransactionStatus.OPEN) {
-      explicit = autoCommit;
-    } else {
+    boolean stillOpen = statusUnknown && session.status(false) == TransactionStatus.OPEN;
+    setBegunBySql(stillOpen && autoCommit);
+    if (!stillOpen) {
       end(mark, committed, true);
     }
   }
@@ -343,30 +412,25 @@ public final class Transaction {
     failed(failure, false);
   }
 
-  private void end() {
-    end(mark(), false, true);
-  }
-
+  /**
+   * @param wholly false if the server keeps what SET TRANSACTION said for the next transaction
+   */
   private void end(long mark, boolean committed, boolean wholly) {
     PendingWrites released;
     boolean stale;
     synchronized (this) {
-      if (mark != sent) {
+      if (!writes.isAt(mark)) {
         return;
       }
-      released = writes;
-      writes = null;
-      stale = namesChanged;
-      if (begunAt != NOT_BEGUN || unusual || !autoCommit) {
+      released = writes.take();
+      stale = events.remove(Event.NAMES_CHANGED);
+      if (begunAt != NOT_BEGUN || needsCheck || !autoCommit) {
         begunAt = NOT_BEGUN;
         snapshot = false;
-        idleSince = session.engine.clock();
-        failed = false;
-        namesChanged = false;
-        readOnlyBySql = false;
-        isolation = wholly ? 0 : isolation;
-        characteristicsSet &= !wholly;
-        unusual = tablesLocked || characteristicsSet;
+        idleSince = session.clock();
+        events.remove(Event.ABORTED);
+        characteristics.ended(wholly);
+        needsCheck = events.contains(Event.TABLES_LOCKED) || characteristics.isOverridden();
       }
     }
     if (stale) {
@@ -382,9 +446,9 @@ public final class Transaction {
   }
 
   public synchronized void rolledBackToSavepoint() {
-    failed = false;
-    keepDeletedKeys();
-    if (namesChanged) {
+    events.remove(Event.ABORTED);
+    writes.keepDeletedKeys();
+    if (events.contains(Event.NAMES_CHANGED)) {
       session.forgetNames();
     }
   }
@@ -396,66 +460,57 @@ public final class Transaction {
     if (commits) {
       ended(mark, true);
     } else if (opens && begunAt == NOT_BEGUN) {
-      idleSince = session.engine.clock();
+      idleSince = session.clock();
     }
   }
 
   public synchronized void readOnlySet(boolean on) {
-    // MySQL applies it to the next transaction, not to one that is already open. A driver that is
-    // told the same twice may send nothing, though SQL has changed the session in between.
-    readOnlyByDriver = on && begunAt == NOT_BEGUN && (readOnlyByDriver || !readOnlyAsked);
-    readOnlyAsked = on;
+    characteristics.readOnlySet(on, begunAt != NOT_BEGUN);
   }
 
   /** An open transaction keeps the level it began with. */
-  public synchronized void isolationChanging() {
+  synchronized void isolationChanging() {
     if (begunAt != NOT_BEGUN) {
-      isolation = Math.max(isolation, session.isolation());
-      unusual = true;
+      keepIsolation();
     }
   }
 
   /**
    * A pool has handed out the physical connection again, after a reset of the vendor's choosing.
    */
-  public synchronized void handedOut(boolean autoCommitNow) {
+  synchronized void handedOut(boolean autoCommitNow) {
     autoCommit = autoCommitNow;
-    readOnlyByDriver = false;
+    characteristics.doubtDriver();
     expectUnseenControl();
   }
 
   /** The connection now works for an XA branch, which only its manager can end. */
   public void branchStarted() {
     expectUnseenControl();
-    branch = true;
+    opener = Opener.XA_BRANCH;
     touch();
   }
 
-  /** The connection has left the branch, whose writes stay held under its name. */
-  public void branchLeft(String xid) {
+  /**
+   * @param holder keeps the branch's writes, if there are any, until the manager has ended it
+   */
+  void branchLeft(Consumer<@Nullable PendingWrites> holder) {
     PendingWrites left;
     synchronized (this) {
-      branch = false;
-      explicit = false;
-      left = writes;
-      writes = null;
+      opener = Opener.DRIVER;
+      left = writes.take();
     }
-    session.engine.engines.branches.hold(xid, left);
-    end();
+    holder.accept(left);
+    end(mark(), false, true);
   }
 
   /** The server rolls back what a closed connection leaves open, unless a write is under way. */
-  public void closed() {
-    PendingWrites running = null;
+  void closed() {
+    PendingWrites running;
     synchronized (this) {
-      if (sent != returned) {
-        running = writes;
-        writes = null;
-      }
+      running = writes.mark() < 0 ? writes.take() : null;
     }
-    if (running != null) {
-      session.abandon(running);
-    }
-    end();
+    abandon(running);
+    end(mark(), false, true);
   }
 }

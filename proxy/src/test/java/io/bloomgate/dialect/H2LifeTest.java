@@ -28,7 +28,7 @@ class H2LifeTest {
   void ownUrlsRunNoScriptAndCreateNothing() throws Exception {
     String url =
         "jdbc:h2:mem:life;init=CREATE TABLE t (k INT)\\;INSERT INTO t VALUES (1);MODE=MySQL;OLD_INFORMATION_SCHEMA=TRUE;";
-    String own = H2Url.forOwnUse(url);
+    String own = H2Url.forOwnUse(url, new Properties());
     assertThat(own).isEqualTo("jdbc:h2:mem:life;MODE=MySQL;IFEXISTS=TRUE");
     assertThat(H2Url.runsScript(url, new Properties())).isTrue();
     assertThat(H2Url.runsScript(own, new Properties())).isFalse();
@@ -37,9 +37,11 @@ class H2LifeTest {
       assertThat(application.dialect.server(application.own, url).refusal).isNull();
       assertThat(application.session(application.own).path).containsExactly("PUBLIC");
       assertThat(ours.scan(ours.column("t", "k"))).hasSize(1);
-      assertThat(ours.dialect.incarnation(ours.own))
-          .isNotNull()
-          .isSameAs(ours.dialect.incarnation(application.own));
+      assertThat(
+              ours.dialect
+                  .incarnation(ours.own)
+                  .isSameAs(ours.dialect.incarnation(application.own)))
+          .isTrue();
     }
     assertThatThrownBy(() -> open(own)).hasMessageContaining("not found");
   }
@@ -50,17 +52,20 @@ class H2LifeTest {
     defaults.putAll(Map.of("Init", "RUNSCRIPT FROM 'x'", "user", "sa"));
     Properties info = new Properties(defaults);
     assertThat(H2Url.runsScript("jdbc:p6spy:h2:mem:a", info)).isTrue();
-    assertThat(H2Url.forOwnUse(info)).isEqualTo(Map.of("user", "sa"));
-    assertThat(H2Url.forOwnUse("jdbc:p6spy:h2:mem:a;DB_CLOSE_DELAY=-1"))
+    Properties own = new Properties();
+    own.putAll(defaults);
+    H2Url.forOwnUse("jdbc:h2:mem:a", own);
+    assertThat(own).isEqualTo(Map.of("user", "sa"));
+    assertThat(H2Url.forOwnUse("jdbc:p6spy:h2:mem:a;DB_CLOSE_DELAY=-1", new Properties()))
         .isEqualTo("jdbc:p6spy:h2:mem:a;IFEXISTS=TRUE");
     String other = "jdbc:postgresql://h2:5432/a?x=:h2:;INIT=1";
-    assertThat(H2Url.forOwnUse(other)).isEqualTo(other);
+    assertThat(H2Url.forOwnUse(other, new Properties())).isEqualTo(other);
     assertThat(H2Url.runsScript(other, info)).isFalse();
   }
 
   @Test
   void aRecreatedDatabaseIsAnotherIncarnation() throws Exception {
-    Object first;
+    Dialect.Incarnation first;
     try (Inspected db = open("jdbc:h2:mem:again")) {
       first = db.dialect.incarnation(db.own);
       var server = db.dialect.server(db.own, "jdbc:h2:mem:again");
@@ -69,7 +74,8 @@ class H2LifeTest {
     }
     try (Inspected db = open("jdbc:h2:mem:again");
         Inspected upper = open("jdbc:h2:mem:AGAIN")) {
-      assertThat(db.dialect.incarnation(db.own)).isNotSameAs(first);
+      assertThat(db.dialect.incarnation(db.own).isSameAs(first)).isFalse();
+      assertThat(first.isOpen()).isFalse();
       assertThat(db.session(db.own).identity).isNotEqualTo(db.session(upper.own).identity);
     }
     try (Inspected db = new Inspected(Server.H2)) {

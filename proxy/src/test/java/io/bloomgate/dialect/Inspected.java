@@ -2,6 +2,7 @@ package io.bloomgate.dialect;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.bloomgate.Vendors;
 import io.bloomgate.catalog.Catalog;
 import io.bloomgate.catalog.Column;
 import io.bloomgate.catalog.Refusal;
@@ -37,7 +38,7 @@ final class Inspected implements AutoCloseable {
     database = server.create();
     database.execute(schema);
     own = connect("");
-    dialect = Dialect.of(own);
+    dialect = Vendors.dialectOf(own);
   }
 
   /** Takes over a connection that the test opened in its own way. */
@@ -46,7 +47,7 @@ final class Inspected implements AutoCloseable {
     this.database = null;
     this.own = own;
     opened.add(own);
-    dialect = Dialect.of(own);
+    dialect = Vendors.dialectOf(own);
   }
 
   boolean isMySql() {

@@ -43,9 +43,9 @@ class SessionTest {
       assertThat(described.refusal).isNull();
       assertThat(described.inProcess).isEqualTo(server == Server.H2);
       assertThat(db.database.url()).contains(described.label);
-      // MySQL wants XA_RECOVER_ADMIN, and a denial must not pass for an empty list.
+      // MySQL wants XA_RECOVER_ADMIN and H2 an admin, and a denial must not pass for an empty list.
       assertThat(limited.dialect.preparedTransactions(limited.own))
-          .isEqualTo(server == Server.MYSQL ? null : Set.of());
+          .isEqualTo(server == Server.POSTGRESQL || server == Server.MARIADB ? Set.of() : null);
     }
   }
 

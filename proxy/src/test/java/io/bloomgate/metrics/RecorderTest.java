@@ -13,6 +13,7 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 
 import com.codahale.metrics.Snapshot;
 import com.codahale.metrics.Timer;
+import io.bloomgate.runtime.Log;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;

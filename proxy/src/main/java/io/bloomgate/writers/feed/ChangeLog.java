@@ -9,6 +9,7 @@ import io.bloomgate.database.Connector;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,6 +23,22 @@ import org.jspecify.annotations.Nullable;
 
 /** One unbroken stream of a database's changes, with a second connection that controls it. */
 public abstract class ChangeLog {
+  /** One vendor's kind of change log. */
+  public interface Source {
+    /**
+     * Lists what keeps the log from carrying these columns' keys. Changes nothing.
+     *
+     * @param connection logged in as {@code feed.user}, if that is set
+     * @param hasStream whether this process has its stream already, and so needs no free slot
+     */
+    List<Finding> findings(
+        Connection connection, Settings settings, Collection<Column> columns, boolean hasStream)
+        throws SQLException;
+
+    /** Opens nothing yet. */
+    ChangeLog create(Connector connector, Settings settings, Followers followers);
+  }
+
   /** A stream carries a heartbeat at least twice in this time, so its silence is a dead network. */
   public static final int SILENCE_MILLIS = 30_000;
 

@@ -2,6 +2,7 @@ package io.bloomgate.writers.feed;
 
 import io.bloomgate.catalog.Column;
 import io.bloomgate.guard.KeySet;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A filter that takes a column's keys from the stream until it is released. It forgets none. */
@@ -16,13 +17,13 @@ public final class FedFilter implements KeySet {
   public volatile boolean scanning;
 
   private final KeySet keys;
-  private final Followers followers;
+  private final Consumer<FedFilter> onRelease;
 
-  public FedFilter(Follower follower, Column column, KeySet keys, Followers followers) {
+  public FedFilter(Follower follower, Column column, KeySet keys, Consumer<FedFilter> onRelease) {
     this.follower = follower;
     this.column = column;
     this.keys = keys;
-    this.followers = followers;
+    this.onRelease = onRelease;
   }
 
   /** Adds a value as the log spells it. */
@@ -75,7 +76,7 @@ public final class FedFilter implements KeySet {
 
   @Override
   public void release() {
-    followers.detach(this::equals);
+    onRelease.accept(this);
     keys.release();
   }
 }

@@ -5,25 +5,18 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static java.util.stream.Collectors.joining;
 
-import io.bloomgate.catalog.Column;
+import io.bloomgate.build.BuildContext;
 import io.bloomgate.config.Settings;
 import io.bloomgate.database.Connector;
 import io.bloomgate.database.Peers;
-import io.bloomgate.dialect.Dialect;
+import io.bloomgate.database.RefusedPeers;
+import io.bloomgate.guard.KeySet;
 import io.bloomgate.runtime.Background;
-import io.bloomgate.sql.Syntax;
-import io.bloomgate.vendor.mysql.Binlog;
-import io.bloomgate.vendor.mysql.BinlogSetup;
-import io.bloomgate.vendor.postgres.PostgresLog;
-import io.bloomgate.vendor.postgres.PostgresSetup;
 import java.io.IOException;
-import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.Semaphore;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -57,8 +50,7 @@ import org.jspecify.annotations.Nullable;
  * </ol>
  */
 public final class Feed implements Peers {
-  /** Why a database of any other family is refused. */
-  public static final String NO_LOG =
+  private static final String NO_LOG =
       "writers = any needs the change log of PostgreSQL, MySQL or MariaDB; if only this process"
           + " writes, set writers = this-jvm";
 
@@ -71,14 +63,11 @@ public final class Feed implements Peers {
   private static final long FIRST_RETRY = MILLISECONDS.toNanos(25);
   private static final long LAST_RETRY = SECONDS.toNanos(2);
 
-  private final Syntax.Family family;
+  private final ChangeLog.Source source;
   private final Connector connector;
   private final Settings settings;
   private final Followers followers;
   private final Background threads;
-
-  /** A server drops an earlier reader of its binary log that gave the same id, as ours may be. */
-  private final int readerId = ThreadLocalRandom.current().nextInt(1 << 30, Integer.MAX_VALUE);
 
   private final Semaphore probeWanted = new Semaphore(0);
 
@@ -90,18 +79,13 @@ public final class Feed implements Peers {
   private boolean started;
   private volatile @Nullable Thread prober;
 
-  /**
-   * Opens nothing until a guard has found its column.
-   *
-   * @param onRedefinition told when the catalog has changed
-   */
-  public Feed(
-      Syntax.Family family,
+  private Feed(
+      ChangeLog.Source source,
       String label,
       Connector connector,
       Settings settings,
       Runnable onRedefinition) {
-    this.family = family;
+    this.source = source;
     this.connector = connector;
     this.settings = settings;
     followers = new Followers(onRedefinition);
@@ -109,30 +93,25 @@ public final class Feed implements Peers {
   }
 
   /**
-   * Lists what keeps the change log from carrying these columns' keys. Changes nothing.
+   * Opens nothing until a guard has found its column.
    *
-   * @param connection logged in as {@code feed.user}, if that is set
+   * @param source null for a database without a change log, whose guards are then refused
+   * @param onRedefinition told when the catalog has changed
    */
-  public static List<Finding> findings(
-      Connection connection, Settings settings, Collection<Column> columns) throws SQLException {
-    return findings(connection, settings, columns, false);
-  }
-
-  private static List<Finding> findings(
-      Connection connection, Settings settings, Collection<Column> columns, boolean hasStream)
-      throws SQLException {
-    Dialect dialect = Dialect.of(connection);
-    if (dialect == null || dialect.family() == Syntax.Family.H2) {
-      return Collections.singletonList(new Finding(NO_LOG));
-    }
-    return dialect.family() == Syntax.Family.POSTGRESQL
-        ? new PostgresSetup(connection, settings.feedPublication()).findings(columns, hasStream)
-        : new BinlogSetup(connection).findings();
+  public static Peers on(
+      ChangeLog.@Nullable Source source,
+      String label,
+      Connector connector,
+      Settings settings,
+      Runnable onRedefinition) {
+    return source == null
+        ? new RefusedPeers(NO_LOG)
+        : new Feed(source, label, connector, settings, onRedefinition);
   }
 
   @Override
   public Seat join(String column, Runnable onChange) {
-    return new Follower(this, followers, settings.maxLag().toNanos(), onChange);
+    return new FedSeat(onChange);
   }
 
   /** The log carries this process's writes to its peers, so nobody has to be waited for. */
@@ -148,10 +127,6 @@ public final class Feed implements Peers {
     probeSoon();
   }
 
-  public @Nullable ChangeLog log() {
-    return log;
-  }
-
   public void probeSoon() {
     if (probeWanted.availablePermits() == 0) {
       probeWanted.release();
@@ -163,10 +138,7 @@ public final class Feed implements Peers {
     long retry = FIRST_RETRY;
     while (!closed) {
       long start = System.nanoTime();
-      ChangeLog attempt =
-          family == Syntax.Family.POSTGRESQL
-              ? new PostgresLog(connector, settings, followers)
-              : new Binlog(connector, settings, followers, readerId);
+      ChangeLog attempt = source.create(connector, settings, followers);
       log = attempt;
       try {
         keepProbing(attempt);
@@ -232,7 +204,7 @@ public final class Feed implements Peers {
 
   private boolean isRefused(Follower follower, ChangeLog attempt) throws SQLException {
     List<Finding> findings =
-        findings(
+        source.findings(
             attempt.control(),
             settings,
             Collections.singleton(follower.column()),
@@ -264,8 +236,9 @@ public final class Feed implements Peers {
               : "the change log could not be read: " + attempt.explain(cause);
       for (Follower follower : followers.all()) {
         follower.endTerm(reason + "; the filter is rebuilt once the log is followed again");
-        if (attempt.wasDenied()) {
-          follower.refuse(reason);
+        if (!(cause instanceof Gap)) {
+          // An earlier refusal may have been mended, and cannot be checked now.
+          follower.refuse(attempt.wasDenied() ? reason : null);
         }
       }
     }
@@ -284,5 +257,42 @@ public final class Feed implements Peers {
       fail(last, new Gap(CLOSED));
     }
     threads.close(5_000, true);
+  }
+
+  /** Adds to a follower what a build needs: a filter that the stream feeds. */
+  private final class FedSeat extends Follower implements Seat {
+    FedSeat(Runnable onChange) {
+      super(settings.maxLag().toNanos(), Feed.this::probeSoon, followers::detachAll, onChange);
+    }
+
+    @Override
+    public @Nullable KeySet open(BuildContext build) throws SQLException {
+      if (turnTo(build.column())) {
+        // This table was inspected before anyone watched it for DDL, so the build must start over.
+        follow(this);
+        return null;
+      }
+      KeySet keys = build.inHeap();
+      return keys == null ? null : new FedFilter(this, build.column(), keys, followers::detach);
+    }
+
+    @Override
+    public boolean fill(KeySet keys, BuildContext build) throws SQLException {
+      long begun = term();
+      ChangeLog stream = log;
+      if (begun == 0 || stream == null || !stream.isStreaming()) {
+        return false;
+      }
+      try {
+        if (!stream.join((FedFilter) keys, build, () -> build.isOvertaken() || term() != begun)) {
+          return false;
+        }
+      } catch (Gap gap) {
+        fail(stream, gap);
+        return false;
+      }
+      build.scanInto(keys);
+      return true;
+    }
   }
 }

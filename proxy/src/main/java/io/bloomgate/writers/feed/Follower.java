@@ -3,11 +3,9 @@ package io.bloomgate.writers.feed;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.bloomgate.build.BuildContext;
 import io.bloomgate.catalog.Column;
-import io.bloomgate.database.Peers;
-import io.bloomgate.guard.KeySet;
-import java.sql.SQLException;
+import io.bloomgate.guard.Trust;
+import io.bloomgate.guard.WriteListener;
 import java.util.AbstractMap.SimpleImmutableEntry;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -15,10 +13,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Queue;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** One guard's seat at a {@link Feed}: its term, and until when it may answer. */
-public final class Follower implements Peers.Seat {
+/** Follows one guard's table in the change log: its term, and until when it may answer. */
+public abstract class Follower implements Trust, WriteListener {
   /** Lets a first build find the column. No filter is made in it. */
   private static final long PROVISIONAL = -1;
 
@@ -29,8 +28,8 @@ public final class Follower implements Peers.Seat {
       "the change log is being joined, which on PostgreSQL waits for every transaction that has"
           + " written; end those that have been left open";
 
-  private final Feed feed;
-  private final Followers followers;
+  private final Runnable probeSoon;
+  private final Consumer<Follower> detachFilters;
   private final long maxLag;
   private final Runnable onChange;
   private final long seatedAt = System.nanoTime();
@@ -48,9 +47,10 @@ public final class Follower implements Peers.Seat {
   private int openOpaque;
   private long opaqueEndedAt = seatedAt;
 
-  public Follower(Feed feed, Followers followers, long maxLag, Runnable onChange) {
-    this.feed = feed;
-    this.followers = followers;
+  public Follower(
+      long maxLag, Runnable probeSoon, Consumer<Follower> detachFilters, Runnable onChange) {
+    this.probeSoon = probeSoon;
+    this.detachFilters = detachFilters;
     this.maxLag = maxLag;
     this.onChange = onChange;
   }
@@ -98,41 +98,6 @@ public final class Follower implements Peers.Seat {
   }
 
   @Override
-  public @Nullable KeySet open(BuildContext site) throws SQLException {
-    Column known = column;
-    Column wanted = site.column();
-    if (known == null || !known.schema.equals(wanted.schema) || !known.table.equals(wanted.table)) {
-      // This table was inspected before anyone watched it for DDL, so the build must start over.
-      column = wanted;
-      endTerm(JOINING);
-      feed.follow(this);
-      return null;
-    }
-    KeySet keys = site.inHeap();
-    return keys == null ? null : new FedFilter(this, wanted, keys, followers);
-  }
-
-  @Override
-  public boolean fill(KeySet keys, BuildContext site) throws SQLException {
-    FedFilter tap = (FedFilter) keys;
-    long begun = term;
-    ChangeLog log = feed.log();
-    if (begun == 0 || log == null || !log.isStreaming()) {
-      return false;
-    }
-    try {
-      if (!log.join(tap, site, () -> site.isOvertaken() || term != begun)) {
-        return false;
-      }
-    } catch (Gap gap) {
-      feed.fail(log, gap);
-      return false;
-    }
-    site.scanInto(tap);
-    return true;
-  }
-
-  @Override
   public synchronized void opaqueWriteBegins() {
     openOpaque++;
     freshUntil = seatedAt;
@@ -144,7 +109,7 @@ public final class Follower implements Peers.Seat {
       openOpaque--;
       opaqueEndedAt = System.nanoTime();
     }
-    feed.probeSoon();
+    probeSoon.run();
   }
 
   @Override
@@ -154,7 +119,7 @@ public final class Follower implements Peers.Seat {
         waiting.add(new SimpleImmutableEntry<>(System.nanoTime(), action));
       }
     }
-    feed.probeSoon();
+    probeSoon.run();
   }
 
   public void proven(long sentAt) {
@@ -209,9 +174,9 @@ public final class Follower implements Peers.Seat {
       whyEnded = reason;
       waiting.clear();
       // They would read the rows of the next term by this term's columns.
-      followers.detach(tap -> tap.follower == this);
+      detachFilters.accept(this);
     }
-    feed.probeSoon();
+    probeSoon.run();
     onChange.run();
   }
 
@@ -227,5 +192,16 @@ public final class Follower implements Peers.Seat {
     if (changed) {
       onChange.run();
     }
+  }
+
+  /** Follows this column's table from now on. Returns false if it did so already. */
+  boolean turnTo(Column wanted) {
+    Column known = column;
+    if (known != null && known.schema.equals(wanted.schema) && known.table.equals(wanted.table)) {
+      return false;
+    }
+    column = wanted;
+    endTerm(JOINING);
+    return true;
   }
 }

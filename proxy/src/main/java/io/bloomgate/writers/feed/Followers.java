@@ -4,12 +4,17 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Predicate;
 
 /** The columns and filters that a stream serves. They outlive any one stream. */
 public final class Followers {
   private final CopyOnWriteArrayList<Follower> all = new CopyOnWriteArrayList<>();
   private final Runnable onRedefinition;
+
+  /** A server drops an earlier reader of its binary log that gave the same id, as ours may be. */
+  public final int readerId = ThreadLocalRandom.current().nextInt(1 << 30, Integer.MAX_VALUE);
+
   private volatile List<FedFilter> taps = Collections.emptyList();
 
   public Followers(Runnable onRedefinition) {
@@ -35,7 +40,15 @@ public final class Followers {
     taps = more;
   }
 
-  public synchronized void detach(Predicate<FedFilter> unwanted) {
+  void detach(FedFilter filter) {
+    detachIf(filter::equals);
+  }
+
+  void detachAll(Follower follower) {
+    detachIf(filter -> filter.follower == follower);
+  }
+
+  private synchronized void detachIf(Predicate<FedFilter> unwanted) {
     List<FedFilter> fewer = new ArrayList<>(taps);
     fewer.removeIf(unwanted);
     taps = fewer;

@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.bloomgate.build.OwnWrites;
+import io.bloomgate.guard.KeySink;
 import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.Collections;
@@ -133,7 +134,7 @@ public final class FilterMaintainer {
   }
 
   private boolean carryInto(LongStream.Builder held) {
-    Intake intake = new Intake((keys, count) -> Arrays.stream(keys, 0, count).forEach(held));
+    KeySink intake = (keys, count) -> Arrays.stream(keys, 0, count).forEach(held);
     try {
       for (OwnWrites guard : seat.guards) {
         if (!guard.carryInto(intake)) {

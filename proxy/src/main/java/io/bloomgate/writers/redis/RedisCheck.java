@@ -61,7 +61,7 @@ public final class RedisCheck {
     try {
       directory.list(store);
       directory.read();
-      store.load(link, batches -> batches.accept(keys, 1));
+      store.load(link, batches -> batches.addAll(keys, 1));
       Command question = store.question(keys);
       store.send(link, Link.QUICK, store.addition(keys, 1, 2), question, store.census());
       if (store.lacksAll(question, keys.length)) {

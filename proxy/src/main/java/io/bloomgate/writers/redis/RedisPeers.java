@@ -2,18 +2,23 @@ package io.bloomgate.writers.redis;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.bloomgate.build.BuildContext;
 import io.bloomgate.config.Settings;
 import io.bloomgate.database.Connector;
 import io.bloomgate.database.Peers;
 import io.bloomgate.database.RefusedPeers;
-import io.bloomgate.metrics.Log;
+import io.bloomgate.dialect.Dialect;
+import io.bloomgate.dialect.Trait;
+import io.bloomgate.guard.KeySet;
 import io.bloomgate.runtime.Background;
-import io.bloomgate.sql.Syntax;
+import io.bloomgate.runtime.Log;
 import io.bloomgate.writers.roster.Roster;
 import io.bloomgate.writers.roster.Rosters;
+import java.sql.SQLException;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
+import org.jspecify.annotations.Nullable;
 
 /** The processes that share the filters of one database through Redis. */
 public final class RedisPeers implements Peers {
@@ -38,16 +43,20 @@ public final class RedisPeers implements Peers {
   }
 
   /** Joins the roster even if Redis is unusable, since the peers must know of every writer. */
-  public static Peers on(
-      Syntax.Family family, String label, Connector connector, Settings settings) {
-    Roster roster = Rosters.onServer(family, label, connector, settings.lease());
+  public static Peers on(Dialect dialect, String label, Connector connector, Settings settings) {
+    Roster roster =
+        Rosters.onServer(dialect.locks(settings.lease()), label, connector, settings.lease());
     if (roster == null) {
       return new RefusedPeers(
           "writers = redis needs PostgreSQL, MySQL or MariaDB, where processes can find each other;"
               + " on H2 use writers = this-jvm, if only this process writes");
     }
     String name = label.substring(label.lastIndexOf('/') + 1) + ".";
-    return new RedisPeers(roster, family == Syntax.Family.MYSQL ? "" : name, label, settings);
+    return new RedisPeers(
+        roster,
+        dialect.traits().contains(Trait.SCHEMAS_ARE_DATABASES) ? "" : name,
+        label,
+        settings);
   }
 
   @Override
@@ -58,14 +67,12 @@ public final class RedisPeers implements Peers {
       Directory directory = new Directory(link, database + column);
       keeper =
           new FilterMaintainer(
-              new SharedSeat(
-                  column,
-                  link,
-                  roster,
-                  directory,
-                  membership,
-                  settings.maxMemory(),
-                  this::retireAll));
+              new SharedSeat(column, link, roster, directory, membership, this::retireAll) {
+                @Override
+                public @Nullable KeySet open(BuildContext build) throws SQLException {
+                  return new SharedBuild(this, build, settings.maxMemory()).run();
+                }
+              });
       roster.enrol(column, membership);
       keepers.put(column, keeper);
       if (keepers.size() == 1) {

@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.bloomgate.build.BuildContext;
 import io.bloomgate.guard.KeySet;
+import io.bloomgate.guard.KeySink;
 import java.sql.SQLException;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
@@ -121,16 +122,15 @@ public final class SharedBuild {
                 it.kept && it.isUnderConstruction() && it.store.listing.id < own.store.listing.id);
   }
 
-  private void scan(SharedFilter filter, Intake.Batches batches) throws SQLException {
+  private void scan(SharedFilter filter, KeySink batches) throws SQLException {
     site.scanInto(
-        new Intake(
-            (keys, count) -> {
-              if (filter.condemned) {
-                throw RedisFailure.passing(
-                    "the filter was retired during its scan, and is built again");
-              }
-              batches.accept(keys, count);
-            }));
+        (keys, count) -> {
+          if (filter.condemned) {
+            throw RedisFailure.passing(
+                "the filter was retired during its scan, and is built again");
+          }
+          batches.addAll(keys, count);
+        });
   }
 
   /** Returns false if the build has become pointless first. */

@@ -8,7 +8,6 @@ import io.bloomgate.catalog.Column;
 import io.bloomgate.database.Peers;
 import io.bloomgate.guard.KeySet;
 import io.bloomgate.writers.roster.Roster;
-import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -18,7 +17,7 @@ import java.util.concurrent.CountDownLatch;
 import org.jspecify.annotations.Nullable;
 
 /** One column as its guards see it, and the way that each write takes into the shared filters. */
-public final class SharedSeat implements Peers.Seat {
+public abstract class SharedSeat implements Peers.Seat {
   /** How long a first write waits for this process to find the filters that its peers use. */
   private static final int ARRIVAL_SECONDS = 5;
 
@@ -35,7 +34,6 @@ public final class SharedSeat implements Peers.Seat {
   public volatile @Nullable RedisFailure unlisted;
 
   private final String column;
-  private final long maxBytes;
   private final Runnable onCutOff;
   private final CountDownLatch arrival = new CountDownLatch(1);
   private final Map<Column, Long> terms = new ConcurrentHashMap<>();
@@ -49,14 +47,12 @@ public final class SharedSeat implements Peers.Seat {
       Roster roster,
       Directory directory,
       Membership membership,
-      long maxBytes,
       Runnable onCutOff) {
     this.column = column;
     this.link = link;
     this.roster = roster;
     this.directory = directory;
     this.membership = membership;
-    this.maxBytes = maxBytes;
     this.onCutOff = onCutOff;
   }
 
@@ -107,11 +103,6 @@ public final class SharedSeat implements Peers.Seat {
         targets.forEach(this::retire);
       }
     };
-  }
-
-  @Override
-  public @Nullable KeySet open(BuildContext site) throws SQLException {
-    return new SharedBuild(this, site, maxBytes).run();
   }
 
   /** What {@link #open} returns is complete already. */

@@ -1,5 +1,6 @@
 package io.bloomgate.writers.redis;
 
+import io.bloomgate.guard.KeySink;
 import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.List;
@@ -10,7 +11,7 @@ import java.util.List;
  */
 public abstract class Store {
   public interface Scan {
-    void into(Intake.Batches batches) throws SQLException;
+    void into(KeySink batches) throws SQLException;
   }
 
   /** What no process uses any more goes by itself. */

@@ -1,6 +1,6 @@
 package io.bloomgate.writers.redis;
 
-import io.bloomgate.metrics.Log;
+import io.bloomgate.runtime.Log;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;

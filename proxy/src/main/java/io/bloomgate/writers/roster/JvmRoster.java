@@ -3,8 +3,8 @@ package io.bloomgate.writers.roster;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.bloomgate.database.Peers;
-import io.bloomgate.metrics.Log;
 import io.bloomgate.runtime.Background;
+import io.bloomgate.runtime.Log;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -5,8 +5,8 @@ import java.util.function.LongSupplier;
 
 /**
  * When this process may answer for one column, and when it may write it. A state machine over the
- * looks at that column's locks; times are the clock's nanoseconds. The {@link Peers.Seat} methods
- * may be called from any thread, the others under the roster's lock.
+ * looks at that column's locks; times are the clock's nanoseconds. The {@link Trust} methods may be
+ * called from any thread, the others under the roster's lock.
  *
  * <p>The wrong answer to prevent is "absent" for a key that a peer wrote. The invariant: <b>no
  * process writes during another's term.</b>

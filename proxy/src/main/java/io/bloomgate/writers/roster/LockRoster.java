@@ -6,8 +6,8 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.bloomgate.dialect.Locks.Sighting;
-import io.bloomgate.metrics.Log;
 import io.bloomgate.runtime.Background;
+import io.bloomgate.runtime.Log;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -3,7 +3,6 @@ package io.bloomgate.writers.roster;
 import io.bloomgate.database.Connector;
 import io.bloomgate.database.Peers;
 import io.bloomgate.dialect.Locks;
-import io.bloomgate.sql.Syntax;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -14,12 +13,13 @@ public final class Rosters {
   /**
    * Returns a roster, which opens nothing until its first seat is taken.
    *
+   * @param locks null for a database without advisory locks, where only this JVM is looked at
    * @param databaseIdentity equal in every copy of Bloomgate that reaches this database
    * @param label names the database in logs and thread names
    * @param lease how long one look at the peers is trusted
    */
   public static Peers on(
-      Syntax.Family family,
+      @Nullable Locks locks,
       String databaseIdentity,
       String label,
       Connector connector,
@@ -27,14 +27,14 @@ public final class Rosters {
     if (lease.isZero() || lease.isNegative()) {
       throw new IllegalArgumentException("A lease must be longer than zero, not " + lease);
     }
-    Roster roster = onServer(family, label, connector, lease);
+    Roster roster = onServer(locks, label, connector, lease);
     return roster == null ? new JvmRoster(databaseIdentity, label, lease) : roster;
   }
 
   /** As {@link #on}, but null for a database in which processes cannot find each other. */
   public static @Nullable Roster onServer(
-      Syntax.Family family, String label, Connector connector, Duration lease) {
-    Locks locks = Locks.of(family, lease);
+      @Nullable Locks locks, String label, Connector connector, Duration lease) {
+
     return locks == null
         ? null
         : new LockRoster(label, new LockSession(locks, connector, lease), lease);

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.mysql.cj.jdbc.MysqlDataSource;
 import io.bloomgate.Bloomgate;
+import io.bloomgate.Vendors;
 import io.bloomgate.catalog.Catalog;
 import io.bloomgate.catalog.Column;
 import io.bloomgate.config.Settings;
@@ -62,6 +63,8 @@ class SetupTest {
       if (server == Server.MYSQL) {
         followed.admin("ALTER USER " + user + " REQUIRE SSL");
       }
+      // A refused password is not sent again until the application has connected.
+      rig.connect();
       followed.awaitRefusal("REPLICATION", user);
       followed.obey();
       rig.await("ARMED");
@@ -130,13 +133,15 @@ class SetupTest {
 
   private static String[] sqlFor(Followed followed, String... tables) throws Exception {
     try (Connection own = followed.rig.database.connect()) {
-      Dialect dialect = Dialect.of(own);
+      Dialect dialect = Vendors.dialectOf(own);
       Catalog catalog = dialect.inspect(own, Set.of(), false).withChangeLog();
       List<Column> columns = new ArrayList<>();
       for (String table : tables) {
         columns.add(dialect.column(own, catalog, List.of("public"), null, table, "k"));
       }
-      return Feed.findings(own, Settings.load(null, new Properties()), columns).stream()
+      return Vendors.changeLogOf(dialect)
+          .findings(own, Settings.load(null, new Properties()), columns, false)
+          .stream()
           .flatMap(finding -> finding.sql.stream())
           .toArray(String[]::new);
     }
@@ -152,6 +157,8 @@ class SetupTest {
           "ALTER SYSTEM RESET synchronous_standby_names", "ALTER SYSTEM SET wal_level = replica");
       Server.POSTGRESQL.restart();
       try {
+        followed.rig.await("SUSPENDED");
+        followed.rig.connect();
         followed.awaitRefusal("wal_level is replica");
         followed.obey();
       } finally {

@@ -3,7 +3,7 @@ package io.bloomgate.writers.redis;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.bloomgate.Bloomgate;
-import io.bloomgate.metrics.Log;
+import io.bloomgate.runtime.Log;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;

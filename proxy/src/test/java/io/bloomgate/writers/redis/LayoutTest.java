@@ -99,13 +99,13 @@ class LayoutTest {
       Command question = store.question(KEYS);
       store.send(link, Link.PATIENT, question);
       assertThat(store.lacksAll(question, 1)).isTrue();
-      store.load(link, batches -> batches.accept(KEYS, 1));
+      store.load(link, batches -> batches.addAll(KEYS, 1));
       store.send(link, Link.PATIENT, question);
       assertThat(store.lacksAll(question, 1)).isFalse();
 
       String key = Command.text(store.key);
       redis.call("DEL " + key);
-      assertThatThrownBy(() -> store.load(link, batches -> batches.accept(KEYS, 1)))
+      assertThatThrownBy(() -> store.load(link, batches -> batches.addAll(KEYS, 1)))
           .isInstanceOf(RedisFailure.class);
       redis.call(kvrocks ? "BF.ADD " + key + " other" : "SETBIT " + key + " 9999 1");
       assertThatThrownBy(() -> store.send(link, Link.PATIENT, question))

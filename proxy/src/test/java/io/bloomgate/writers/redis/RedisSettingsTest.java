@@ -6,7 +6,7 @@ import io.bloomgate.Bloomgate;
 import io.bloomgate.config.Settings;
 import io.bloomgate.config.SettingsException;
 import io.bloomgate.contract.Rig;
-import io.bloomgate.metrics.Log;
+import io.bloomgate.runtime.Log;
 import io.bloomgate.testing.Eventually;
 import io.bloomgate.testing.RedisServer;
 import io.bloomgate.testing.Server;

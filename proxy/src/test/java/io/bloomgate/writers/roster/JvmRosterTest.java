@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bloomgate.database.Peers;
 import io.bloomgate.database.Peers.Seat;
-import io.bloomgate.sql.Syntax.Family;
 import io.bloomgate.testing.Eventually;
 import java.lang.management.ManagementFactory;
 import java.lang.reflect.Constructor;
@@ -110,7 +109,7 @@ class JvmRosterTest {
 
   private static Peers roster(String database) {
     return Rosters.on(
-        Family.H2,
+        null,
         database,
         database,
         () -> {

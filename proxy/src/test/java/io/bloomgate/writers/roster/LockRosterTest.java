@@ -6,12 +6,13 @@ import io.bloomgate.database.Connector;
 import io.bloomgate.database.Peers;
 import io.bloomgate.database.Peers.Seat;
 import io.bloomgate.dialect.Locks;
-import io.bloomgate.metrics.Log;
-import io.bloomgate.sql.Syntax.Family;
+import io.bloomgate.runtime.Log;
 import io.bloomgate.testing.Eventually;
 import io.bloomgate.testing.Relay;
 import io.bloomgate.testing.Server;
 import io.bloomgate.testing.TestDatabase;
+import io.bloomgate.vendor.mysql.MySqlLocks;
+import io.bloomgate.vendor.postgres.PostgresLocks;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
@@ -250,7 +251,7 @@ class LockRosterTest {
     List<Locks> processes = new ArrayList<>();
     List<Connection> sessions = new ArrayList<>();
     for (long millis : new long[] {1000, 86_400_001, 7}) {
-      Locks locks = Locks.of(family(), Duration.ofMillis(millis));
+      Locks locks = locks(Duration.ofMillis(millis));
       Connection session = closeLater(database.connect());
       locks.take(session, columns);
       processes.add(locks);
@@ -267,15 +268,15 @@ class LockRosterTest {
   }
 
   private Peers roster(Connector connector, Duration lease) {
-    return closeLater(Rosters.on(family(), "id", database.name(), connector, lease));
+    return closeLater(Rosters.on(locks(lease), "id", database.name(), connector, lease));
   }
 
   private long reconnects() {
     return log.stream().filter(line -> line.contains("Rejoined the roster")).count();
   }
 
-  private Family family() {
-    return server == Server.POSTGRESQL ? Family.POSTGRESQL : Family.MYSQL;
+  private Locks locks(Duration lease) {
+    return server == Server.POSTGRESQL ? new PostgresLocks(lease) : new MySqlLocks(lease);
   }
 
   private Connection connectThroughRelay() throws SQLException {

@@ -1,4 +1,4 @@
-package io.bloomgate.metrics;
+package io.bloomgate.runtime;
 
 import java.sql.SQLException;
 import java.time.Instant;

@@ -1,15 +1,13 @@
-package io.bloomgate.guard;
+package io.bloomgate.database;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.bloomgate.Vendors;
 import io.bloomgate.config.Settings;
 import io.bloomgate.contract.Rig;
-import io.bloomgate.database.Endpoint;
-import io.bloomgate.database.Engines;
 import io.bloomgate.jdbc.GuardedConnection;
 import io.bloomgate.session.Session;
 import io.bloomgate.testing.Server;
-import io.bloomgate.writers.PeersByWriters;
 import java.sql.Connection;
 import java.sql.Driver;
 import java.time.Duration;
@@ -21,7 +19,7 @@ class QuietTimeTest {
   @ParameterizedTest
   @EnumSource(names = {"POSTGRESQL", "MARIADB"})
   void anHourWithNoConnectionCostsNoScan(Server server) throws Exception {
-    Engines engines = new Engines(PeersByWriters::peersOf, () -> {});
+    Engines engines = new Engines(Vendors::dialectOf, Vendors::peersOf, () -> {});
     try (Rig rig = Rig.on(server)) {
       Properties settings = rig.properties();
       settings.keySet().removeAll(rig.database.credentials().keySet());
@@ -32,15 +30,18 @@ class QuietTimeTest {
               (changes, limits) -> rig.database.connect(),
               Driver.class,
               false);
-      Session session = engines.open(endpoint, rig.database.connect());
-      rig.await("ARMED");
-      GuardedConnection.wrap(session.raw, session).close();
+      Identification first;
+      try (Connection raw = rig.database.connect()) {
+        first = Identification.of(raw, endpoint, engines);
+        rig.await("ARMED");
+        first.engine.closed(raw, first.login);
+      }
 
-      session.login.lastUsed = System.nanoTime() - Duration.ofHours(1).toNanos();
-      session.engine.tend();
+      first.login.lastUsed = System.nanoTime() - Duration.ofHours(1).toNanos();
+      first.engine.tend();
 
       Connection raw = rig.database.connect();
-      try (Connection later = GuardedConnection.wrap(raw, engines.open(endpoint, raw))) {
+      try (Connection later = GuardedConnection.wrap(raw, new Session(engines, endpoint, raw))) {
         assertThat(rig.answers(later)).isTrue();
       }
       assertThat(rig.count("Rebuilds")).isZero();

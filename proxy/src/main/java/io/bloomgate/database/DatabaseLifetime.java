@@ -1,0 +1,101 @@
+package io.bloomgate.database;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.bloomgate.build.Builds;
+import io.bloomgate.dialect.Dialect;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Follows a database that ends with the application's last connection, as an embedded one may.
+ * Bloomgate's own connections must neither keep it open nor open it again.
+ */
+public final class DatabaseLifetime {
+  private final Builds builds;
+  private final Set<Object> connections = ConcurrentHashMap.newKeySet();
+
+  /** Shared by our own connections, so that the application's last close can wait them out. */
+  private final ReentrantReadWriteLock ownConnections = new ReentrantReadWriteLock();
+
+  private volatile @Nullable Object lastClosing;
+  private Runnable resumeBuilds = () -> {};
+  private boolean openedBefore;
+  private Dialect.@Nullable Incarnation incarnation;
+  private volatile BooleanSupplier isOpen = () -> true;
+
+  DatabaseLifetime(Builds builds) {
+    this.builds = builds;
+  }
+
+  /** To be held while a connection of ours is open. */
+  public Lock ownUse() {
+    return ownConnections.readLock();
+  }
+
+  /** A connection of ours must not open a database that the application has closed. */
+  public boolean mayConnect() {
+    return lastClosing == null && isOpen.getAsBoolean();
+  }
+
+  /**
+   * Returns whether the database has been closed and opened again since the last connection.
+   *
+   * @param connection stands for one connection of the application
+   */
+  synchronized boolean opened(
+      Object connection, ConnectionProfile facts, Dialect.@Nullable Incarnation now) {
+    boolean reopened =
+        openedBefore
+            && (now != null
+                ? incarnation == null || !now.isSameAs(incarnation)
+                : connections.isEmpty() && facts.closesWithLastConnection() && facts.isInMemory());
+    if (facts.isInProcess() && !facts.isInMemory()) {
+      isOpen = now == null ? () -> !connections.isEmpty() : now::isOpen;
+    }
+    openedBefore = true;
+    incarnation = now;
+    connections.add(connection);
+    return reopened;
+  }
+
+  /**
+   * Before the last connection is closed, this waits for ours, so that the database ends with it.
+   */
+  public void closing(Object connection) {
+    synchronized (this) {
+      if (!connections.remove(connection) || !connections.isEmpty() || lastClosing != null) {
+        return;
+      }
+      lastClosing = connection;
+    }
+    Runnable resume = builds.pause();
+    synchronized (this) {
+      resumeBuilds = resume;
+    }
+    try {
+      if (ownConnections.writeLock().tryLock(5, SECONDS)) {
+        ownConnections.writeLock().unlock();
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  void closed(Object connection) {
+    Runnable resume;
+    synchronized (this) {
+      connections.remove(connection);
+      if (!connection.equals(lastClosing)) {
+        return;
+      }
+      lastClosing = null;
+      resume = resumeBuilds;
+    }
+    resume.run();
+  }
+}

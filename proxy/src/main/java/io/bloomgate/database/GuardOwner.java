@@ -1,0 +1,86 @@
+package io.bloomgate.database;
+
+import io.bloomgate.build.BuildScheduler;
+import io.bloomgate.build.Builds;
+import io.bloomgate.build.DatabaseAccess;
+import io.bloomgate.guard.Guard;
+import io.bloomgate.guard.Status;
+import io.bloomgate.route.CurrentSchema;
+import org.jspecify.annotations.Nullable;
+
+/** Passes what a guard or its operator asks for on to the builds, the logins and the recording. */
+final class GuardOwner implements Guards.Owner {
+  private final CurrentSchema schema;
+  private final Logins logins;
+  private final Builds builds;
+  private final DatabaseAccess access;
+  private final GuardBeans beans;
+  private final Measurements measurements;
+
+  GuardOwner(
+      CurrentSchema schema,
+      Logins logins,
+      Builds builds,
+      DatabaseAccess access,
+      GuardBeans beans,
+      Measurements measurements) {
+    this.schema = schema;
+    this.logins = logins;
+    this.builds = builds;
+    this.access = access;
+    this.beans = beans;
+    this.measurements = measurements;
+  }
+
+  @Override
+  public void added(Guard guard) {
+    builds.add(guard, access);
+  }
+
+  @Override
+  public void removed(Guard guard) {
+    builds.remove(guard);
+    beans.unregister(guard);
+  }
+
+  @Override
+  public void buildIfDue(Guard guard) {
+    builds.tell(guard, BuildScheduler::wake);
+  }
+
+  @Override
+  public void renew(Guard guard) {
+    builds.tell(guard, BuildScheduler::renew);
+  }
+
+  @Override
+  public void rebuild(Guard guard) {
+    logins.all().forEach(Login::allowAgain);
+    builds.tell(guard, BuildScheduler::order);
+  }
+
+  @Override
+  public double buildProgress(Guard guard) {
+    return builds.progress(guard);
+  }
+
+  @Override
+  public void discardAnswers() {
+    schema.discardAnswers();
+  }
+
+  @Override
+  public void stateChanged(Guard guard, Status status) {
+    measurements.stateChanged(guard, status);
+  }
+
+  @Override
+  public void switchMode(Runnable change) {
+    measurements.betweenIntervals(change);
+  }
+
+  @Override
+  public @Nullable String refusalOf(Guard guard) {
+    return logins.refusalOf(guard);
+  }
+}

@@ -1,0 +1,78 @@
+package io.bloomgate.route;
+
+import io.bloomgate.dialect.Trait;
+import io.bloomgate.sql.Plan;
+import io.bloomgate.sql.Syntax;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** One statement text, read: its shape and the literals that were lifted out of it. */
+public class SqlText {
+  public final Shape shape;
+  public final Syntax syntax;
+  final Set<Trait> traits;
+
+  /** Whether a session in another lexical mode would read the text differently. */
+  public final boolean modal;
+
+  public final boolean compound;
+
+  /** False for a write whose text is not all ASCII, so that the encoding matters. */
+  public final boolean ascii;
+
+  private final @Nullable Object[] literals;
+
+  public SqlText(
+      String text, Syntax syntax, Set<Trait> traits, Shape shape, @Nullable Object[] literals) {
+    this.shape = shape;
+    this.syntax = syntax;
+    this.traits = traits;
+    this.modal = syntax.matters(text);
+    this.compound = text.indexOf(';') >= 0;
+    this.ascii = shape.plan.writes.isEmpty() || isAscii(text);
+    this.literals = literals;
+  }
+
+  public static boolean isAscii(String text) {
+    for (int i = 0; i < text.length(); i++) {
+      if (text.charAt(i) > 0x7F) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** How many markers' values are worth keeping: none unless one of them could be a key. */
+  public int parametersToKeep() {
+    return isLookup() || !shape.plan.writes.isEmpty() ? shape.plan.parameters : 0;
+  }
+
+  /** Whether running it could change what the names in other statements mean. */
+  public boolean mayChangeNames() {
+    Plan plan = shape.plan;
+    return plan.unknown != null || !plan.controls.isEmpty() || !plan.definitions.isEmpty();
+  }
+
+  public boolean asksAboutLastStatement() {
+    return traits.contains(Trait.FUNCTIONS_DESCRIBE_LAST_STATEMENT)
+        && shape.plan.calls.stream()
+            .anyMatch(call -> call.simple.text.matches("(?i)found_rows|row_count"));
+  }
+
+  public boolean isLookup() {
+    return shape.plan.lookup != null;
+  }
+
+  public @Nullable Object value(int index, Parameters parameters) {
+    int markers = shape.plan.parameters;
+    return index < markers ? parameters.value(index) : literals[index - markers];
+  }
+
+  public int type(int index, Parameters parameters) {
+    int markers = shape.plan.parameters;
+    if (index < markers) {
+      return parameters.type(index);
+    }
+    return literals[index - markers] instanceof String ? -1 : -2;
+  }
+}
