@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import com.codahale.metrics.MetricRegistry;
 import io.bloomgate.config.Settings;
 import io.bloomgate.config.SettingsException;
+import io.bloomgate.config.SettingsLoader;
 import io.bloomgate.database.Endpoint;
 import io.bloomgate.database.Engines;
 import io.bloomgate.jdbc.GuardedConnection;
@@ -170,7 +171,7 @@ public final class Gateway {
       boolean sameServer =
           url == null
               ? endpoint.sourceType == source.getClass()
-              : Origin.withoutSecrets(url).equals(Origin.withoutSecrets(endpoint.url));
+              : Origin.serverOf(url).equals(Origin.serverOf(endpoint.url));
       any |= sameServer && !Origin.isOwnConnect() && ENGINES.giveWay(endpoint, refusal);
     }
     return any;
@@ -274,7 +275,7 @@ public final class Gateway {
 
   private static Settings load(Properties overrides) throws SQLException {
     try {
-      Settings settings = Settings.load(settingsFile, overrides);
+      Settings settings = SettingsLoader.read(settingsFile, overrides);
       Path logFile = settings.logFile();
       if (logFile != null) {
         LogDestination.file(logFile);

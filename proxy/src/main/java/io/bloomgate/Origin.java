@@ -25,7 +25,7 @@ final class Origin implements ConnectionSource {
   private static final ThreadLocal<Boolean> OWN_CONNECT = new ThreadLocal<>();
 
   private static final Pattern SECRET = Pattern.compile("(?i)password|token");
-  private static final Pattern SECRET_IN_URL = Pattern.compile("(?i)(?<=password=|token=)[^&;]*");
+  private static final Pattern SECRET_IN_URL = Pattern.compile("(?i)(?<=password=|token=)[^&;)]*");
 
   /** Equal for connections that may share their settings and what is known of their database. */
   final List<Object> key;
@@ -87,7 +87,12 @@ final class Origin implements ConnectionSource {
     }
   }
 
-  static String withoutSecrets(String url) {
+  /** The hosts and ports, without the database and the options. */
+  static String serverOf(String url) {
+    return url.replaceFirst("(?s)^.*?//([^/?;]*).*", "$1");
+  }
+
+  private static String withoutSecrets(String url) {
     return SECRET_IN_URL.matcher(url).replaceAll("");
   }
 
@@ -146,12 +151,14 @@ final class Origin implements ConnectionSource {
     putIfKnown(info, "password", user != null ? password : property(source, "getPassword"));
     ConnectionSource opener =
         (changes, limits) -> {
+          Properties all = copy(info, name -> true);
           String driver =
               declared == null
                   ? null
-                  : Vendors.first(vendor -> vendor.driverInPlaceOf(declared, !changes.isEmpty()));
+                  : Vendors.first(
+                      vendor -> vendor.driverInPlaceOf(source, declared, all, !changes.isEmpty()));
           if (declared != null && driver != null) {
-            return via(driverOf(source, driver, declared), declared, info).open(changes, limits);
+            return via(driverOf(source, driver, declared), declared, all).open(changes, limits);
           }
           String other = changes.get("user");
           return other == null

@@ -74,7 +74,7 @@ public final class Vendors {
   }
 
   /** The first answer that is not null. */
-  static <T> @Nullable T first(Function<Vendor, @Nullable T> question) {
-    return ALL.stream().map(question).filter(Objects::nonNull).findFirst().orElse(null);
+  static <T> @Nullable T first(Function<Vendor, @Nullable T> lookupExecution) {
+    return ALL.stream().map(lookupExecution).filter(Objects::nonNull).findFirst().orElse(null);
   }
 }

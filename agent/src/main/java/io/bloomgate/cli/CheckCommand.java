@@ -9,6 +9,7 @@ import io.bloomgate.check.DryRun.Forecast;
 import io.bloomgate.check.StatementExplanation;
 import io.bloomgate.config.Settings;
 import io.bloomgate.config.SettingsException;
+import io.bloomgate.config.SettingsLoader;
 import io.bloomgate.report.Text;
 import io.bloomgate.report.Units;
 import java.sql.Connection;
@@ -56,31 +57,31 @@ final class CheckCommand implements Callable<Integer> {
   @Override
   public Integer call() throws InputException {
     Settings settings = settings();
-    DryRun rehearsal;
+    DryRun dryRun;
     OtherWriters writers;
     try (Connection connection = target.connect()) {
-      rehearsal =
+      dryRun =
           new DryRun(
               Vendors.dialectOf(connection),
               connection,
               target::connectAgain,
               target.plainUrl(),
               settings);
-      writers = new OtherWriters(settings, target, rehearsal.forecasts);
+      writers = new OtherWriters(settings, target, dryRun.forecasts);
       writers.check(connection);
     } catch (SQLException e) {
       throw new InputException(
           "Cannot read the catalog: " + target.describe(e) + "\nCheck the account's rights.");
     }
-    statements.forEach(sql -> treatments.add(rehearsal.explain(sql)));
-    output.print(() -> text(rehearsal, writers), () -> json(rehearsal, writers));
-    return passed(rehearsal) ? Main.SUCCESS : Main.FINDING;
+    statements.forEach(sql -> treatments.add(dryRun.explain(sql)));
+    output.print(() -> text(dryRun, writers), () -> json(dryRun, writers));
+    return passed(dryRun) ? Main.SUCCESS : Main.FINDING;
   }
 
   private Settings settings() throws InputException {
     Settings settings;
     try {
-      settings = Settings.load(config, new Properties());
+      settings = SettingsLoader.read(config, new Properties());
     } catch (SettingsException e) {
       throw new InputException(String.valueOf(e.getMessage()));
     }
@@ -95,16 +96,16 @@ final class CheckCommand implements Callable<Integer> {
   }
 
   /** A URL to which no guard applies is most likely a slip in {@code guard.NAME.database}. */
-  private static boolean passed(DryRun rehearsal) {
-    return rehearsal.forecasts.stream().noneMatch(forecast -> forecast.obstructed)
-        && !rehearsal.forecasts.stream().allMatch(forecast -> forecast.state.equals("SKIPPED"));
+  private static boolean passed(DryRun dryRun) {
+    return dryRun.forecasts.stream().noneMatch(forecast -> forecast.obstructed)
+        && !dryRun.forecasts.stream().allMatch(forecast -> forecast.state.equals("SKIPPED"));
   }
 
-  private String text(DryRun rehearsal, OtherWriters writers) {
+  private String text(DryRun dryRun, OtherWriters writers) {
     Text text = new Text();
-    text.line("Database: " + rehearsal.database());
+    text.line("Database: " + dryRun.database());
     writers.notes.forEach(note -> text.paragraph("", note));
-    for (Forecast forecast : rehearsal.forecasts) {
+    for (Forecast forecast : dryRun.forecasts) {
       text.line("");
       text.line(
           "Guard "
@@ -128,10 +129,10 @@ final class CheckCommand implements Callable<Integer> {
       text.line("For an administrator to run on this database:");
       writers.sql.forEach(statement -> text.line("  " + statement + ";"));
     }
-    for (StatementExplanation treatment : treatments) {
+    for (StatementExplanation explanation : treatments) {
       text.line("");
-      text.line(treatment.sql);
-      explain(text, title(treatment.kind) + ": " + treatment.reason);
+      text.line(explanation.sql);
+      explain(text, title(explanation.kind) + ": " + explanation.reason);
     }
     return text.toString();
   }
@@ -173,9 +174,9 @@ final class CheckCommand implements Callable<Integer> {
     }
   }
 
-  private JsonObject json(DryRun rehearsal, OtherWriters writers) {
+  private JsonObject json(DryRun dryRun, OtherWriters writers) {
     JsonArray guards = new JsonArray();
-    for (Forecast forecast : rehearsal.forecasts) {
+    for (Forecast forecast : dryRun.forecasts) {
       JsonObject guard = new JsonObject();
       guard.addProperty("name", forecast.settings.name());
       guard.addProperty("column", forecast.subject);
@@ -186,17 +187,17 @@ final class CheckCommand implements Callable<Integer> {
       guards.add(guard);
     }
     JsonArray explained = new JsonArray();
-    for (StatementExplanation treatment : treatments) {
+    for (StatementExplanation explanation : treatments) {
       JsonObject statement = new JsonObject();
-      statement.addProperty("sql", treatment.sql);
+      statement.addProperty("sql", explanation.sql);
       statement.addProperty(
-          "treatment", treatment.kind.name().toLowerCase(Locale.ROOT).replace('_', '-'));
-      statement.addProperty("reason", treatment.reason);
+          "treatment", explanation.kind.name().toLowerCase(Locale.ROOT).replace('_', '-'));
+      statement.addProperty("reason", explanation.reason);
       explained.add(statement);
     }
     JsonObject json = new JsonObject();
-    json.addProperty("passed", passed(rehearsal));
-    json.addProperty("database", rehearsal.database());
+    json.addProperty("passed", passed(dryRun));
+    json.addProperty("database", dryRun.database());
     json.add("guards", guards);
     json.add("statements", explained);
     json.add("notes", new Gson().toJsonTree(writers.notes));

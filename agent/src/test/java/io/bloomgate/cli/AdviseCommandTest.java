@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 import io.bloomgate.config.GuardSettings;
 import io.bloomgate.config.Mode;
 import io.bloomgate.config.Settings;
+import io.bloomgate.config.SettingsLoader;
 import io.bloomgate.metrics.Lane;
 import io.bloomgate.metrics.Outcome;
 import io.bloomgate.metrics.Recorder;
@@ -87,7 +88,7 @@ class AdviseCommandTest {
     String text = Call.of("advise", dir, "--false-positive-rate", "0.1%").out();
     Path file = dir.resolve("bloomgate.properties");
     Files.write(file, text.lines().filter(line -> line.matches("\\S+ = .*")).toList());
-    Settings settings = Settings.load(file.toString(), new Properties());
+    Settings settings = SettingsLoader.read(file.toString(), new Properties());
     assertThat(settings.mode()).isEqualTo(Mode.SHADOW);
     assertThat(settings.guards())
         .allMatch(guard -> guard.falsePositiveRate() == 0.001)

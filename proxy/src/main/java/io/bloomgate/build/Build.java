@@ -54,7 +54,7 @@ public final class Build implements BuildContext, BuildScheduler.Attempt {
   private final Supplier<FilterSource> source;
   private final int attempt;
   private final long start = System.nanoTime();
-  private final boolean renewal;
+
   private @Nullable OwnConnection own;
   private @Nullable Column column;
   private boolean noRoom;
@@ -68,13 +68,8 @@ public final class Build implements BuildContext, BuildScheduler.Attempt {
   private volatile boolean cancelled;
   private volatile @Nullable Scan scan;
 
-  public Build(
-      Guard guard,
-      DatabaseAccess database,
-      Supplier<FilterSource> source,
-      int attempt,
-      boolean renewal) {
-    this.renewal = renewal;
+  Build(Guard guard, DatabaseAccess database, Supplier<FilterSource> source, int attempt) {
+
     this.guard = guard;
     this.database = database;
     this.source = source;
@@ -89,7 +84,7 @@ public final class Build implements BuildContext, BuildScheduler.Attempt {
       boolean elsewhere =
           e instanceof OwnConnectionException && ((OwnConnectionException) e).elsewhere;
       String cause = database.explain(e);
-      failed(elsewhere ? cause : guard.subject + " could not be read: " + cause, elsewhere);
+      failed(elsewhere ? cause : guard.target + " could not be read: " + cause, elsewhere);
     } catch (RuntimeException | Error e) {
       if (attempt == 0) {
         Log.error("a build failed", e);
@@ -170,7 +165,7 @@ public final class Build implements BuildContext, BuildScheduler.Attempt {
         return Result.POSTPONED;
       }
       requireNonNull(own).checkSameSocket();
-      guard.announcer.built(next, System.nanoTime() - start);
+      guard.stateLogger.built(next, System.nanoTime() - start);
       if (database.blindSpot() != null || !guard.publish(next, isRebuild)) {
         return Result.POSTPONED;
       }
@@ -186,8 +181,7 @@ public final class Build implements BuildContext, BuildScheduler.Attempt {
     return requireNonNull(own).jdbc;
   }
 
-  @Override
-  public Dialect dialect() {
+  private Dialect dialect() {
     return requireNonNull(own).dialect;
   }
 
@@ -199,11 +193,6 @@ public final class Build implements BuildContext, BuildScheduler.Attempt {
   @Override
   public GuardSettings settings() {
     return guard.settings;
-  }
-
-  @Override
-  public boolean isRenewal() {
-    return renewal;
   }
 
   @Override
@@ -252,8 +241,8 @@ public final class Build implements BuildContext, BuildScheduler.Attempt {
     }
     long begun = System.nanoTime();
     lastBatch = begun;
-    try (BatchAdder filling = new BatchAdder(keys, database.background()::now)) {
-      reader.run((batch, count) -> add(filling, batch, count));
+    try (BatchAdder adder = new BatchAdder(keys, database.background()::now)) {
+      reader.run((batch, count) -> add(adder, batch, count));
     } finally {
       // Not until now: the wait on a dead link costs the server nothing, and must not delay a
       // retry.
@@ -299,16 +288,16 @@ public final class Build implements BuildContext, BuildScheduler.Attempt {
   }
 
   @SuppressWarnings("NonAtomicVolatileUpdate") // only the scanning thread writes it
-  private void add(BatchAdder filling, long[] batch, int count) throws SQLException {
+  private void add(BatchAdder adder, long[] batch, int count) throws SQLException {
     checkWanted();
     if (count > 0) {
-      filling.add(batch, count);
+      adder.add(batch, count);
       rows += count;
     }
     lastBatch = System.nanoTime();
     if (lastBatch - lastProgress > PROGRESS_INTERVAL) {
       lastProgress = lastBatch;
-      guard.announcer.progress(rows, progress());
+      guard.stateLogger.progress(rows, progress());
     }
   }
 

@@ -2,7 +2,6 @@ package io.bloomgate.build;
 
 import io.bloomgate.catalog.Column;
 import io.bloomgate.config.GuardSettings;
-import io.bloomgate.dialect.Dialect;
 import io.bloomgate.guard.KeySet;
 import io.bloomgate.guard.KeySink;
 import java.sql.Connection;
@@ -14,14 +13,9 @@ public interface BuildContext {
   /** A connection of ours, in auto-commit mode, that is closed when the build ends. */
   Connection connection();
 
-  Dialect dialect();
-
   Column column();
 
   GuardSettings settings();
-
-  /** Whether a new filter is wanted although the present one is correct. */
-  boolean isRenewal();
 
   /** How many keys to size a new filter for. May count the table. */
   long capacity() throws SQLException;

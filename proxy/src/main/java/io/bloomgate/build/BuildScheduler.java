@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Decides when a guard's next build runs. */
 public final class BuildScheduler {
-  public enum Result {
+  enum Result {
     PUBLISHED,
     /** Something was in the way that will pass. */
     POSTPONED,
@@ -36,10 +36,7 @@ public final class BuildScheduler {
 
     boolean hasCompleteFilter();
 
-    /**
-     * @param renewal whether a new filter is wanted although the present one is correct
-     */
-    Attempt newAttempt(int failures, boolean renewal);
+    Attempt newAttempt(int failures);
 
     void attemptEnded();
 
@@ -70,7 +67,7 @@ public final class BuildScheduler {
   private @Nullable Runnable unschedule;
   private volatile @Nullable Attempt running;
 
-  public BuildScheduler(Target guard, LongSupplier clock) {
+  BuildScheduler(Target guard, LongSupplier clock) {
     this.guard = guard;
     this.clock = clock;
     retryAt = clock.getAsLong();
@@ -117,7 +114,7 @@ public final class BuildScheduler {
     retryNow();
   }
 
-  public void retryNow() {
+  void retryNow() {
     synchronized (this) {
       retryAt = clock.getAsLong();
       failures = 0;
@@ -128,7 +125,7 @@ public final class BuildScheduler {
   /**
    * Stops the scan and starts none until {@link #unpause}, so that DDL does not queue behind it.
    */
-  public void pause() {
+  void pause() {
     Attempt build;
     synchronized (this) {
       pauses++;
@@ -139,21 +136,21 @@ public final class BuildScheduler {
     }
   }
 
-  public void unpause() {
+  void unpause() {
     synchronized (this) {
       pauses--;
     }
     wake();
   }
 
-  public void stop() {
+  void stop() {
     synchronized (this) {
       stopped = true;
     }
     pause();
   }
 
-  public double progress() {
+  double progress() {
     Attempt build = running;
     return build != null ? build.progress() : guard.hasCompleteFilter() ? 1 : 0;
   }
@@ -166,7 +163,7 @@ public final class BuildScheduler {
       if (stopped || pauses > 0 || running != null || !isDue()) {
         return;
       }
-      build = guard.newAttempt(failures, ordered || renewal);
+      build = guard.newAttempt(failures);
       running = build;
       wasOrdered = ordered;
       ordered = false;

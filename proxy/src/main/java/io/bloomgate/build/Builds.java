@@ -82,8 +82,8 @@ public final class Builds {
     }
 
     @Override
-    public BuildScheduler.Attempt newAttempt(int failures, boolean renewal) {
-      return new Build(guard, database, () -> source, failures, renewal);
+    public BuildScheduler.Attempt newAttempt(int failures) {
+      return new Build(guard, database, () -> source, failures);
     }
 
     @Override

@@ -18,11 +18,11 @@ import org.jspecify.annotations.Nullable;
  * reaching a table's rows under another name is one.
  */
 public final class Catalog {
-  public final Casing tableCasing;
-  public final Casing columnCasing;
+  final Casing tableCasing;
+  final Casing columnCasing;
 
   /** Whether a change log brings the keys that no statement shows. */
-  public final boolean logged;
+  final boolean logged;
 
   private final Inventory inventory;
 
@@ -57,7 +57,7 @@ public final class Catalog {
   }
 
   /** Whether some schema holds a table of this name that is not a session's temporary one. */
-  public boolean hasLasting(Name table) {
+  boolean hasLasting(Name table) {
     return inventory.relations(table).stream().anyMatch(r -> !r.temporary);
   }
 
@@ -92,11 +92,11 @@ public final class Catalog {
     return meanings.isEmpty() ? inventory.unknown(kind, name) : null;
   }
 
-  public Set<String> schemas() {
+  Set<String> schemas() {
     return inventory.relations().map(relation -> relation.schema).collect(Collectors.toSet());
   }
 
-  public List<Relation> relationsIn(String schema) {
+  List<Relation> relationsIn(String schema) {
     Identifier exact = new Identifier(schema, true);
     return inventory
         .relations()
@@ -105,12 +105,12 @@ public final class Catalog {
   }
 
   /** A trigger that does anything more is a hazard of every write that fires it. */
-  public boolean isAssignedByTrigger(Relation table, String column) {
+  boolean isAssignedByTrigger(Relation table, String column) {
     return table.triggers.stream().anyMatch(trigger -> trigger.assigns(column, columnCasing));
   }
 
   /** Refuses a column that something may write without any statement warning us. */
-  public void checkWriters(Relation table, String column) throws Refusal {
+  void checkWriters(Relation table, String column) throws Refusal {
     for (Trigger trigger : table.triggers) {
       trigger.checkLeavesAlone(column, columnCasing);
     }

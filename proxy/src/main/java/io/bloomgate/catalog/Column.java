@@ -1,9 +1,9 @@
 package io.bloomgate.catalog;
 
-import io.bloomgate.dialect.Sql;
 import io.bloomgate.key.KeyEncoder;
 import io.bloomgate.key.Keys;
 import io.bloomgate.key.TextEncoder;
+import io.bloomgate.sql.Identifier;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.util.Collections;
@@ -40,17 +40,17 @@ public final class Column {
 
   public final Keys keys;
 
-  public final KeyEncoder fold;
+  public final KeyEncoder encoder;
   private final String type;
   private final boolean latin1;
 
-  public Column(
+  Column(
       Relation relation,
       Attribute attribute,
       int position,
       Set<String> textColumns,
       Set<String> unreadableWrites,
-      KeyEncoder fold) {
+      KeyEncoder encoder) {
     this.schema = relation.schema;
     this.table = relation.name;
     this.name = attribute.name;
@@ -61,15 +61,15 @@ public final class Column {
     this.ordinal = attribute.ordinal;
     this.unreadableWrites = Collections.unmodifiableSet(unreadableWrites);
     this.latin1 = attribute.collation.startsWith("latin1_");
-    this.keys = fold;
-    this.fold = fold;
+    this.keys = encoder;
+    this.encoder = encoder;
     this.type = attribute.type + "(" + attribute.length + ") " + attribute.collation;
   }
 
   /** The key that a scan gives the value which a change log spells so; 0 if it has none. */
   public long keyOfLogged(Object value) {
-    return fold.ofLogged(
-        value instanceof byte[] && fold instanceof TextEncoder ? decode((byte[]) value) : value);
+    return encoder.ofLogged(
+        value instanceof byte[] && encoder instanceof TextEncoder ? decode((byte[]) value) : value);
   }
 
   /** MySQL's latin1 is windows-1252, whose five unused bytes stand for themselves. */
@@ -85,11 +85,11 @@ public final class Column {
   }
 
   public String quotedName(char quote) {
-    return Sql.quote(name, quote);
+    return Identifier.quote(name, quote);
   }
 
   public String quotedTable(char quote) {
-    return Sql.quote(schema, quote) + "." + Sql.quote(table, quote);
+    return Identifier.quote(schema, quote) + "." + Identifier.quote(table, quote);
   }
 
   @Override

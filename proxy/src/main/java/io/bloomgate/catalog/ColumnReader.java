@@ -20,7 +20,7 @@ public abstract class ColumnReader {
   public abstract List<Attribute> attributes(Relation table) throws SQLException;
 
   /** Chooses the fold for a column's type and collation. */
-  public abstract KeyEncoder fold(Attribute column, String label) throws SQLException, Refusal;
+  public abstract KeyEncoder encoder(Attribute column, String label) throws SQLException, Refusal;
 
   public final @Nullable Column read(
       Catalog catalog, List<String> path, @Nullable String schema, String table, String column)
@@ -48,7 +48,7 @@ public abstract class ColumnReader {
               + label
               + " values that no statement shows; guard the column that it references instead");
     }
-    KeyEncoder fold = fold(found, label);
+    KeyEncoder encoder = encoder(found, label);
     Set<String> unreadable = new HashSet<>();
     if (catalog.logged) {
       checkDecodable(relation, attributes);
@@ -68,7 +68,7 @@ public abstract class ColumnReader {
     long before =
         attributes.stream().limit(attributes.indexOf(found)).filter(a -> a.visible).count();
     int position = found.visible && !found.afterHidden ? (int) before : -1;
-    return new Column(relation, found, position, text, unreadable, fold);
+    return new Column(relation, found, position, text, unreadable, encoder);
   }
 
   private static void checkDecodable(Relation table, List<Attribute> attributes) throws Refusal {

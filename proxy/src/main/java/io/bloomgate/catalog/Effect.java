@@ -20,10 +20,10 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Effect {
   /** The object in the user's terms, such as "view active_users". */
-  public final String label;
+  final String label;
 
   /** The name under which the user can vouch for it. */
-  public final String vouch;
+  final String vouch;
 
   public final Set<Name> reads = new HashSet<>();
   public final Set<Name> calls = new HashSet<>();
@@ -32,13 +32,13 @@ public final class Effect {
   private final List<Effect> causes = new ArrayList<>(0);
   private @Nullable Hazard hazard;
 
-  public Effect(String label, String vouch, boolean vouched) {
+  Effect(String label, String vouch, boolean vouched) {
     this.label = label;
     this.vouch = vouch;
     this.vouched = vouched;
   }
 
-  public @Nullable Hazard hazard() {
+  @Nullable Hazard hazard() {
     return hazard;
   }
 
@@ -66,7 +66,7 @@ public final class Effect {
   }
 
   /** Takes on a hazard, unless it has one already or the user vouches for it. */
-  public boolean taint(Hazard found) {
+  boolean taint(Hazard found) {
     if (vouched || hazard != null) {
       return false;
     }
@@ -75,7 +75,7 @@ public final class Effect {
   }
 
   /** Spreads each hazard to all that leads to it. Cycles and long chains are fine. */
-  public static void spread(List<Effect> effects) {
+  static void spread(List<Effect> effects) {
     for (Effect origin : effects.stream().filter(e -> e.hazard != null).toArray(Effect[]::new)) {
       Hazard root = Objects.requireNonNull(origin.hazard);
       Deque<Effect> reached = new ArrayDeque<>(origin.causes);

@@ -13,7 +13,7 @@ public final class Hazard {
   /** The catalog knows no object of that name; a newer catalog may. */
   public final boolean uninspected;
 
-  public Hazard(String reason, @Nullable String vouch, boolean uninspected) {
+  Hazard(String reason, @Nullable String vouch, boolean uninspected) {
     this.reason = reason;
     // As the settings file needs a name with a blank or a comma in it.
     this.vouch = vouch == null || vouch.matches("[\\w.$]+|`.*`") ? vouch : "`" + vouch + "`";

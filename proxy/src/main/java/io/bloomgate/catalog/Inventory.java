@@ -24,10 +24,10 @@ import org.jspecify.annotations.Nullable;
 /** The objects of one database, as a dialect's reader lists them for a {@link Catalog}. */
 public final class Inventory {
   /** The schema of the built-in routines that no schema name reaches. */
-  public static final String BUILT_IN = "";
+  static final String BUILT_IN = "";
 
-  public final Casing tableCasing;
-  public final Casing columnCasing;
+  final Casing tableCasing;
+  final Casing columnCasing;
 
   /** What may run though no statement names it: events, operators, casts, domain checks. */
   public final List<Effect> ambient = new ArrayList<>();
@@ -117,7 +117,7 @@ public final class Inventory {
         .get(tableCasing.key(schema));
   }
 
-  public Stream<Relation> relations() {
+  Stream<Relation> relations() {
     return relations.values().stream().flatMap(bySchema -> bySchema.values().stream());
   }
 
@@ -142,7 +142,7 @@ public final class Inventory {
   }
 
   /** The hazard of a name that means nothing we know, unless the user vouches for it. */
-  public @Nullable Hazard unknown(String kind, Name name) {
+  @Nullable Hazard unknown(String kind, Name name) {
     String schema = name.schema == null ? null : name.schema.text;
     // MySQL takes the information schema's names in any case, and nothing can be added to it.
     boolean system =
@@ -154,7 +154,7 @@ public final class Inventory {
   }
 
   /** Resolves the names that definitions use and spreads the hazards. Add nothing afterwards. */
-  public void complete() {
+  void complete() {
     for (Effect effect : effects) {
       for (Name name : effect.reads) {
         Stream<Effect> reads = relations(name).stream().map(relation -> relation.read);

@@ -9,7 +9,7 @@ public final class Refusal extends Exception {
   }
 
   /** A refusal that the user's word can lift. */
-  public static Refusal unlessHarmless(String cause, String vouch) {
+  static Refusal unlessHarmless(String cause, String vouch) {
     return new Refusal(
         cause + "; if it never writes a guarded column, add to the settings: harmless = " + vouch);
   }

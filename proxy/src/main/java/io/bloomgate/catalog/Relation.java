@@ -23,14 +23,13 @@ public final class Relation {
   public final Effect insert;
   public final Effect update;
   public final Effect delete;
-  public final List<Trigger> triggers = new ArrayList<>(0);
+  final List<Trigger> triggers = new ArrayList<>(0);
 
   private final List<Relation> cascadingParents = new ArrayList<>(0);
   private @Nullable String refusal;
   private @Nullable String refusalWithoutLog;
 
-  public Relation(
-      String schema, String name, Effect read, Effect insert, Effect update, Effect delete) {
+  Relation(String schema, String name, Effect read, Effect insert, Effect update, Effect delete) {
     this.schema = schema;
     this.name = name;
     this.read = read;
@@ -81,7 +80,7 @@ public final class Relation {
   }
 
   /** The names of the tables whose writes can reach its rows through foreign keys. */
-  public Set<String> cascadingAncestors() {
+  Set<String> cascadingAncestors() {
     Set<Relation> found = new HashSet<>();
     for (Deque<Relation> next = new ArrayDeque<>(cascadingParents); !next.isEmpty(); ) {
       Relation parent = next.remove();
@@ -92,7 +91,7 @@ public final class Relation {
     return found.stream().map(parent -> parent.name).collect(Collectors.toSet());
   }
 
-  public void checkGuardable(boolean logged) throws Refusal {
+  void checkGuardable(boolean logged) throws Refusal {
     String why = refusal != null || logged ? refusal : refusalWithoutLog;
     if (why != null) {
       throw new Refusal(why);

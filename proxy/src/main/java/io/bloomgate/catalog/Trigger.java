@@ -13,7 +13,7 @@ public final class Trigger {
   public final Set<Identifier> assigned = new HashSet<>();
   private final boolean vouched;
 
-  public Trigger(Effect effect, boolean vouched) {
+  Trigger(Effect effect, boolean vouched) {
     this.effect = effect;
     this.vouched = vouched;
   }
@@ -30,12 +30,12 @@ public final class Trigger {
     }
   }
 
-  public boolean assigns(String column, Casing casing) {
+  boolean assigns(String column, Casing casing) {
     return !vouched && assigned.stream().anyMatch(target -> casing.same(target, column));
   }
 
   /** A trigger that rewrites the column stores a key other than the one we saw bound. */
-  public void checkLeavesAlone(String column, Casing casing) throws Refusal {
+  void checkLeavesAlone(String column, Casing casing) throws Refusal {
     if (assigns(column, casing)) {
       throw new Refusal(
           effect.label

@@ -59,9 +59,9 @@ public final class DryRun {
     public long keys;
     public long bytes;
 
-    private Forecast(GuardSettings settings, GuardTarget subject) {
+    private Forecast(GuardSettings settings, GuardTarget target) {
       this.settings = settings;
-      this.subject = subject.refusal == null ? subject.toString() : "";
+      this.subject = target.refusal == null ? target.toString() : "";
     }
 
     private void become(Status status, boolean obstructed) {
@@ -83,7 +83,7 @@ public final class DryRun {
   public final List<Forecast> forecasts = new ArrayList<>();
 
   private final Settings settings;
-  private final ConnectionProfile facts;
+  private final ConnectionProfile profile;
   private final Login login;
   private final Engine engine;
   private final Map<Guard, @Nullable Column> columns = new HashMap<>();
@@ -103,20 +103,20 @@ public final class DryRun {
     memoryLeft = settings.maxMemory();
     connection.setAutoCommit(true);
 
-    facts =
+    profile =
         dialect == null
             ? ConnectionProfile.unsupported(connection.getMetaData(), url)
             : ConnectionProfile.read(
                 dialect, connection, url, dialect.session(connection, Collections.emptyList()));
-    engine = new Engines(other -> dialect, NO_ROSTER, () -> {}).newEngine(facts);
+    engine = new Engines(other -> dialect, NO_ROSTER, () -> {}).newEngine(profile);
     Endpoint endpoint =
         new Endpoint(url, settings, (changes, limits) -> noConnection(), DryRun.class, false);
-    login = new Login(endpoint, facts);
-    if (dialect != null && facts.refusal() == null) {
+    login = new Login(endpoint, profile);
+    if (dialect != null && profile.refusal() == null) {
       login.movesSessions(dialect.control().movesBetweenSessions(connection, another));
     }
-    if (facts.dialect != null) {
-      catalogs.add(Inspector.catalogOf(connection, facts.dialect, settings.harmless(), settings));
+    if (profile.dialect != null) {
+      catalogs.add(Inspector.catalogOf(connection, profile.dialect, settings.harmless(), settings));
     }
     for (GuardSettings wanted : settings.guards()) {
       forecasts.add(forecast(wanted, connection));
@@ -129,30 +129,30 @@ public final class DryRun {
 
   /** Names the database, without credentials. */
   public String database() {
-    return facts.label;
+    return profile.label;
   }
 
   private Forecast forecast(GuardSettings wanted, Connection connection) throws SQLException {
-    GuardTarget subject = new GuardTarget(wanted, facts.syntax());
-    Forecast forecast = new Forecast(wanted, subject);
+    GuardTarget target = new GuardTarget(wanted, profile.syntax());
+    Forecast forecast = new Forecast(wanted, target);
     String database = wanted.database();
     if (database != null && !login.endpoint.url.contains(database)) {
       forecast.state = "SKIPPED";
       forecast.reason = "the URL does not contain guard." + wanted.name() + ".database";
       return forecast;
     }
-    Guard guard = engine.guards.newGuard(wanted, subject, "", login);
+    Guard guard = engine.guards.newGuard(wanted, target, "", login);
     guards.add(guard);
     columns.put(guard, null);
-    Dialect dialect = facts.dialect;
+    Dialect dialect = profile.dialect;
     if (dialect == null || !guard.isSupported()) {
       forecast.become(guard.status(), true);
       return forecast;
     }
     try {
-      Column column = Inspector.locate(subject, login, connection, dialect, catalogs.get(0));
+      Column column = Inspector.locate(target, login, connection, dialect, catalogs.get(0));
       if (column == null) {
-        forecast.become(Status.missing(subject), true);
+        forecast.become(Status.missing(target), true);
         return forecast;
       }
       columns.put(guard, column);
@@ -166,7 +166,7 @@ public final class DryRun {
       if (!connection.isValid(5)) {
         throw e;
       }
-      String reason = subject + " cannot be read (" + Log.describe(e) + "); grant SELECT on it";
+      String reason = target + " cannot be read (" + Log.describe(e) + "); grant SELECT on it";
       forecast.become(Status.suspended(reason), true);
     }
     return forecast;
@@ -217,6 +217,6 @@ public final class DryRun {
     GuardedSchema schema =
         new GuardedSchema().withGuards(guards).inspected(columns, catalogs, settings.harmless());
     return StatementExplanation.of(
-        engine.statementsIn(facts.syntax()).read(text), schema, facts, settings);
+        engine.statementsIn(profile.syntax()).read(text), schema, profile, settings);
   }
 }

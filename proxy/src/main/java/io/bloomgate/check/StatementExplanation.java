@@ -60,9 +60,9 @@ public final class StatementExplanation {
     this.reason = reason;
   }
 
-  public static StatementExplanation of(
-      ParsedStatement sql, GuardedSchema schema, ConnectionProfile facts, Settings settings) {
-    SessionState state = facts.state;
+  static StatementExplanation of(
+      ParsedStatement sql, GuardedSchema schema, ConnectionProfile profile, Settings settings) {
+    SessionState state = profile.state;
     if (state == null) {
       return new StatementExplanation(sql, Kind.PASSED, "this database cannot be guarded");
     }
@@ -159,12 +159,12 @@ public final class StatementExplanation {
           + " row has column = key";
     }
     for (Guard guard : schema.guards) {
-      GuardTarget subject = guard.subject;
+      GuardTarget target = guard.target;
       if (lookup.matches.stream()
           .anyMatch(
               match ->
-                  match.table.simple.text.equalsIgnoreCase(subject.table)
-                      && match.column.text.equalsIgnoreCase(subject.column))) {
+                  match.table.simple.text.equalsIgnoreCase(target.table)
+                      && match.column.text.equalsIgnoreCase(target.column))) {
         String name = "guard." + guard.settings.name();
         return guard.settings.query() == null
             ? "it names another table or column than " + name + ".column, by schema or quotes"

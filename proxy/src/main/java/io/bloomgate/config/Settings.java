@@ -8,7 +8,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
-import java.util.Properties;
 import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -59,17 +58,6 @@ public final class Settings {
     feedUser = entries.optional(Key.FEED_USER, Function.identity());
     feedPassword = entries.optional(Key.FEED_PASSWORD, Function.identity());
     feedPublication = entries.get(Key.FEED_PUBLICATION, Function.identity());
-  }
-
-  /**
-   * Reads the file, then the system properties {@code bloomgate.*}, then the overrides.
-   *
-   * @param file the file to read, or null to search for one; finding none is no error
-   * @param overrides nothing but settings, each with or without the prefix {@code bloomgate.}
-   */
-  public static Settings load(@Nullable String file, Properties overrides)
-      throws SettingsException {
-    return new Sources(System.getProperties(), System::getenv, Paths.get("")).load(file, overrides);
   }
 
   private static Duration interval(String text) {

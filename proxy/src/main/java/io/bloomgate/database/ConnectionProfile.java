@@ -25,11 +25,11 @@ public final class ConnectionProfile {
   /** Null, as are the server and the state, for a database that can only be measured. */
   public final @Nullable Dialect dialect;
 
-  public final @Nullable Server server;
+  final @Nullable Server server;
   public final @Nullable SessionState state;
-  public final String identity;
+  final String identity;
   public final String label;
-  public final Quota quota;
+  final Quota quota;
 
   /** Null until a connection of ours has tried it. */
   private final @Nullable Boolean enforcesReadOnly;
@@ -59,7 +59,7 @@ public final class ConnectionProfile {
   }
 
   /** Adds what only a connection of ours can be used to find out, unless that is known already. */
-  public ConnectionProfile ofOwn(Connection own, ConnectionProfile before) throws SQLException {
+  ConnectionProfile ofOwn(Connection own, ConnectionProfile before) throws SQLException {
     Boolean enforces = before.enforcesReadOnly;
     if (enforces == null) {
       enforces = requireNonNull(dialect).enforcesReadOnly(own);
@@ -67,7 +67,7 @@ public final class ConnectionProfile {
     return new ConnectionProfile(dialect, server, state, label, quota, enforces);
   }
 
-  public ConnectionProfile with(Server now) {
+  ConnectionProfile with(Server now) {
     return new ConnectionProfile(dialect, now, state, label, quota, enforcesReadOnly);
   }
 
@@ -81,7 +81,7 @@ public final class ConnectionProfile {
     return new ConnectionProfile(null, null, null, label, Quota.NONE, null);
   }
 
-  public static ConnectionProfile unidentified(@Nullable Dialect dialect) {
+  static ConnectionProfile unidentified(@Nullable Dialect dialect) {
     return new ConnectionProfile(dialect, null, null, UNIDENTIFIED, Quota.NONE, null);
   }
 
@@ -92,7 +92,7 @@ public final class ConnectionProfile {
     return new Syntax(dialect == null ? Syntax.Family.OTHER : dialect.family(), false, true);
   }
 
-  public boolean isIdentified() {
+  boolean isIdentified() {
     return state != null || !label.equals(UNIDENTIFIED);
   }
 
@@ -104,11 +104,11 @@ public final class ConnectionProfile {
     return server != null && server.inProcess;
   }
 
-  public boolean isInMemory() {
+  boolean isInMemory() {
     return server != null && server.inMemory;
   }
 
-  public boolean isStandby() {
+  boolean isStandby() {
     return server != null && server.standby;
   }
 
@@ -125,11 +125,15 @@ public final class ConnectionProfile {
   }
 
   /** The schemas in which a new session seeks a bare table name. */
-  public List<String> path() {
+  List<String> path() {
     return state == null ? Collections.emptyList() : state.path;
   }
 
-  public String schemaOf(GuardTarget target, Connection connection) throws SQLException {
+  String schemaOf(GuardTarget target, Connection connection) throws SQLException {
     return target.schemaIn(connection, path(), traits().contains(Trait.SCHEMAS_ARE_DATABASES));
+  }
+
+  String user() {
+    return state == null ? "" : state.user;
   }
 }

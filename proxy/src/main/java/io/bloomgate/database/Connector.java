@@ -12,6 +12,7 @@ import java.util.Map;
  */
 @FunctionalInterface
 public interface Connector {
+  /** Opens one for a roster. Whether there is room for it is left to {@link #verify}. */
   Connection open() throws SQLException;
 
   /**
@@ -25,8 +26,11 @@ public interface Connector {
   /**
    * Throws if the connection must be given up: it is no longer on that server, or the application
    * needs its place. Call it after each poll. It sends a few queries every other second.
+   *
+   * @param indispensable whether it holds a lock that keeps a peer from missing this process's
+   *     writes, and so may use the reserve of connections
    */
-  default void verify(Connection own) throws SQLException {}
+  default void verify(Connection own, boolean indispensable) throws SQLException {}
 
   /** Closes a connection that no other thread is using. Never throws. */
   default void close(Connection own) {

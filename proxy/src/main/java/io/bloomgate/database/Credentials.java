@@ -19,6 +19,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
 
 /**
  * Logs in for Bloomgate with the credentials that last worked for the application.
@@ -26,8 +27,8 @@ import java.util.concurrent.locks.ReentrantLock;
  * <p>A server locks an account after a few wrong passwords. So our logins take turns, and a
  * password that was refused is not sent again until the application has connected with success.
  */
-public final class Credentials {
-  public static final int LOGIN_SECONDS = 10;
+final class Credentials {
+  static final int LOGIN_SECONDS = 10;
 
   /** A data source takes no timeout from us, so a silent login can keep its thread for good. */
   private static final int MOST_STUCK_LOGINS = 8;
@@ -41,18 +42,27 @@ public final class Credentials {
   private ConnectionSource source;
   private long attempt;
 
-  public Credentials(ConnectionSource source) {
+  /** When the application last connected with them. */
+  volatile long workedAt = System.nanoTime();
+
+  Credentials(ConnectionSource source) {
     this.source = source;
   }
 
   /** Takes credentials that have just worked. Returns whether that lifts a refusal. */
-  public synchronized boolean replace(ConnectionSource latest) {
+  synchronized boolean replace(ConnectionSource latest) {
     source = latest;
+    workedAt = System.nanoTime();
     return allowAgain();
   }
 
+  /** The server has refused the same account's password through another URL. */
+  synchronized void refuse(SQLException refusal) {
+    refusals.putIfAbsent(false, refusal);
+  }
+
   /** Returns whether there was a refusal to lift. */
-  public synchronized boolean allowAgain() {
+  synchronized boolean allowAgain() {
     attempt++;
     boolean lifted = !refusals.isEmpty();
     refusals.clear();
@@ -61,8 +71,13 @@ public final class Credentials {
 
   /**
    * @param thread runs the login, so that the caller can stop waiting for it
+   * @param onRefused told when the server has refused the application's password just now
    */
-  public Connection logIn(Map<String, String> changes, Dialect dialect, Executor thread)
+  Connection logIn(
+      Map<String, String> changes,
+      Dialect dialect,
+      Executor thread,
+      Consumer<SQLException> onRefused)
       throws SQLException {
     try {
       if (!turn.tryLock(LOGIN_SECONDS + 2, SECONDS)) {
@@ -72,13 +87,17 @@ public final class Credentials {
       throw interrupted();
     }
     try {
-      return logInAlone(changes, dialect, thread);
+      return logInAlone(changes, dialect, thread, onRefused);
     } finally {
       turn.unlock();
     }
   }
 
-  private Connection logInAlone(Map<String, String> changes, Dialect dialect, Executor thread)
+  private Connection logInAlone(
+      Map<String, String> changes,
+      Dialect dialect,
+      Executor thread,
+      Consumer<SQLException> onRefused)
       throws SQLException {
     boolean forFeed = changes.containsKey("user") || changes.containsKey("password");
     ConnectionSource latest;
@@ -95,13 +114,16 @@ public final class Credentials {
       return within(
           () -> latest.open(changes, dialect.control().connectLimits(LOGIN_SECONDS)), thread);
     } catch (SQLException e) {
+      boolean wrongPassword = dialect.control().classify(e) == Failure.PASSWORD;
       synchronized (this) {
         // If the application has connected meanwhile, the next login has another password.
-        if (thisAttempt == attempt
-            && (dialect.control().classify(e) == Failure.PASSWORD
-                || stuck.get() >= MOST_STUCK_LOGINS)) {
-          refusals.put(forFeed, e);
+        if (thisAttempt != attempt || !(wrongPassword || stuck.get() >= MOST_STUCK_LOGINS)) {
+          throw e;
         }
+        refusals.put(forFeed, e);
+      }
+      if (wrongPassword && !forFeed) {
+        onRefused.accept(e);
       }
       throw e;
     }

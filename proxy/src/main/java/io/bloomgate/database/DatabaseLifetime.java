@@ -33,12 +33,12 @@ public final class DatabaseLifetime {
   }
 
   /** To be held while a connection of ours is open. */
-  public Lock ownUse() {
+  Lock ownUse() {
     return ownConnections.readLock();
   }
 
   /** A connection of ours must not open a database that the application has closed. */
-  public boolean mayConnect() {
+  boolean mayConnect() {
     return lastClosing == null && isOpen.getAsBoolean();
   }
 
@@ -48,13 +48,15 @@ public final class DatabaseLifetime {
    * @param connection stands for one connection of the application
    */
   synchronized boolean opened(
-      Object connection, ConnectionProfile facts, Dialect.@Nullable Incarnation now) {
+      Object connection, ConnectionProfile profile, Dialect.@Nullable Incarnation now) {
     boolean reopened =
         openedBefore
             && (now != null
                 ? incarnation == null || !now.isSameAs(incarnation)
-                : connections.isEmpty() && facts.closesWithLastConnection() && facts.isInMemory());
-    if (facts.isInProcess() && !facts.isInMemory()) {
+                : connections.isEmpty()
+                    && profile.closesWithLastConnection()
+                    && profile.isInMemory());
+    if (profile.isInProcess() && !profile.isInMemory()) {
       isOpen = now == null ? () -> !connections.isEmpty() : now::isOpen;
     }
     openedBefore = true;

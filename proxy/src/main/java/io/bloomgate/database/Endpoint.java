@@ -1,6 +1,7 @@
 package io.bloomgate.database;
 
 import io.bloomgate.config.Settings;
+import io.bloomgate.runtime.Loaders;
 
 /**
  * One way in which the application connects: a URL, an account and Bloomgate's settings for it.
@@ -15,9 +16,9 @@ public final class Endpoint {
   public final Class<?> sourceType;
 
   /** Whether it is the application's own data source, which may set a schema or pick a database. */
-  public final boolean varies;
+  final boolean varies;
 
-  public final Credentials credentials;
+  final Credentials credentials;
 
   /** The identity of the server that the URL led to last. */
   volatile String latestServer = "";
@@ -43,12 +44,12 @@ public final class Endpoint {
   }
 
   /** Whether holding on to the driver could keep a class loader from being collected. */
-  public boolean isDisposable() {
+  boolean isDisposable() {
     return !Loaders.outlivesUs(sourceType.getClassLoader());
   }
 
   /** Whether the driver came with a web application, and its class loader has been stopped. */
-  public boolean isUndeployed() {
+  boolean isUndeployed() {
     ClassLoader loader = sourceType.getClassLoader();
     if (loader == null || !isDisposable()) {
       return false;

@@ -39,7 +39,7 @@ public final class Engine {
   public final Guards guards;
   public final Inspector inspector;
   public final Measurements measurements;
-  public final UnconfirmedTransactions doubts;
+  public final UnconfirmedTransactions unconfirmed;
   final Logins logins = new Logins();
   final OwnConnections own;
   final GuardBeans beans;
@@ -97,7 +97,7 @@ public final class Engine {
     inspector = new Inspector(schema, logins, own, seats, shared);
     measurements = new Measurements(server.label, schema, own, shared);
     beans = new GuardBeans(schema, measurements);
-    doubts = new UnconfirmedTransactions(logins, own, shared);
+    unconfirmed = new UnconfirmedTransactions(logins, own, shared);
     DatabaseAccess access = new BuildAccess(schema, logins, own, inspector, transactions, shared);
     guards =
         new Guards(
@@ -137,7 +137,7 @@ public final class Engine {
     if (server.dialect != null && !schema.guards().isEmpty()) {
       inspector.hurry();
     }
-    doubts.restart();
+    unconfirmed.restart();
     schema.guards().forEach(Guard::changed);
   }
 
@@ -167,15 +167,13 @@ public final class Engine {
 
   /** Whether the application has a connection here, or a commit that may still land. */
   boolean isInUse() {
-    return connections.get() > 0 || !doubts.isEmpty();
+    return connections.get() > 0 || !unconfirmed.isEmpty();
   }
 
-  /**
-   * @param session stands for the connection until it is closed
-   */
-  public void opened(Object session, Connection raw, ConnectionProfile facts) {
+  /** The application has a new connection, for which {@code session} stands until it is closed. */
+  public void opened(Object session, Connection raw, ConnectionProfile profile) {
     if (lifetime.opened(
-        session, facts, facts.dialect == null ? null : facts.dialect.incarnation(raw))) {
+        session, profile, profile.dialect == null ? null : profile.dialect.incarnation(raw))) {
       schema.replaced("the database was closed and opened again");
     }
   }

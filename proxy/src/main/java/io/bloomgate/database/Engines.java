@@ -17,9 +17,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Engines {
   /** A connection's engine, and the login on which it has been counted. */
-  public static final class Enrolment {
-    public final Engine engine;
-    public final Login login;
+  static final class Enrolment {
+    final Engine engine;
+    final Login login;
 
     Enrolment(Engine engine, Login login) {
       this.engine = engine;
@@ -85,15 +85,15 @@ public final class Engines {
    * @param schemas the schema in which each guarded table is believed to be
    */
   Enrolment enrol(
-      Endpoint endpoint, ConnectionProfile facts, Function<GuardTarget, String> schemas) {
+      Endpoint endpoint, ConnectionProfile profile, Function<GuardTarget, String> schemas) {
     shared.enrolling.lock();
     try {
-      Engine engine = byIdentity.computeIfAbsent(facts.identity, identity -> newEngine(facts));
+      Engine engine = byIdentity.computeIfAbsent(profile.identity, identity -> newEngine(profile));
       Login login = engine.logins.of(endpoint);
       if (login != null) {
         return admit(engine, login);
       }
-      login = new Login(endpoint, facts);
+      login = new Login(endpoint, profile);
       engine.guards.add(login, schemas);
       if (!engine.tended) {
         engine.tended = true;
@@ -108,8 +108,8 @@ public final class Engines {
   }
 
   /** An engine that is known under no identity, and so gets no guard and no housekeeping. */
-  public Engine newEngine(ConnectionProfile facts) {
-    return new Engine(shared, facts, this::reached);
+  public Engine newEngine(ConnectionProfile profile) {
+    return new Engine(shared, profile, this::reached);
   }
 
   private Enrolment admit(Engine engine, Login login) {
@@ -143,7 +143,7 @@ public final class Engines {
     }
   }
 
-  public void identificationFailed(Throwable cause) {
+  void identificationFailed(Throwable cause) {
     if (!identificationFailing) {
       identificationFailing = true;
       Log.error(

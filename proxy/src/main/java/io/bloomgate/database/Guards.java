@@ -52,65 +52,65 @@ public final class Guards {
   /**
    * On a standby too: it can be promoted under an open connection, whose writes peers must expect.
    */
-  public static boolean joinsRoster(ConnectionProfile facts, GuardTarget subject) {
-    return facts.dialect != null
-        && (facts.refusal() == null || facts.isStandby())
-        && subject.refusal == null;
+  static boolean joinsRoster(ConnectionProfile profile, GuardTarget target) {
+    return profile.dialect != null
+        && (profile.refusal() == null || profile.isStandby())
+        && target.refusal == null;
   }
 
   /** Makes the login's guards and takes their seats. */
   void add(Login login, Function<GuardTarget, String> schemas) {
-    ConnectionProfile facts = login.facts();
+    ConnectionProfile profile = login.profile();
     List<Guard> used = new ArrayList<>();
     logins.add(login);
     for (GuardSettings wanted : login.settings.guards()) {
-      GuardTarget subject = new GuardTarget(wanted, facts.syntax());
-      boolean joins = joinsRoster(facts, subject) && login.whyNoOwnConnections() == null;
-      String storedIn = schemas.apply(subject);
+      GuardTarget target = new GuardTarget(wanted, profile.syntax());
+      boolean joins = joinsRoster(profile, target) && login.whyNoOwnConnections() == null;
+      String storedIn = schemas.apply(target);
       String database = wanted.database();
       Guard guard =
           database == null || login.endpoint.url.contains(database)
-              ? guardFor(wanted, subject, namespace(facts, storedIn), login)
+              ? guardFor(wanted, target, namespace(profile, storedIn), login)
               : null;
       if (guard != null) {
         used.add(guard);
       }
       if (joins && (guard == null || !seats.seatIfNew(guard, storedIn))) {
-        seats.announce(login, subject.seatIn(storedIn));
+        seats.announce(login, target.seatIn(storedIn));
       }
     }
     login.use(used.toArray(new Guard[0]));
   }
 
-  private static String namespace(ConnectionProfile facts, String schema) {
-    if (!facts.traits().contains(Trait.SCHEMAS_ARE_DATABASES)) {
+  private static String namespace(ConnectionProfile profile, String schema) {
+    if (!profile.traits().contains(Trait.SCHEMAS_ARE_DATABASES)) {
       return "";
     }
-    List<String> path = facts.path();
+    List<String> path = profile.path();
     return !schema.isEmpty() || path.isEmpty() ? schema : path.get(0);
   }
 
   private @Nullable Guard guardFor(
-      GuardSettings wanted, GuardTarget subject, String namespace, Login login) {
+      GuardSettings wanted, GuardTarget target, String namespace, Login login) {
     List<Guard> guards = new ArrayList<>(schema.guards());
     for (Guard guard : guards) {
       if (guard.settings.name().equalsIgnoreCase(wanted.name())
           && guard.namespace.equals(namespace)) {
-        if (guard.subject.isSameAs(subject)) {
+        if (guard.target.isSameAs(target)) {
           return guard;
         }
         Log.warn(
             "guard "
                 + wanted.name()
                 + " already guards "
-                + guard.subject
+                + guard.target
                 + " on "
                 + guard.database
                 + "; give the other one a name of its own");
         return null;
       }
     }
-    Guard guard = newGuard(wanted, subject, namespace, login);
+    Guard guard = newGuard(wanted, target, namespace, login);
     owner.added(guard);
     guards.add(guard);
     schema.update(known -> known.withGuards(guards));
@@ -119,9 +119,9 @@ public final class Guards {
   }
 
   /** Makes a guard, and starts nothing for it. */
-  public Guard newGuard(GuardSettings wanted, GuardTarget subject, String namespace, Login login) {
+  public Guard newGuard(GuardSettings wanted, GuardTarget target, String namespace, Login login) {
     Settings all = login.settings;
-    String unsupported = subject.refusal;
+    String unsupported = target.refusal;
     if (server.dialect == null) {
       unsupported = "only H2, PostgreSQL, MySQL and MariaDB can be guarded; lookups are measured";
     } else if (!agreesOn(all)) {
@@ -131,10 +131,10 @@ public final class Guards {
         new Guard.Setup(
             server.label,
             all,
-            login.facts().isInProcess(),
+            login.profile().isInProcess(),
             shared.budget(all.maxMemory()),
             shared.clock);
-    return new Guard(wanted, subject, namespace, unsupported, setup, owner);
+    return new Guard(wanted, target, namespace, unsupported, setup, owner);
   }
 
   /** The first login with a guard chooses how the database's writers are followed. */

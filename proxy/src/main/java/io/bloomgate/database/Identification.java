@@ -47,8 +47,8 @@ public final class Identification {
     try {
       dialect = engines.shared.dialects.dialectOf(raw);
       if (dialect == null) {
-        ConnectionProfile facts = ConnectionProfile.unsupported(raw.getMetaData(), endpoint.url);
-        return new Identification(engines.enrol(endpoint, facts, subject -> ""), null, () -> true);
+        ConnectionProfile profile = ConnectionProfile.unsupported(raw.getMetaData(), endpoint.url);
+        return new Identification(engines.enrol(endpoint, profile, target -> ""), null, () -> true);
       }
       return withinTimeout(raw, dialect, endpoint, engines);
     } catch (SQLException | RuntimeException | LinkageError e) {
@@ -102,16 +102,16 @@ public final class Identification {
     BooleanSupplier sameSocket = dialect.control().sameSocket(raw);
     Engines.Enrolment login = engines.rejoin(endpoint, state.identity);
     if (login == null) {
-      ConnectionProfile facts = ConnectionProfile.read(dialect, raw, endpoint.url, state);
+      ConnectionProfile profile = ConnectionProfile.read(dialect, raw, endpoint.url, state);
       Map<String, String> schemas = new HashMap<>();
       for (GuardSettings wanted : endpoint.settings.guards()) {
-        GuardTarget subject = new GuardTarget(wanted, facts.syntax());
-        if (Guards.joinsRoster(facts, subject)) {
-          schemas.put(subject.toString(), facts.schemaOf(subject, raw));
+        GuardTarget target = new GuardTarget(wanted, profile.syntax());
+        if (Guards.joinsRoster(profile, target)) {
+          schemas.put(target.toString(), profile.schemaOf(target, raw));
         }
       }
       login =
-          engines.enrol(endpoint, facts, subject -> schemas.getOrDefault(subject.toString(), ""));
+          engines.enrol(endpoint, profile, target -> schemas.getOrDefault(target.toString(), ""));
     }
     return new Identification(login, state, sameSocket);
   }

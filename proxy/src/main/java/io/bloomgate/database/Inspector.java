@@ -42,7 +42,7 @@ public final class Inspector {
   private final AtomicBoolean hurried = new AtomicBoolean();
   private volatile CountDownLatch first = new CountDownLatch(0);
 
-  public Inspector(
+  Inspector(
       CurrentSchema current,
       Logins logins,
       OwnConnections own,
@@ -78,7 +78,7 @@ public final class Inspector {
   }
 
   /** Has the schema completed, even while no guard is free to build. */
-  public void complete() {
+  void complete() {
     if (isNeeded() && requested.compareAndSet(false, true)) {
       // Migrations come as bursts of DDL, of which only the last is worth an inspection.
       shared
@@ -133,14 +133,14 @@ public final class Inspector {
   }
 
   /** Returns the new schema, or null if DDL got in the way. */
-  public @Nullable GuardedSchema inspect() throws SQLException {
+  @Nullable GuardedSchema inspect() throws SQLException {
     inspecting.lock();
     try {
       long redefinitions = current.redefinitions();
       if (current.isBeingRedefined() || !own.mayConnect()) {
         return null;
       }
-      Findings findings = new Findings(current.get().guards, logins.all());
+      Findings findings = new Findings(current.get().guards, logins.latestFirst());
       findings.gather();
       return findings.apply(redefinitions);
     } finally {
@@ -182,7 +182,7 @@ public final class Inspector {
       for (Guard guard : guards) {
         if (login.uses(guard) && columns.get(guard) == null) {
           try {
-            columns.put(guard, locate(guard.subject, login, own, dialect, catalog));
+            columns.put(guard, locate(guard.target, login, own, dialect, catalog));
           } catch (Refusal refusal) {
             columns.put(guard, null);
             obstacles.put(guard, Status.refused(String.valueOf(refusal.getMessage())));
@@ -202,7 +202,7 @@ public final class Inspector {
         if (before != null && before.equals(column)) {
           columns.put(guard, before);
         } else if (before != null) {
-          guard.invalidate("the definition of " + guard.subject + " has changed");
+          guard.invalidate("the definition of " + guard.target + " has changed");
         }
       }
       GuardedSchema schema = current.inspected(redefinitions, columns, catalogs, harmless);
@@ -214,7 +214,7 @@ public final class Inspector {
 
     private void report(Guard guard, @Nullable Column column) {
       if (column == null) {
-        guard.fail(obstacles.getOrDefault(guard, Status.missing(guard.subject)));
+        guard.fail(obstacles.getOrDefault(guard, Status.missing(guard.target)));
       } else {
         seats.move(guard, column.schema);
         guard.accepted();
@@ -231,23 +231,23 @@ public final class Inspector {
 
   /** Returns null while the column is missing. */
   public static @Nullable Column locate(
-      GuardTarget subject, Login login, Connection own, Dialect dialect, Catalog catalog)
+      GuardTarget target, Login login, Connection own, Dialect dialect, Catalog catalog)
       throws SQLException, Refusal {
-    ConnectionProfile facts = login.facts();
-    String refusal = subject.refusal != null ? subject.refusal : login.refusal();
-    SessionState state = facts.state;
+    ConnectionProfile profile = login.profile();
+    String refusal = target.refusal != null ? target.refusal : login.refusal();
+    SessionState state = profile.state;
     if (refusal != null || state == null) {
       throw new Refusal(String.valueOf(refusal));
     }
     Column column =
-        dialect.column(own, catalog, state.path, subject.schema, subject.table, subject.column);
-    if (column != null || subject.schema != null) {
+        dialect.column(own, catalog, state.path, target.schema, target.table, target.column);
+    if (column != null || target.schema != null) {
       return column;
     }
     // A pool may set the schema only after it has connected.
-    String schema = facts.schemaOf(subject, own);
+    String schema = profile.schemaOf(target, own);
     return state.path.contains(schema)
         ? null
-        : dialect.column(own, catalog, state.path, schema, subject.table, subject.column);
+        : dialect.column(own, catalog, state.path, schema, target.table, target.column);
   }
 }

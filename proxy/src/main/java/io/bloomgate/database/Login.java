@@ -31,31 +31,31 @@ public final class Login {
 
   public final Endpoint endpoint;
 
-  public final Settings settings;
-  public final AtomicInteger sessions = new AtomicInteger();
-  public final LoginPace pace = new LoginPace(System::nanoTime);
+  final Settings settings;
+  final AtomicInteger sessions = new AtomicInteger();
+  final LoginPace pace = new LoginPace(System::nanoTime);
 
   /** When the application last opened or closed a connection. */
-  public volatile long lastUsed = System.nanoTime();
+  volatile long lastUsed = System.nanoTime();
 
   private final RecentlyUsed<Scope> scopes = new RecentlyUsed<>(1 << 18);
-  private volatile ConnectionProfile facts;
-  private volatile long factsReadAt = System.nanoTime();
+  private volatile ConnectionProfile profile;
+  private volatile long profileReadAt = System.nanoTime();
   private volatile @Nullable Boolean movesSessions;
   private volatile @Nullable String refusal;
   private volatile Guard[] guards = {};
   private volatile boolean retired;
 
-  public Login(Endpoint endpoint, ConnectionProfile facts) {
+  public Login(Endpoint endpoint, ConnectionProfile profile) {
     this.endpoint = endpoint;
 
     this.settings = endpoint.settings;
-    this.facts = facts;
+    this.profile = profile;
     judge();
   }
 
-  public ConnectionProfile facts() {
-    return facts;
+  public ConnectionProfile profile() {
+    return profile;
   }
 
   /** Why nothing may be answered on this login's connections, or null. */
@@ -64,19 +64,19 @@ public final class Login {
   }
 
   /** Takes in what a connection of ours has just seen. Returns whether the refusal has changed. */
-  public boolean learn(ConnectionProfile now) {
-    facts = now;
-    factsReadAt = System.nanoTime();
+  boolean learn(ConnectionProfile now) {
+    profile = now;
+    profileReadAt = System.nanoTime();
     return judge();
   }
 
   /** Whether its URL led to this server the last time. */
-  public boolean isLatest() {
-    return facts.identity.equals(endpoint.latestServer);
+  boolean isLatest() {
+    return profile.identity.equals(endpoint.latestServer);
   }
 
   /** Whether a proxy in between is still to be looked for. */
-  public boolean mayMoveSessions() {
+  boolean mayMoveSessions() {
     return !Boolean.FALSE.equals(movesSessions);
   }
 
@@ -89,8 +89,8 @@ public final class Login {
   /** Returns whether the refusal has changed. */
   private synchronized boolean judge() {
     String before = refusal;
-    refusal = facts.refusal() != null ? facts.refusal() : whyNoOwnConnections();
-    Quota quota = facts.quota;
+    refusal = profile.refusal() != null ? profile.refusal() : whyNoOwnConnections();
+    Quota quota = profile.quota;
     long logins = quota.loginsPerHour == 0 ? Long.MAX_VALUE : quota.loginsPerHour / 10;
     pace.allowPerHour(
         lacksQuota() ? Math.min(logins, quota.queriesPerHour / 10 / LOGIN_QUERIES) : logins);
@@ -98,10 +98,10 @@ public final class Login {
   }
 
   /** Why connections of ours would do harm here, or null. */
-  public @Nullable String whyNoOwnConnections() {
+  @Nullable String whyNoOwnConnections() {
     if (lacksQuota()) {
       return "the account may send "
-          + facts.quota.queriesPerHour
+          + profile.quota.queriesPerHour
           + " queries an hour, and Bloomgate's polls would take more than a tenth of that; set"
           + " MAX_QUERIES_PER_HOUR to 0 or to at least "
           + quotaNeeded()
@@ -111,7 +111,7 @@ public final class Login {
   }
 
   private boolean lacksQuota() {
-    return facts.quota.queriesPerHour != 0 && facts.quota.queriesPerHour < quotaNeeded();
+    return profile.quota.queriesPerHour != 0 && profile.quota.queriesPerHour < quotaNeeded();
   }
 
   /**
@@ -130,20 +130,20 @@ public final class Login {
   }
 
   /** Whether it is refused, and it is time to see whether the cause has gone. */
-  public boolean takeRecheck() {
-    long every = SECONDS.toNanos(facts.isStandby() ? 3 : 30);
-    if (refusal == null || guards.length == 0 || System.nanoTime() - factsReadAt < every) {
+  boolean takeRecheck() {
+    long every = SECONDS.toNanos(profile.isStandby() ? 3 : 30);
+    if (refusal == null || guards.length == 0 || System.nanoTime() - profileReadAt < every) {
       return false;
     }
-    factsReadAt = System.nanoTime();
+    profileReadAt = System.nanoTime();
     return true;
   }
 
   /** An operator has ordered a rebuild, and may have mended whatever stopped our logins. */
-  public void allowAgain() {
+  void allowAgain() {
     endpoint.credentials.allowAgain();
     pace.reset();
-    factsReadAt = System.nanoTime() - MINUTES.toNanos(1);
+    profileReadAt = System.nanoTime() - MINUTES.toNanos(1);
   }
 
   public Scope scopeOf(SessionState state) {
@@ -166,7 +166,7 @@ public final class Login {
     return scope;
   }
 
-  public void use(Guard[] configured) {
+  void use(Guard[] configured) {
     guards = configured;
   }
 
@@ -180,11 +180,11 @@ public final class Login {
   }
 
   /** Whether this login, being in use, brings every guard that the other does. */
-  public boolean covers(Login other) {
+  boolean covers(Login other) {
     return !isIdle() && Arrays.stream(other.guards).allMatch(this::uses);
   }
 
-  public void retire() {
+  void retire() {
     retired = true;
     if (isLatest()) {
       endpoint.retired = true;
@@ -192,19 +192,19 @@ public final class Login {
     guards = new Guard[0];
   }
 
-  public boolean isRetired() {
+  boolean isRetired() {
     return retired;
   }
 
-  public boolean isIdle() {
+  boolean isIdle() {
     return isIdleFor(IDLE_LIMIT);
   }
 
-  public boolean isIdleFor(long nanos) {
+  boolean isIdleFor(long nanos) {
     return sessions.get() == 0 && System.nanoTime() - lastUsed > nanos;
   }
 
-  public boolean isUndeployed() {
+  boolean isUndeployed() {
     return sessions.get() == 0 && endpoint.isUndeployed();
   }
 }

@@ -10,7 +10,7 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** When Bloomgate may next log in to one server with one account. */
-public final class LoginPace {
+final class LoginPace {
   private static final long FIRST_PAUSE = MILLISECONDS.toNanos(50);
   private static final long LONGEST_PAUSE = SECONDS.toNanos(5);
   private static final long HOUR = HOURS.toNanos(1);
@@ -24,13 +24,13 @@ public final class LoginPace {
   private long hourBegan;
   private long loginsThisHour;
 
-  public LoginPace(LongSupplier clock) {
+  LoginPace(LongSupplier clock) {
     this.clock = clock;
     hourBegan = clock.getAsLong();
   }
 
   /** Counts a login that is about to be made, or throws why it must wait. */
-  public synchronized void takeTurn() throws SQLException {
+  synchronized void takeTurn() throws SQLException {
     long now = clock.getAsLong();
     if (cause != null && now - pausedUntil < 0) {
       throw cause;
@@ -47,12 +47,12 @@ public final class LoginPace {
     loginsThisHour++;
   }
 
-  public synchronized void allowPerHour(long logins) {
+  synchronized void allowPerHour(long logins) {
     allowedPerHour = logins;
   }
 
   /** Logins fail with this cause for a while, which doubles each time. Returns the cause. */
-  public synchronized SQLException pause(SQLException why) {
+  synchronized SQLException pause(SQLException why) {
     long now = clock.getAsLong();
     pause = Math.min(Math.max(2 * pause, FIRST_PAUSE), LONGEST_PAUSE);
     pausedUntil = now + pause;
@@ -61,7 +61,7 @@ public final class LoginPace {
   }
 
   /** As {@link #pause}, for a cause that will not pass soon. */
-  public synchronized SQLException pauseFor(int seconds, SQLException why) {
+  synchronized SQLException pauseFor(int seconds, SQLException why) {
     pausedUntil = clock.getAsLong() + SECONDS.toNanos(seconds);
     pause = LONGEST_PAUSE;
     cause = why;
@@ -69,7 +69,7 @@ public final class LoginPace {
   }
 
   /** A login has succeeded. A pause that began meanwhile still runs out. */
-  public synchronized void resume() {
+  synchronized void resume() {
     if (cause == null || clock.getAsLong() - pausedUntil >= 0) {
       cause = null;
       pause = 0;
@@ -77,7 +77,7 @@ public final class LoginPace {
   }
 
   /** Allows a login at once, as when an operator has mended the cause. */
-  public synchronized void reset() {
+  synchronized void reset() {
     cause = null;
     pause = 0;
     allowedPerHour = Math.max(allowedPerHour, 1);

@@ -43,15 +43,14 @@ public final class Measurements {
 
   private volatile @Nullable Recorder recorder;
 
-  public Measurements(
-      String label, CurrentSchema schema, OwnConnections own, SharedResources shared) {
+  Measurements(String label, CurrentSchema schema, OwnConnections own, SharedResources shared) {
     this.label = label;
     this.schema = schema;
     this.shared = shared;
     sizes = new TableSizes(own);
   }
 
-  public void start(Settings settings) {
+  void start(Settings settings) {
     Path directory = settings.recordDir();
     if (directory != null && recorder == null) {
       recorder = shared.recorder(directory);
@@ -59,7 +58,7 @@ public final class Measurements {
     }
   }
 
-  public void stop() {
+  void stop() {
     recorder = null;
     sizes.clear();
   }
@@ -68,7 +67,7 @@ public final class Measurements {
     shown.remove(guard);
   }
 
-  public void watch(Guard guard) {
+  void watch(Guard guard) {
     shown.add(guard);
     Recorder open = recorder;
     if (open != null) {
@@ -81,7 +80,7 @@ public final class Measurements {
     Generation current = guard.current();
     KeySet keys = current == null ? null : current.keys;
     return new GuardSample(
-        guard.subject.toString(),
+        guard.target.toString(),
         guard.mode().name().toLowerCase(Locale.ROOT),
         keys == null ? 0 : keys.keys(),
         keys == null ? 0 : keys.sizeInBytes(),
@@ -90,7 +89,7 @@ public final class Measurements {
         guard.counts.mismatches.getCount());
   }
 
-  public void stateChanged(Guard guard, Status status) {
+  void stateChanged(Guard guard, Status status) {
     Recorder open = recorder;
 
     if (open != null && shown.contains(guard)) {
@@ -99,7 +98,7 @@ public final class Measurements {
   }
 
   /** Keeps the traffic of two modes in intervals of their own. */
-  public void betweenIntervals(Runnable modeSwitch) {
+  void betweenIntervals(Runnable modeSwitch) {
     Recorder open = recorder;
     if (open == null) {
       modeSwitch.run();
@@ -186,9 +185,9 @@ public final class Measurements {
 
   /** One engine serves a whole MySQL server, whose databases may have tables of the same name. */
   private String databaseOf(Login login, @Nullable Identifier schema) {
-    SessionState state = login.facts().state;
+    SessionState state = login.profile().state;
     if (state == null
-        || !login.facts().traits().contains(Trait.SCHEMAS_ARE_DATABASES)
+        || !login.profile().traits().contains(Trait.SCHEMAS_ARE_DATABASES)
         || (schema == null && state.path.isEmpty())) {
       return label;
     }
@@ -204,7 +203,7 @@ public final class Measurements {
     return Lane.BYPASSED;
   }
 
-  public void tend() {
+  void tend() {
     Recorder open = recorder;
     if (open != null) {
       sizes.tend(open);

@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * Bloomgate's own connections to one server. They are guests there: each proves that it has reached
  * that server, waits only so long, and gives way to the application.
  */
-public final class OwnConnections implements Connector {
+final class OwnConnections implements Connector {
   /** Hears what these connections find out about the server. */
   interface Listener {
     /** The login's URL leads to this server, and it may be answered on. */
@@ -41,9 +41,15 @@ public final class OwnConnections implements Connector {
     void refusalChanged();
   }
 
-  public static final String MOVED =
+  static final String MOVED =
       "the URL now leads to another server, or the server has restarted; answers resume on the"
           + " application's new connections";
+
+  private enum Use {
+    ONE_TASK,
+    ROSTER,
+    FEED
+  }
 
   /** The longest silence on a connection, until a slow query has run into it. */
   private static final int SILENCE_MILLIS = 15_000;
@@ -53,7 +59,7 @@ public final class OwnConnections implements Connector {
    */
   private static final long LEAST_IDLE_SECONDS = 30;
 
-  public static final long REVIEW_EVERY = SECONDS.toNanos(2);
+  static final long REVIEW_EVERY = SECONDS.toNanos(2);
 
   private static final String NO_ROOM = Failure.TOO_MANY_CONNECTIONS.explanation;
 
@@ -70,7 +76,7 @@ public final class OwnConnections implements Connector {
   /** How many inspections or scans in a row have run into the limit on silence. */
   private final AtomicInteger timeouts = new AtomicInteger();
 
-  public OwnConnections(
+  OwnConnections(
       ConnectionProfile server,
       Logins logins,
       DatabaseLifetime lifetime,
@@ -88,11 +94,11 @@ public final class OwnConnections implements Connector {
   }
 
   /** Runs the work on a new connection. */
-  public <T> T run(Login login, OwnConnection.Work<T> work) throws SQLException {
+  <T> T run(Login login, OwnConnection.Work<T> work) throws SQLException {
     Lock lock = lifetime.ownUse();
     lock.lock();
     try {
-      Tracked own = open(login, Collections.emptyMap(), false);
+      Tracked own = open(login, Collections.emptyMap(), Use.ONE_TASK);
       try {
         T result = work.run(own);
         own.checkSameSocket();
@@ -111,21 +117,25 @@ public final class OwnConnections implements Connector {
   }
 
   /** A build has got through, so the next silence is more likely a dead link than a slow query. */
-  public void buildSucceeded() {
+  void buildSucceeded() {
     timeouts.set(0);
   }
 
   @Override
   public Connection open() throws SQLException {
-    return open(Collections.emptyMap());
+    return open(Collections.emptyMap(), Use.ROSTER);
   }
 
   @Override
   public Connection open(Map<String, String> changes) throws SQLException {
+    return open(changes, Use.FEED);
+  }
+
+  private Connection open(Map<String, String> changes, Use use) throws SQLException {
     SQLException first = null;
     for (Login login : logins.latestFirst()) {
       try {
-        return open(login, changes, true).jdbc;
+        return open(login, changes, use).jdbc;
       } catch (SQLException e) {
         first = first != null ? first : e;
       }
@@ -133,13 +143,12 @@ public final class OwnConnections implements Connector {
     throw first != null ? first : new OwnConnectionException("Bloomgate has been shut down");
   }
 
-  private Tracked open(Login login, Map<String, String> changes, boolean lasting)
-      throws SQLException {
+  private Tracked open(Login login, Map<String, String> changes, Use use) throws SQLException {
     if (!lifetime.mayConnect() || login.isRetired() || login.isUndeployed()) {
       throw new OwnConnectionException("the application has closed the database");
     }
     login.pace.takeTurn();
-    Dialect dialect = requireNonNull(login.facts().dialect);
+    Dialect dialect = requireNonNull(login.profile().dialect);
     Connection jdbc = null;
     loggingIn.incrementAndGet();
     try {
@@ -150,10 +159,10 @@ public final class OwnConnections implements Connector {
               jdbc,
               login,
               changes.isEmpty() ? dialect : requireNonNull(shared.dialects.dialectOf(jdbc)),
-              lasting,
+              use != Use.ONE_TASK,
               changes.isEmpty());
       open.put(jdbc, own);
-      admit(own, changes);
+      admit(own, changes, use);
       login.pace.resume();
       return own;
     } catch (SQLException | RuntimeException | Error e) {
@@ -172,8 +181,10 @@ public final class OwnConnections implements Connector {
 
   private Connection logIn(Login login, Map<String, String> changes, Dialect dialect)
       throws SQLException {
-    Executor thread = login.facts().isInProcess() ? Runnable::run : shared.background()::now;
-    Connection jdbc = login.endpoint.credentials.logIn(changes, dialect, thread);
+    Executor thread = login.profile().isInProcess() ? Runnable::run : shared.background()::now;
+    Connection jdbc =
+        login.endpoint.credentials.logIn(
+            changes, dialect, thread, refusal -> logins.shareRefusal(login, refusal));
     try {
       // The second timeout in a row doubles the limit, so that a huge catalog is read in the end.
       int doublings = Math.min(Math.max(0, timeouts.get() - 1), 6);
@@ -187,7 +198,7 @@ public final class OwnConnections implements Connector {
   }
 
   /** Decides whether a new connection may be used. Sets nothing on it before that is known. */
-  private void admit(Tracked own, Map<String, String> changes) throws SQLException {
+  private void admit(Tracked own, Map<String, String> changes, Use use) throws SQLException {
     Login login = own.login;
     SessionState state = own.dialect.session(own.jdbc, Collections.emptyList());
     if (!state.identity.equals(server.identity)) {
@@ -204,13 +215,16 @@ public final class OwnConnections implements Connector {
       learn(
           login,
           ConnectionProfile.read(own.dialect, own.jdbc, login.endpoint.url, state)
-              .ofOwn(own.jdbc, login.facts()));
+              .ofOwn(own.jdbc, login.profile()));
     }
     String unfit = login.whyNoOwnConnections();
     if (unfit != null) {
       throw login.pace.pauseFor(25, new OwnConnectionException(unfit));
     }
-    checkPlace(own);
+    if (use == Use.ROSTER) {
+      own.reviewedAt -= REVIEW_EVERY;
+    }
+    checkPlace(own, use == Use.ROSTER);
     if (login.endpoint.varies) {
       own.restore = own.dialect.control().savedSettings(own.jdbc);
     }
@@ -224,7 +238,7 @@ public final class OwnConnections implements Connector {
   }
 
   private void learn(Login login, ConnectionProfile now) {
-    boolean wasStandby = login.facts().isStandby();
+    boolean wasStandby = login.profile().isStandby();
     boolean changed = login.learn(now);
     if (now.isStandby() && !wasStandby) {
       // Rows now arrive by replication, and no filter would hear of them.
@@ -244,8 +258,8 @@ public final class OwnConnections implements Connector {
   }
 
   /** Throws if the connection takes a place that the application may need, or follows a standby. */
-  private void checkPlace(Tracked own) throws SQLException {
-    long spare = own.dialect.control().spareConnections(own.jdbc);
+  private void checkPlace(Tracked own, boolean indispensable) throws SQLException {
+    long spare = indispensable ? 1 : own.dialect.control().spareConnections(own.jdbc);
     // A scan may take the last connection, and gives it up when asked. What stays leaves one free.
     long passing = all().stream().filter(other -> !other.lasting).count();
     if (own.lasting ? spare + passing < 1 : spare < 0) {
@@ -260,7 +274,7 @@ public final class OwnConnections implements Connector {
   }
 
   @Override
-  public void verify(Connection jdbc) throws SQLException {
+  public void verify(Connection jdbc, boolean indispensable) throws SQLException {
     Tracked own = open.get(jdbc);
     if (own == null) {
       throw new OwnConnectionException(NO_ROOM);
@@ -269,9 +283,10 @@ public final class OwnConnections implements Connector {
       own.reviewedAt = System.nanoTime();
       // A server can be promoted, or become a replica, without dropping a connection.
       if (own.likeTheApplications) {
-        learn(own.login, own.login.facts().with(own.dialect.server(jdbc, own.login.endpoint.url)));
+        learn(
+            own.login, own.login.profile().with(own.dialect.server(jdbc, own.login.endpoint.url)));
       }
-      checkPlace(own);
+      checkPlace(own, indispensable);
     }
     own.checkSameSocket();
   }
@@ -297,7 +312,7 @@ public final class OwnConnections implements Connector {
   }
 
   /** Cuts every connection, without waiting for the network. */
-  public void disconnectAll() {
+  void disconnectAll() {
     for (Tracked own : all()) {
       shared.background().now(() -> disconnect(own.jdbc));
     }
@@ -313,7 +328,7 @@ public final class OwnConnections implements Connector {
    * Closes these connections if they may be why the application's was refused. Returns whether it
    * did.
    */
-  public boolean giveWay(SQLException refusal) {
+  boolean giveWay(SQLException refusal) {
     Dialect dialect = server.dialect;
     // The server goes on counting a connection for a moment after it was closed.
     boolean inTheWay =

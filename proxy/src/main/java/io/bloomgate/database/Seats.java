@@ -46,7 +46,7 @@ final class Seats {
 
   /** Seats the guard for its column in this schema, unless it has been removed. */
   synchronized void move(Guard guard, String schema) {
-    String column = guard.subject.seatIn(schema);
+    String column = guard.target.seatIn(schema);
     if (!guard.isRemoved() && !column.equals(seats.put(guard, column))) {
       sit(guard, column);
     }

@@ -14,10 +14,10 @@ import java.util.concurrent.locks.ReentrantLock;
 public final class SharedResources {
   public final BlindSpots blindSpots;
   final Dialect.Finder dialects;
-  public final Peers.Source rosters;
+  final Peers.Source rosters;
 
   /** Held while logins come and go, and never while a database is being asked. */
-  public final ReentrantLock enrolling = new ReentrantLock();
+  final ReentrantLock enrolling = new ReentrantLock();
 
   /** Orders snapshots against filters. */
   public final AtomicLong clock = new AtomicLong();
@@ -34,15 +34,15 @@ public final class SharedResources {
     this.blindSpots = blindSpots;
   }
 
-  public Background background() {
+  Background background() {
     return background;
   }
 
-  public MemoryBudget budget(long bytes) {
+  MemoryBudget budget(long bytes) {
     return budgets.computeIfAbsent(bytes, MemoryBudget::new);
   }
 
-  public Recorder recorder(Path directory) {
+  Recorder recorder(Path directory) {
     return recorders.computeIfAbsent(directory, Recorder::open);
   }
 

@@ -21,7 +21,7 @@ import java.util.concurrent.ConcurrentHashMap;
  * Records the size of each table that is looked up without a guard, which advice needs. A table may
  * be filled after its first lookup, so it is sized again at growing intervals.
  */
-public final class TableSizes {
+final class TableSizes {
   private static final int MAX_COLUMNS = 500;
   private static final long LONGEST_PAUSE = HOURS.toNanos(6);
 
@@ -44,22 +44,22 @@ public final class TableSizes {
   private final OwnConnections connections;
   private final Map<List<String>, Wanted> wanted = new ConcurrentHashMap<>();
 
-  public TableSizes(OwnConnections connections) {
+  TableSizes(OwnConnections connections) {
     this.connections = connections;
   }
 
-  public void want(String database, String column, Login login, Match match) {
-    if (login.facts().dialect != null && wanted.size() < MAX_COLUMNS) {
+  void want(String database, String column, Login login, Match match) {
+    if (login.profile().dialect != null && wanted.size() < MAX_COLUMNS) {
       wanted.putIfAbsent(
           Arrays.asList(database, column), new Wanted(database, column, login, match));
     }
   }
 
-  public void clear() {
+  void clear() {
     wanted.clear();
   }
 
-  public void tend(Recorder recorder) {
+  void tend(Recorder recorder) {
     long now = System.nanoTime();
     wanted.values().removeIf(table -> table.login.isRetired());
     wanted.values().stream()
@@ -82,7 +82,7 @@ public final class TableSizes {
       List<Wanted> tables, Connection own, Dialect dialect, Recorder recorder) throws SQLException {
     Catalog catalog = dialect.inspect(own, Collections.emptySet(), true);
     for (Wanted table : tables) {
-      List<String> path = table.login.facts().path();
+      List<String> path = table.login.profile().path();
       Match match = table.match;
       String schema = match.table.schema == null ? null : match.table.schema.text;
       try {

@@ -27,13 +27,13 @@ public final class UnconfirmedTransactions {
   private static final long FIRST_LOOK = MILLISECONDS.toNanos(250);
   private static final long LONGEST_PAUSE = SECONDS.toNanos(10);
 
-  private static final class Doubt {
+  private static final class Unconfirmed {
     final PendingWrites writes;
     final long backendId;
     final long connectedAt;
     final long since = System.nanoTime();
 
-    Doubt(PendingWrites writes, long backendId, long connectedAt) {
+    Unconfirmed(PendingWrites writes, long backendId, long connectedAt) {
       this.writes = writes;
       this.backendId = backendId;
       this.connectedAt = connectedAt;
@@ -43,26 +43,23 @@ public final class UnconfirmedTransactions {
   private final Logins logins;
   private final OwnConnections connections;
   private final SharedResources shared;
-  private final Queue<Doubt> open = new ConcurrentLinkedQueue<>();
+  private final Queue<Unconfirmed> open = new ConcurrentLinkedQueue<>();
   private final AtomicBoolean scheduled = new AtomicBoolean();
 
-  public UnconfirmedTransactions(
-      Logins logins, OwnConnections connections, SharedResources shared) {
+  UnconfirmedTransactions(Logins logins, OwnConnections connections, SharedResources shared) {
     this.logins = logins;
     this.connections = connections;
     this.shared = shared;
   }
 
-  /**
-   * @param backendId the server's number for the session, or -1
-   */
+  /** Holds the writes until the session with this number has ended; -1 if it has no number. */
   public void add(PendingWrites writes, long backendId, long connectedAt) {
-    open.add(new Doubt(writes, backendId, connectedAt));
+    open.add(new Unconfirmed(writes, backendId, connectedAt));
     writes.connectionBroke();
     schedule(FIRST_LOOK);
   }
 
-  public boolean isEmpty() {
+  boolean isEmpty() {
     return open.isEmpty();
   }
 
@@ -76,13 +73,13 @@ public final class UnconfirmedTransactions {
   private void resolve(long lastDelay) {
     try {
       List<Login> usable = logins.latestFirst();
-      for (Doubt doubt : open) {
-        boolean askable = doubt.backendId >= 0 && !usable.isEmpty();
-        if (System.nanoTime() - doubt.since > (askable ? PATIENCE : GRACE)) {
-          release(doubt);
+      for (Unconfirmed transaction : open) {
+        boolean askable = transaction.backendId >= 0 && !usable.isEmpty();
+        if (System.nanoTime() - transaction.since > (askable ? PATIENCE : GRACE)) {
+          release(transaction);
         }
       }
-      if (!usable.isEmpty() && open.stream().anyMatch(doubt -> doubt.backendId >= 0)) {
+      if (!usable.isEmpty() && open.stream().anyMatch(transaction -> transaction.backendId >= 0)) {
         connections.run(usable.get(0), this::releaseEnded);
       }
     } catch (SQLException e) {
@@ -94,23 +91,24 @@ public final class UnconfirmedTransactions {
   }
 
   private boolean releaseEnded(OwnConnection own) throws SQLException {
-    for (Doubt doubt : open) {
-      Duration age = Duration.ofNanos(System.nanoTime() - doubt.connectedAt);
-      if (doubt.backendId >= 0 && !own.dialect.isAlive(own.jdbc, doubt.backendId, age)) {
+    for (Unconfirmed transaction : open) {
+      Duration age = Duration.ofNanos(System.nanoTime() - transaction.connectedAt);
+      if (transaction.backendId >= 0
+          && !own.dialect.isAlive(own.jdbc, transaction.backendId, age)) {
         own.checkSameSocket();
-        release(doubt);
+        release(transaction);
       }
     }
     return true;
   }
 
-  private void release(Doubt doubt) {
-    doubt.writes.end(false);
-    open.remove(doubt);
+  private void release(Unconfirmed transaction) {
+    transaction.writes.end(false);
+    open.remove(transaction);
   }
 
   /** A shutdown has dropped the task that would have looked again. */
-  public void restart() {
+  void restart() {
     scheduled.set(false);
     schedule(FIRST_LOOK);
   }

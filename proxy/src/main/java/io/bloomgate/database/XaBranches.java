@@ -12,7 +12,7 @@ public final class XaBranches {
   private final BlindSpots blindSpots;
   private final Map<String, List<PendingWrites>> open = new HashMap<>();
 
-  public XaBranches(BlindSpots blindSpots) {
+  XaBranches(BlindSpots blindSpots) {
     this.blindSpots = blindSpots;
   }
 

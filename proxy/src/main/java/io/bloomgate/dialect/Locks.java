@@ -73,7 +73,7 @@ public abstract class Locks {
     private long peerLeaseMillis;
     private final Map<Long, Set<Long>> peers = new HashMap<>();
 
-    public Sighting() {}
+    Sighting() {}
 
     /** Whether this process does. */
     public boolean isHeld() {

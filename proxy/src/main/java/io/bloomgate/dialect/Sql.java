@@ -74,7 +74,7 @@ public final class Sql {
       }
     }
     try (PreparedStatement statement = c.prepareStatement(query)) {
-      statement.setMaxRows(0);
+      liftLimits(statement);
       for (int i = 0; i < parameters.length; i++) {
         statement.setString(i + 1, parameters[i]);
       }
@@ -102,10 +102,18 @@ public final class Sql {
     }
   }
 
-  /** A statement free of the URL's {@code maxRows}, which would silently drop triggers or keys. */
+  /**
+   * The URL's {@code maxRows} would silently drop triggers or keys. Connector/J applies it again to
+   * a query that has a fetch size.
+   */
+  private static void liftLimits(Statement statement) throws SQLException {
+    statement.setMaxRows(0);
+    statement.setFetchSize(0);
+  }
+
   public static Statement statement(Connection c) throws SQLException {
     Statement statement = c.createStatement();
-    statement.setMaxRows(0);
+    liftLimits(statement);
     statement.setEscapeProcessing(false);
     return statement;
   }
@@ -151,11 +159,6 @@ public final class Sql {
     } catch (SQLException | RuntimeException | AbstractMethodError e) {
       // It is broken already, or its timeout ends it.
     }
-  }
-
-  public static String quote(String name, char quote) {
-    String mark = String.valueOf(quote);
-    return mark + name.replace(mark, mark + mark) + mark;
   }
 
   /** Splits a comma-separated list of names, some of them in double quotes. */

@@ -139,13 +139,13 @@ public abstract class StreamingScan implements Scan {
 
   /** Reads a result to its end and returns the number of rows. */
   public final long drain(ResultSet rows, Batches sink) throws SQLException {
-    KeyEncoder fold = column.fold;
+    KeyEncoder encoder = column.encoder;
     long total = 0;
     int read;
     do {
       int count = 0;
       for (read = 0; read < BATCH && rows.next(); read++) {
-        long key = fold.ofStored(rows);
+        long key = encoder.ofStored(rows);
         if (key != 0) {
           keys[count++] = key;
         }

@@ -30,9 +30,7 @@ final class Blocks {
    * reader can see, even a torn one, has the bits of all keys that were added before its read.
    */
 
-  static final int BITS = 512;
-
-  private static final int WORDS = BITS / Long.SIZE;
+  private static final int WORDS = Sizing.BLOCK_BITS / Long.SIZE;
   private static final int PADDING = 6;
 
   /** One of Steele and Vigna's multipliers, whose successive products fall evenly. */

@@ -2,6 +2,9 @@ package io.bloomgate.filter;
 
 /** The size of a filter for a number of keys and a false-positive rate: in theory, and as built. */
 public final class Sizing {
+  /** A block is one cache line. */
+  static final int BLOCK_BITS = 512;
+
   private static final double LN_2 = Math.log(2);
 
   /** Aiming a little low keeps a measured rate, and not only its mean, under the one asked for. */
@@ -70,7 +73,7 @@ public final class Sizing {
 
   /** Returns the bits of the filter as built. */
   public long bits() {
-    return blocks() * Blocks.BITS;
+    return blocks() * BLOCK_BITS;
   }
 
   /** Returns how many bits a key sets in the filter as built. */
@@ -100,7 +103,7 @@ public final class Sizing {
   /** The spare keys cover bad luck, which matters more the fewer blocks there are. */
   long blocks() {
     double blocks = Math.ceil((keys + 3 * Math.sqrt((double) keys)) / keysPerBlock);
-    return Math.min((long) blocks, Long.MAX_VALUE / Blocks.BITS);
+    return Math.min((long) blocks, Long.MAX_VALUE / BLOCK_BITS);
   }
 
   /** Returns how many bits are set when the filter has reached its rate. */
@@ -118,13 +121,13 @@ public final class Sizing {
   }
 
   private double shareSetByOneKey() {
-    return 1 - Math.pow(1 - 1.0 / Blocks.BITS, hashes);
+    return 1 - Math.pow(1 - 1.0 / BLOCK_BITS, hashes);
   }
 
   /** Returns the most keys that the average block can hold at this rate. */
   private static double heaviestLoad(double rate, int hashes) {
     double low = 0;
-    double high = Blocks.BITS * LN_2 * LN_2 / -Math.log(rate); // the textbook's load
+    double high = BLOCK_BITS * LN_2 * LN_2 / -Math.log(rate); // the textbook's load
     while (high - low > 1e-4 * high) {
       double middle = (low + high) / 2;
       if (rateAt(middle, hashes) <= rate) {
@@ -153,10 +156,10 @@ public final class Sizing {
    * a filter would miss low rates by a tenth or more.
    */
   private static double logRateOfBlock(int keys, int hashes) {
-    double oneClear = Math.pow(1 - 1.0 / Blocks.BITS, (double) keys * hashes);
-    double twoClear = Math.pow(1 - 2.0 / Blocks.BITS, (double) keys * hashes);
+    double oneClear = Math.pow(1 - 1.0 / BLOCK_BITS, (double) keys * hashes);
+    double twoClear = Math.pow(1 - 2.0 / BLOCK_BITS, (double) keys * hashes);
     double fill = 1 - oneClear;
-    double variance = (oneClear - twoClear) / Blocks.BITS + twoClear - oneClear * oneClear;
+    double variance = (oneClear - twoClear) / BLOCK_BITS + twoClear - oneClear * oneClear;
     return hashes * (Math.log(fill) + (hashes - 1) * variance / (2 * fill * fill));
   }
 }

@@ -7,18 +7,18 @@ import java.util.concurrent.atomic.LongAdder;
 public final class Counts {
   public final Counter answered = new Counter();
   public final Counter passed = new Counter();
-  public final Counter falsePositives = new Counter();
+  final Counter falsePositives = new Counter();
   public final Counter audits = new Counter();
   public final Counter mismatches = new Counter();
-  public final Counter rebuilds = new Counter();
+  final Counter rebuilds = new Counter();
 
   /** "Absent" verdicts that the database was asked about anyway. */
   public final LongAdder confirmedAbsent = new LongAdder();
 
   /** Whether a build has been completed, on this server or on the one before it. */
-  public volatile boolean builtBefore;
+  volatile boolean builtBefore;
 
-  public long negatives() {
+  long negatives() {
     return answered.getCount() + confirmedAbsent.sum();
   }
 }

@@ -16,7 +16,7 @@ public final class Generation {
   public final Column column;
 
   /** The roster term in which it was begun. */
-  public final long term;
+  final long term;
 
   private volatile long completeSince = Long.MAX_VALUE;
 
@@ -50,8 +50,7 @@ public final class Generation {
     return completeSince;
   }
 
-  public synchronized void published(
-      long tick, double rate, long negatives, @Nullable Generation before) {
+  synchronized void published(long tick, double rate, long negatives, @Nullable Generation before) {
     completeSince = tick;
     expectedRate = Math.max(rate, keys.estimatedFalsePositiveRate());
     negativesBefore = negatives;
@@ -72,7 +71,7 @@ public final class Generation {
    * Counts a false positive and returns whether the measured rate has doubled. A key counts once in
    * a window: one that is asked for all day says nothing about the rest of the filter.
    */
-  public synchronized boolean isWornAfterFalsePositive(long key, Counts counts) {
+  synchronized boolean isWornAfterFalsePositive(long key, Counts counts) {
     int bit = (int) Long.remainderUnsigned(key, 16 * window);
     if (counted.get(bit)) {
       return false;

@@ -81,11 +81,11 @@ public final class Guard {
   public final String database;
 
   public final GuardSettings settings;
-  public final GuardTarget subject;
+  public final GuardTarget target;
   public final MemoryBudget budget;
   public final double auditRate;
 
-  public final StateLogger announcer;
+  public final StateLogger stateLogger;
 
   /** The database that a bare name means on MySQL, where one engine serves the whole server. */
   public final String namespace;
@@ -136,13 +136,13 @@ public final class Guard {
    */
   public Guard(
       GuardSettings settings,
-      GuardTarget subject,
+      GuardTarget target,
       String namespace,
       @Nullable String unsupported,
       Setup setup,
       Owner owner) {
     this.settings = settings;
-    this.subject = subject;
+    this.target = target;
     this.namespace = namespace;
     this.unsupported = unsupported;
     this.owner = owner;
@@ -152,7 +152,7 @@ public final class Guard {
     auditRate = setup.settings.auditRate();
     mode = setup.settings.mode();
     writersUnknown = setup.settings.writers() == null && !setup.inProcess;
-    announcer =
+    stateLogger =
         new StateLogger(
             "guard " + settings.name() + " on " + database,
             this::status,
@@ -167,7 +167,7 @@ public final class Guard {
   /** The application no longer uses it. It stays without a filter, and logs nothing more. */
   public void remove() {
     removed = true;
-    announcer.stop();
+    stateLogger.stop();
     invalidate("Bloomgate was shut down");
   }
 
@@ -184,7 +184,7 @@ public final class Guard {
     return writersUnknown && chosen != Mode.OFF ? Mode.SHADOW : chosen;
   }
 
-  public void setMode(Mode chosen) {
+  void setMode(Mode chosen) {
     synchronized (this) {
       if (mismatched && chosen != Mode.SHADOW) {
         mismatched = false;
@@ -196,7 +196,7 @@ public final class Guard {
   }
 
   /** An operator's switch, and the shadow mode after a mismatch, outlive a failover. */
-  public void inheritMode(Guard before) {
+  void inheritMode(Guard before) {
     boolean hadMismatch;
     synchronized (before) {
       hadMismatch = before.mismatched;
@@ -301,7 +301,7 @@ public final class Guard {
     synchronized (this) {
       drop(status);
     }
-    announcer.announce();
+    stateLogger.announce();
   }
 
   /** A missing table, a refusal or a failed build remains the better explanation of the lack. */
@@ -351,7 +351,7 @@ public final class Guard {
   }
 
   public void changed() {
-    announcer.announce();
+    stateLogger.announce();
     owner.buildIfDue(this);
   }
 
@@ -413,7 +413,7 @@ public final class Guard {
     counts.mismatches.inc();
     if (first) {
       owner.discardAnswers();
-      announcer.mismatch();
+      stateLogger.mismatch();
     }
   }
 
@@ -454,13 +454,13 @@ public final class Guard {
   public String whyShadow() {
     if (mismatched) {
       return "the database had a row that the filter lacked, so something writes "
-          + subject
+          + target
           + " unseen; stop that writer, then call setMode(\"on\")";
     }
     return writersUnknown
         ? "writers is not set, so every lookup still goes to the database; if only this process"
             + " writes "
-            + subject
+            + target
             + ", set writers = this-jvm"
         : "mode is shadow, so every lookup still goes to the database; set it to on to answer";
   }

@@ -9,6 +9,7 @@ import io.bloomgate.sql.Lookup;
 import io.bloomgate.sql.Match;
 import io.bloomgate.sql.Plan;
 import io.bloomgate.sql.Recogniser;
+import io.bloomgate.sql.Rendering;
 import io.bloomgate.sql.Syntax;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
@@ -47,7 +48,7 @@ public final class GuardTarget {
     }
     Lexed lexed = Lexer.read(query, syntax);
     Match match = keyOf(Recogniser.plan(lexed));
-    onlyShape = lexed.canonical();
+    onlyShape = Rendering.canonical(lexed);
     schema = match == null || match.table.schema == null ? null : match.table.schema.text;
     table = match == null ? "" : match.table.simple.text;
     column = match == null ? "" : match.column.text;
@@ -63,7 +64,7 @@ public final class GuardTarget {
   }
 
   /** The first column that is compared with a marker, or else with a literal. */
-  public static @Nullable Match keyOf(Plan plan) {
+  static @Nullable Match keyOf(Plan plan) {
     Lookup lookup = plan.lookup;
     if (lookup == null || lookup.matches.isEmpty()) {
       return null;

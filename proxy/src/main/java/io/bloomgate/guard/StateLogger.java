@@ -32,7 +32,7 @@ public final class StateLogger {
   }
 
   /** The guard is being removed, which is no news to an operator. */
-  public void stop() {
+  void stop() {
     stopped = true;
   }
 
@@ -46,7 +46,7 @@ public final class StateLogger {
             NANOSECONDS.toMillis(nanos));
   }
 
-  public void announce() {
+  void announce() {
     Status status;
     String line;
     synchronized (this) {
@@ -90,7 +90,7 @@ public final class StateLogger {
         String.format(Locale.ROOT, "%s has read %,d keys, about %.0f%%", name, rows, share * 100));
   }
 
-  public void mismatch() {
+  void mismatch() {
     Log.error(name + " would have given a wrong answer, and stays in shadow", null);
     announce();
   }

@@ -14,10 +14,10 @@ public final class Status {
   public final String reason;
 
   /** Whether the catalog is the cause, so that no rebuild helps until it changes. */
-  public final boolean lasting;
+  final boolean lasting;
 
   /** Whether the last build failed, so that the next write is not what keeps the guard down. */
-  public final boolean ofFailedBuild;
+  final boolean ofFailedBuild;
 
   public Status(State state, String reason) {
     this(state, reason, false, false);
@@ -42,11 +42,11 @@ public final class Status {
     return new Status(State.SUSPENDED, reason, false, true);
   }
 
-  public static Status missing(GuardTarget subject) {
+  public static Status missing(GuardTarget target) {
     return new Status(
         State.BUILDING,
         "column "
-            + subject
+            + target
             + " was not found; it is looked for again after DDL and on a timer. If it exists,"
             + " check the account's rights or write it as schema.table.column",
         true,

@@ -17,9 +17,9 @@ final class Batch {
     values.add(parameters);
   }
 
-  void includeIn(StatementExecution sending) {
+  void includeIn(StatementExecution execution) {
     for (int i = 0; i < statements.size(); i++) {
-      sending.include(statements.get(i), values.get(i));
+      execution.include(statements.get(i), values.get(i));
     }
   }
 

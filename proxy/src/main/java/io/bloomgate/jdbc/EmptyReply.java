@@ -1,7 +1,7 @@
 package io.bloomgate.jdbc;
 
 import io.bloomgate.dialect.Trait;
-import io.bloomgate.jdbc.forward.Forwarding;
+import io.bloomgate.jdbc.forward.Forwarder;
 import io.bloomgate.route.Reply;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -35,9 +35,9 @@ public final class EmptyReply implements Reply {
   final boolean firstMovesForward;
 
   final @Nullable ShownKey shownKey;
-  final Forwarding.@Nullable Factory statementFactory;
-  final Forwarding.Factory metaDataFactory;
-  private final Forwarding.Factory resultFactory;
+  final Forwarder.@Nullable Factory statementFactory;
+  final Forwarder.Factory metaDataFactory;
+  private final Forwarder.Factory resultFactory;
 
   /** By column and {@link Getter}; null if there is no row. */
   private final @Nullable Object @Nullable [][] row;

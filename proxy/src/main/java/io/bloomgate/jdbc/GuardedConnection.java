@@ -187,6 +187,8 @@ public abstract class GuardedConnection extends Facade implements Connection {
   }
 
   private long end(Call call) throws SQLException {
+    // The driver may have replayed the transaction on another server, whose guards must know.
+    session.followDriver();
     long mark = transaction.ending();
     try {
       call.run();
@@ -285,13 +287,13 @@ public abstract class GuardedConnection extends Facade implements Connection {
   }
 
   /** A write has returned its first rows, and may still be running. */
-  final void streams(StatementExecution sending) {
-    sending.resumeBuilds();
-    stream.set(sending);
+  final void streams(StatementExecution execution) {
+    execution.resumeBuilds();
+    stream.set(execution);
   }
 
-  final boolean takeStream(StatementExecution sending) {
-    return stream.compareAndSet(sending, null);
+  final boolean takeStream(StatementExecution execution) {
+    return stream.compareAndSet(execution, null);
   }
 
   /** A later trip has returned, so it has finished, though its statement may never be closed. */

@@ -3,6 +3,7 @@ package io.bloomgate.jdbc;
 import io.bloomgate.dialect.Trait;
 import io.bloomgate.jdbc.Bindings.Setter;
 import io.bloomgate.jdbc.BoundTypes.Way;
+import io.bloomgate.jdbc.forward.Forwarder;
 import io.bloomgate.jdbc.forward.Forwarding;
 import io.bloomgate.route.ParsedStatement;
 import java.math.BigDecimal;
@@ -57,7 +58,7 @@ public abstract class GuardedPreparedStatement extends GuardedStatement
       @Nullable String text)
       throws SQLException {
     EmptyReply reply = (EmptyReply) connection.session.knownReply(sql, resultType);
-    Forwarding.Factory deferred = reply == null ? null : reply.statementFactory;
+    Forwarder.Factory deferred = reply == null ? null : reply.statementFactory;
     int slot =
         deferred == null || connection.wasClosed() ? UNSET : connection.unprepared.freeSlot();
     GuardedPreparedStatement statement;

@@ -23,7 +23,7 @@ public abstract class GuardedResult extends Facade implements ResultSet {
   private final GuardedConnection connection;
   private @Nullable GuardedStatement statement;
   private final ResultSet raw;
-  private @Nullable LookupExecution question;
+  private @Nullable LookupExecution lookupExecution;
 
   protected GuardedResult(
       GuardedConnection connection, @Nullable GuardedStatement statement, ResultSet raw) {
@@ -59,7 +59,7 @@ public abstract class GuardedResult extends Facade implements ResultSet {
   }
 
   final void watch(@Nullable LookupExecution asked) {
-    question = asked;
+    lookupExecution = asked;
   }
 
   @Override
@@ -68,7 +68,7 @@ public abstract class GuardedResult extends Facade implements ResultSet {
     if (!onRow && statement != null) {
       statement.resultEnded(this);
     }
-    return question == null ? onRow : observe(onRow);
+    return lookupExecution == null ? onRow : observe(onRow);
   }
 
   @Override
@@ -97,16 +97,16 @@ public abstract class GuardedResult extends Facade implements ResultSet {
   }
 
   private ResultSet unwatched() {
-    if (question != null) {
-      question.unread();
-      question = null;
+    if (lookupExecution != null) {
+      lookupExecution.unread();
+      lookupExecution = null;
     }
     return raw;
   }
 
   private boolean observe(boolean onRow) {
-    LookupExecution asked = question;
-    question = null;
+    LookupExecution asked = lookupExecution;
+    lookupExecution = null;
     if (asked == null) {
       return onRow;
     }
@@ -150,12 +150,12 @@ public abstract class GuardedResult extends Facade implements ResultSet {
   }
 
   /** The application is done. If it never moved the cursor, a move now is none of its business. */
-  final void finishQuestion() {
-    if (question == null) {
+  final void finishLookup() {
+    if (lookupExecution == null) {
       return;
     }
     try {
-      if (question.isChecked() && !raw.isClosed()) {
+      if (lookupExecution.isChecked() && !raw.isClosed()) {
         observe(raw.next());
       }
     } catch (SQLException e) {
@@ -166,7 +166,7 @@ public abstract class GuardedResult extends Facade implements ResultSet {
 
   @Override
   public final void close() throws SQLException {
-    finishQuestion();
+    finishLookup();
     raw.close();
     if (statement != null) {
       statement.resultEnded(this);
@@ -201,16 +201,16 @@ public abstract class GuardedResult extends Facade implements ResultSet {
   }
 
   private void change(Change change) throws SQLException {
-    StatementExecution sending =
+    StatementExecution execution =
         new StatementExecution(connection.session, connection.session.names());
-    sending.includeOpaque("a row was changed through an updatable result set; use SQL for that");
+    execution.includeOpaque("a row was changed through an updatable result set; use SQL for that");
     try {
       change.run();
     } catch (SQLException | RuntimeException | Error e) {
-      sending.failed(e);
+      execution.failed(e);
       throw e;
     }
-    sending.succeeded(position -> -1);
+    execution.succeeded(position -> -1);
   }
 
   @Override

@@ -101,11 +101,11 @@ public abstract class GuardedStatement extends Facade implements Statement {
       @Nullable String text)
       throws SQLException {
     finishExecution();
-    LookupExecution question =
+    LookupExecution lookupExecution =
         LookupExecution.start(session, sql, bound, isUsable() ? type : 0, names);
-    EmptyReply reply = question == null ? null : (EmptyReply) question.answer();
-    if (question == null || reply == null) {
-      unclaimed = question != null && question.isWatched() ? question : null;
+    EmptyReply reply = lookupExecution == null ? null : (EmptyReply) lookupExecution.answer();
+    if (lookupExecution == null || reply == null) {
+      unclaimed = lookupExecution != null && lookupExecution.isWatched() ? lookupExecution : null;
       return null;
     }
     if (result != null && !connection.keepsResultsOpen) {
@@ -113,7 +113,7 @@ public abstract class GuardedStatement extends Facade implements Statement {
       result.close();
     }
     result = null;
-    replay = reply.replay(this, new Rerun(preparation, text, bound, question.shownKey()));
+    replay = reply.replay(this, new Rerun(preparation, text, bound, lookupExecution.shownKey()));
     replayIsCurrent = true;
     connection.answered(reply);
     return replay;
@@ -130,19 +130,19 @@ public abstract class GuardedStatement extends Facade implements Statement {
 
   final <T> T send(ParsedStatement sql, Parameters parameters, Call<T> call) throws SQLException {
     connection.beforeSending(sql);
-    StatementExecution sending = new StatementExecution(session, names);
-    sending.include(sql, parameters);
-    return send(sending, call);
+    StatementExecution execution = new StatementExecution(session, names);
+    execution.include(sql, parameters);
+    return send(execution, call);
   }
 
-  private <T> T send(StatementExecution sending, Call<T> call) throws SQLException {
-    sending.ready();
+  private <T> T send(StatementExecution execution, Call<T> call) throws SQLException {
+    execution.ready();
     T returned;
     try {
       returned = call.run();
     } catch (SQLException | RuntimeException | Error e) {
       unclaimed = null;
-      sending.failed(e);
+      execution.failed(e);
       throw e;
     }
     if (unclaimed != null) {
@@ -153,12 +153,12 @@ public abstract class GuardedStatement extends Facade implements Statement {
     if (streams) {
       session.transaction.mayFailUnseen();
     }
-    if (streams && sending.isWriting()) {
-      streaming = sending;
+    if (streams && execution.isWriting()) {
+      streaming = execution;
       streamed = null;
-      connection.streams(sending);
+      connection.streams(execution);
     } else {
-      sending.succeeded(position -> updateCount(returned, position));
+      execution.succeeded(position -> updateCount(returned, position));
     }
     return returned;
   }
@@ -206,42 +206,42 @@ public abstract class GuardedStatement extends Facade implements Statement {
       replay = null;
     }
     if (result != null && !kept) {
-      result.finishQuestion();
+      result.finishLookup();
     }
     if (unclaimed != null) {
       unclaimed.unread();
       unclaimed = null;
     }
     if (streaming != null) {
-      StatementExecution sending = streaming;
+      StatementExecution execution = streaming;
       streaming = null;
-      if (connection.takeStream(sending)) {
-        drain(sending);
+      if (connection.takeStream(execution)) {
+        drain(execution);
       }
     }
   }
 
   /** The application has read the streamed result to its end, and may never close the statement. */
   final void resultEnded(GuardedResult ended) {
-    StatementExecution sending = streaming;
-    if (sending != null
+    StatementExecution execution = streaming;
+    if (execution != null
         && ended == streamed
-        && sending.hasOneResult()
-        && connection.takeStream(sending)) {
+        && execution.hasOneResult()
+        && connection.takeStream(execution)) {
       streaming = null;
-      sending.succeeded(position -> -1);
+      execution.succeeded(position -> -1);
     }
   }
 
-  private void drain(StatementExecution sending) {
+  private void drain(StatementExecution execution) {
     try {
       Statement statement = delegate();
       while (statement.getMoreResults() || statement.getUpdateCount() != -1) {
         // The driver would read and drop these before the connection's next statement.
       }
-      sending.succeeded(position -> -1);
+      execution.succeeded(position -> -1);
     } catch (SQLException | RuntimeException e) {
-      sending.failed(e);
+      execution.failed(e);
     }
   }
 
@@ -380,16 +380,16 @@ public abstract class GuardedStatement extends Facade implements Statement {
   /** Keys are held when the batch runs, which may be many transactions after it was filled. */
   private <T> T sendBatch(Call<T> call) throws SQLException {
     finishExecution();
-    StatementExecution sending = new StatementExecution(session, names);
+    StatementExecution execution = new StatementExecution(session, names);
     if (batch != null) {
       for (ParsedStatement sql : batch.statements) {
         connection.beforeSending(sql);
       }
-      batch.includeIn(sending);
+      batch.includeIn(execution);
     }
     T counts;
     try {
-      counts = send(sending, call);
+      counts = send(execution, call);
     } catch (BatchUpdateException e) {
       batch = null;
       throw e;
@@ -426,7 +426,7 @@ public abstract class GuardedStatement extends Facade implements Statement {
 
   private Statement moved() throws SQLException {
     if (result != null) {
-      result.finishQuestion();
+      result.finishLookup();
     }
     return delegate();
   }

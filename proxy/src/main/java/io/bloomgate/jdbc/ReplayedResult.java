@@ -277,18 +277,8 @@ public abstract class ReplayedResult extends Facade implements ResultSet {
   }
 
   @Override
-  public final @Nullable String getString(String label) throws SQLException {
-    return getString(findColumn(label));
-  }
-
-  @Override
   public final boolean getBoolean(int column) throws SQLException {
     return (Boolean) primitive(column, Getter.BOOLEAN);
-  }
-
-  @Override
-  public final boolean getBoolean(String label) throws SQLException {
-    return getBoolean(findColumn(label));
   }
 
   @Override
@@ -297,18 +287,8 @@ public abstract class ReplayedResult extends Facade implements ResultSet {
   }
 
   @Override
-  public final byte getByte(String label) throws SQLException {
-    return getByte(findColumn(label));
-  }
-
-  @Override
   public final short getShort(int column) throws SQLException {
     return (Short) primitive(column, Getter.SHORT);
-  }
-
-  @Override
-  public final short getShort(String label) throws SQLException {
-    return getShort(findColumn(label));
   }
 
   @Override
@@ -317,18 +297,8 @@ public abstract class ReplayedResult extends Facade implements ResultSet {
   }
 
   @Override
-  public final int getInt(String label) throws SQLException {
-    return getInt(findColumn(label));
-  }
-
-  @Override
   public final long getLong(int column) throws SQLException {
     return (Long) primitive(column, Getter.LONG);
-  }
-
-  @Override
-  public final long getLong(String label) throws SQLException {
-    return getLong(findColumn(label));
   }
 
   @Override
@@ -337,18 +307,8 @@ public abstract class ReplayedResult extends Facade implements ResultSet {
   }
 
   @Override
-  public final float getFloat(String label) throws SQLException {
-    return getFloat(findColumn(label));
-  }
-
-  @Override
   public final double getDouble(int column) throws SQLException {
     return (Double) primitive(column, Getter.DOUBLE);
-  }
-
-  @Override
-  public final double getDouble(String label) throws SQLException {
-    return getDouble(findColumn(label));
   }
 
   @Override
@@ -357,18 +317,8 @@ public abstract class ReplayedResult extends Facade implements ResultSet {
   }
 
   @Override
-  public final @Nullable BigDecimal getBigDecimal(String label) throws SQLException {
-    return getBigDecimal(findColumn(label));
-  }
-
-  @Override
   public final @Nullable Object getObject(int column) throws SQLException {
     return read(column, Getter.OBJECT);
-  }
-
-  @Override
-  public final @Nullable Object getObject(String label) throws SQLException {
-    return getObject(findColumn(label));
   }
 
   @Override
@@ -377,18 +327,8 @@ public abstract class ReplayedResult extends Facade implements ResultSet {
   }
 
   @Override
-  public final @Nullable Timestamp getTimestamp(String label) throws SQLException {
-    return getTimestamp(findColumn(label));
-  }
-
-  @Override
   public final @Nullable Date getDate(int column) throws SQLException {
     return (Date) read(column, Getter.DATE);
-  }
-
-  @Override
-  public final @Nullable Date getDate(String label) throws SQLException {
-    return getDate(findColumn(label));
   }
 
   @Override

@@ -40,7 +40,7 @@ public final class CaseEncoder extends TextEncoder {
   }
 
   @Override
-  public String fold(String text) {
+  public String normalise(String text) {
     String folded = text;
     for (int i = 0; i < text.length(); i++) {
       if (asAscii(text.charAt(i)) != null) {

@@ -19,7 +19,7 @@ public abstract class TextEncoder implements KeyEncoder {
   }
 
   /** Rewrites text so that equal values differ at most in ASCII case. Plain ASCII must stay. */
-  public abstract String fold(String text);
+  public abstract String normalise(String text);
 
   /** Whether every row that a text of printable ASCII finds has that text's own key. */
   public abstract boolean answersAscii(boolean caseFolded);
@@ -88,7 +88,7 @@ public abstract class TextEncoder implements KeyEncoder {
 
   /** The empty string has no key: MySQL may store it for a NULL, and Oracle mode the reverse. */
   private long foldedKey(String text) {
-    String folded = fold(text);
+    String folded = normalise(text);
     return folded.isEmpty() ? 0 : KeyHash.caseless(folded);
   }
 
@@ -97,7 +97,7 @@ public abstract class TextEncoder implements KeyEncoder {
   }
 
   /** Drivers send an unpaired surrogate as some other character. */
-  public static boolean isWellFormed(String text) {
+  static boolean isWellFormed(String text) {
     for (int i = 0; i < text.length(); i++) {
       if (Character.isSurrogate(text.charAt(i))) {
         if (!Character.isSupplementaryCodePoint(text.codePointAt(i))) {

@@ -68,10 +68,10 @@ public final class Series {
   }
 
   private String timerName(int index) {
-    String subject = guard != null ? guard : column != null ? column : "writes";
+    String target = guard != null ? guard : column != null ? column : "writes";
     String kind = index == ADDED ? "added" : laneOf(index) + "." + outcomeOf(index);
     return MetricRegistry.name(
-        "bloomgate", database, subject, shapeTag(), kind.toLowerCase(Locale.ROOT));
+        "bloomgate", database, target, shapeTag(), kind.toLowerCase(Locale.ROOT));
   }
 
   /** Stands for the statement in a timer's name, and is the same in every process. */

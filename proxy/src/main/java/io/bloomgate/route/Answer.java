@@ -34,7 +34,7 @@ public final class Answer {
   private final @Nullable Object[] values;
 
   /** The first key of the execution that it is learned from. */
-  public final long key;
+  final long key;
 
   /** Null until the database has replied. */
   public volatile @Nullable Reply reply;
@@ -109,7 +109,7 @@ public final class Answer {
   }
 
   /** Whatever called for a rebuild may also have changed the reply's columns. */
-  public boolean isFor(Generation filter, Scope wanted, int wantedType) {
+  boolean isFor(Generation filter, Scope wanted, int wantedType) {
     return scope == wanted && build == filter.id && resultType == wantedType;
   }
 

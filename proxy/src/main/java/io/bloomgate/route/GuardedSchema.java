@@ -16,7 +16,7 @@ public final class GuardedSchema {
   public final List<Guard> guards;
 
   /** Counts the DDL seen. Learned answers last only while it stays the same. */
-  public final long definitions;
+  final long definitions;
 
   /** The guards that were inspected; the value is null for a missing or refused column. */
   public final Map<Guard, @Nullable Column> columns;
@@ -47,7 +47,7 @@ public final class GuardedSchema {
     return new GuardedSchema(guards, definitions, found, catalog.inspected(read, harmless));
   }
 
-  public GuardedSchema withoutAnswers() {
+  GuardedSchema withoutAnswers() {
     return new GuardedSchema(guards, definitions + 1, columns, catalog);
   }
 
@@ -63,6 +63,6 @@ public final class GuardedSchema {
   /** Whether a name may be that of a guarded table, whatever the catalog holds. */
   public boolean mayBeGuarded(Name table) {
     return guards.stream()
-        .anyMatch(guard -> guard.subject.table.equalsIgnoreCase(table.simple.text));
+        .anyMatch(guard -> guard.target.table.equalsIgnoreCase(table.simple.text));
   }
 }

@@ -12,7 +12,7 @@ public class KeyCondition {
   public final @Nullable Column column;
   public final Match match;
   public final Value[] keys;
-  public final GuardedSchema schema;
+  final GuardedSchema schema;
   private volatile @Nullable Scope resolved;
 
   KeyCondition(Guard guard, @Nullable Column column, Match match, GuardedSchema schema) {

@@ -35,7 +35,7 @@ public final class KeyWrite {
    * Returns null if the writes give the column no key. A bare table name counts in any schema: a
    * key too many costs one query, and a key too few is a wrong answer.
    */
-  public static @Nullable KeyWrite of(
+  static @Nullable KeyWrite of(
       List<Write> writes, Guard guard, Column column, GuardedSchema schema) {
     KeyWrite result = new KeyWrite(guard, column);
     for (Write write : writes) {
@@ -134,6 +134,6 @@ public final class KeyWrite {
   }
 
   private String because(String cause) {
-    return "a write to " + guard.subject + " has a key that cannot be read: " + cause;
+    return "a write to " + guard.target + " has a key that cannot be read: " + cause;
   }
 }

@@ -55,7 +55,7 @@ public final class Route {
 
   private final Map<Scope, Route> narrowed = new ConcurrentHashMap<>(0);
 
-  public Route(Shape shape, GuardedSchema schema, @Nullable Scope scope, @Nullable Route before) {
+  Route(Shape shape, GuardedSchema schema, @Nullable Scope scope, @Nullable Route before) {
     this.scope = scope;
     Plan plan = shape.plan;
     this.shape = shape;
@@ -87,7 +87,7 @@ public final class Route {
         }
       }
       Lookup lookup = plan.lookup;
-      if (lookup != null && opaque == null && guard.subject.accepts(shape.canonical)) {
+      if (lookup != null && opaque == null && guard.target.accepts(shape.canonical)) {
         for (Match match : lookup.matches) {
           if (concerns(match, guard, column)) {
             found.add(new GuardedLookup(guard, column, match, schema, earlier));
@@ -137,8 +137,8 @@ public final class Route {
   /** Without a column the match can only be counted as passed, for which the spelling will do. */
   private boolean concerns(Match match, Guard guard, @Nullable Column column) {
     if (column == null) {
-      return match.table.simple.text.equalsIgnoreCase(guard.subject.table)
-          && match.column.text.equalsIgnoreCase(guard.subject.column);
+      return match.table.simple.text.equalsIgnoreCase(guard.target.table)
+          && match.column.text.equalsIgnoreCase(guard.target.column);
     }
     return schema.catalog.mayName(match.table, column)
         && schema.catalog.names().sameColumn(match.column, column.name);

@@ -5,6 +5,7 @@ import static java.util.regex.Pattern.CASE_INSENSITIVE;
 import io.bloomgate.sql.Lexed;
 import io.bloomgate.sql.Plan;
 import io.bloomgate.sql.Recogniser;
+import io.bloomgate.sql.Rendering;
 import java.util.regex.Pattern;
 
 /** What all statements that differ only in their literals have in common. */
@@ -26,7 +27,7 @@ public final class Shape {
   public final Plan plan;
 
   /** For comparing a lookup with a configured query; empty for anything else. */
-  public final String canonical;
+  final String canonical;
 
   /** The text with no literal in it, for recordings. */
   public final String masked;
@@ -37,10 +38,10 @@ public final class Shape {
   /** Whether any reply but zero or false proves that a row was found. */
   public final boolean zeroWhenAbsent;
 
-  public Shape(Lexed lexed) {
+  Shape(Lexed lexed) {
     plan = Recogniser.plan(lexed);
-    canonical = plan.lookup == null ? "" : lexed.canonical();
-    masked = lexed.masked();
+    canonical = plan.lookup == null ? "" : Rendering.canonical(lexed);
+    masked = Rendering.masked(lexed);
     zeroWhenAbsent =
         plan.lookup != null
             && COUNT_OR_EXISTS.matcher(masked).matches()

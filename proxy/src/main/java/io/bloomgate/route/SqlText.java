@@ -22,8 +22,7 @@ public class SqlText {
 
   private final @Nullable Object[] literals;
 
-  public SqlText(
-      String text, Syntax syntax, Set<Trait> traits, Shape shape, @Nullable Object[] literals) {
+  SqlText(String text, Syntax syntax, Set<Trait> traits, Shape shape, @Nullable Object[] literals) {
     this.shape = shape;
     this.syntax = syntax;
     this.traits = traits;
@@ -33,7 +32,7 @@ public class SqlText {
     this.literals = literals;
   }
 
-  public static boolean isAscii(String text) {
+  static boolean isAscii(String text) {
     for (int i = 0; i < text.length(); i++) {
       if (text.charAt(i) > 0x7F) {
         return false;
@@ -68,7 +67,7 @@ public class SqlText {
     return index < markers ? parameters.value(index) : literals[index - markers];
   }
 
-  public int type(int index, Parameters parameters) {
+  int type(int index, Parameters parameters) {
     int markers = shape.plan.parameters;
     if (index < markers) {
       return parameters.type(index);

@@ -53,7 +53,7 @@ public final class LookupExecution {
   private @Nullable Answer answer;
   private @Nullable Object shownKey;
 
-  public LookupExecution(Shape shape, Lookup lookup, @Nullable Series series) {
+  LookupExecution(Shape shape, Lookup lookup, @Nullable Series series) {
     this.shape = shape;
     this.lookup = lookup;
     this.series = series;

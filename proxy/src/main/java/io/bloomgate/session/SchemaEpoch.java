@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SchemaEpoch {
   /** Null unless the session was asked during this time. */
-  public volatile @Nullable List<String> path;
+  volatile @Nullable List<String> path;
 
-  public SchemaEpoch() {}
+  SchemaEpoch() {}
 }

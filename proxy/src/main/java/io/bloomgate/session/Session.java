@@ -54,13 +54,13 @@ public final class Session implements Transaction.Owner {
   public final Transaction transaction;
 
   /** These change only when the driver reconnects by itself. */
-  public Login login;
+  Login login;
 
-  public Engine engine;
-  public SessionTables tables;
-  public @Nullable Dialect dialect;
+  Engine engine;
+  SessionTables tables;
+  @Nullable Dialect dialect;
 
-  public volatile Connection raw;
+  volatile Connection raw;
 
   private final Engines engines;
   private final Endpoint endpoint;
@@ -115,22 +115,22 @@ public final class Session implements Transaction.Owner {
   private void bind(Identification found) {
     login = found.login;
     engine = found.engine;
-    ConnectionProfile facts = login.facts();
+    ConnectionProfile profile = login.profile();
     tables = new SessionTables(engine.schema);
-    dialect = facts.dialect;
-    traits = facts.traits();
+    dialect = profile.dialect;
+    traits = profile.traits();
     identified = found.holds;
     backendId = dialect == null ? -1 : dialect.backendId(raw);
     connectedAt = System.nanoTime();
     lastContact = connectedAt;
-    inProcess = facts.isInProcess();
-    statements = engine.statementsIn(facts.syntax());
+    inProcess = profile.isInProcess();
+    statements = engine.statementsIn(profile.syntax());
     scope = null;
     if (found.state != null) {
       widestCodePoint = found.state.widestCodePoint;
       learn(found.state, names);
     }
-    engine.opened(this, raw, facts);
+    engine.opened(this, raw, profile);
   }
 
   /**
@@ -161,7 +161,7 @@ public final class Session implements Transaction.Owner {
   }
 
   /** Call before a statement is judged. */
-  void followDriver() {
+  public void followDriver() {
     if (!identified.getAsBoolean()) {
       boolean wasWriting = transaction.hasWrites();
       if (reidentify() && wasWriting) {
@@ -185,11 +185,11 @@ public final class Session implements Transaction.Owner {
 
   @Override
   public void abandon(PendingWrites writes) {
-    engine.doubts.add(writes, backendId, connectedAt);
+    engine.unconfirmed.add(writes, backendId, connectedAt);
   }
 
   /** The time, or 0 on an in-process database, which has neither a lease nor a timeout. */
-  public long now() {
+  long now() {
     return inProcess ? 0 : System.nanoTime();
   }
 
@@ -202,7 +202,7 @@ public final class Session implements Transaction.Owner {
    * Whether a lookup must be let through. The pool sees a busy connection and does not validate it,
    * while the server sees a silent one and would end it.
    */
-  public boolean hasBeenSilentAt(long now) {
+  boolean hasBeenSilentAt(long now) {
     return !inProcess && now - lastContact > silenceLimit;
   }
 
@@ -281,7 +281,7 @@ public final class Session implements Transaction.Owner {
    * A bare name counts as every table so called, which is safe whatever the session's schema. If
    * that makes the statement opaque, it is worth knowing which of them the name means here.
    */
-  public Route route(ParsedStatement sql, SchemaEpoch madeUnder) {
+  Route route(ParsedStatement sql, SchemaEpoch madeUnder) {
     Route general = sql.routeIn(engine.schema.get());
     Scope known = scope;
     if (general.opaque == null || general.redefines || known == null || tables.mayHaveTemporary()) {
@@ -315,7 +315,7 @@ public final class Session implements Transaction.Owner {
   }
 
   /** Whether the connection's character set carries the value to the server unchanged. */
-  public boolean sends(@Nullable Object value) {
+  boolean sends(@Nullable Object value) {
     Scope known = scope;
     return isWide()
         || !(value instanceof String)
@@ -338,7 +338,7 @@ public final class Session implements Transaction.Owner {
   }
 
   /** The session's scope, or null if the filter's verdict does not hold for this lookup here. */
-  public @Nullable Scope scopeForAnswer(
+  @Nullable Scope scopeForAnswer(
       ParsedStatement sql, Parameters parameters, Generation filter, boolean mayQuery) {
     if (lost || login.refusal() != null) {
       return null;
@@ -362,18 +362,18 @@ public final class Session implements Transaction.Owner {
         : null;
   }
 
-  public @Nullable Scope knownScope() {
+  @Nullable Scope knownScope() {
     return stale || lost ? null : scope;
   }
 
   /** Whether, when last seen, the session was in a mode whose statements can be read. */
-  public boolean isReadable() {
+  boolean isReadable() {
     Scope known = scope;
     return known == null || known.state.syntax != null;
   }
 
   /** Whether the server will read this text as it was read here. */
-  public boolean reads(ParsedStatement sql) {
+  boolean reads(ParsedStatement sql) {
     if (stale && !refresh()) {
       return false;
     }
@@ -442,7 +442,7 @@ public final class Session implements Transaction.Owner {
 
   @Override
   public boolean enforcesReadOnly() {
-    return login.facts().enforcesReadOnly();
+    return login.profile().enforcesReadOnly();
   }
 
   @Override
@@ -530,7 +530,7 @@ public final class Session implements Transaction.Owner {
 
   /** Call before the driver's connection is closed, and {@link #closed} after. */
   public void closing() {
-    if (login.facts().closesWithLastConnection()) {
+    if (login.profile().closesWithLastConnection()) {
       engine.lifetime.closing(this);
     }
   }

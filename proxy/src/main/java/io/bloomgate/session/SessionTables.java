@@ -10,24 +10,24 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** The tables that one session creates and drops. A temporary one can hide another's name. */
-public final class SessionTables {
+final class SessionTables {
   private static final int MOST_REMEMBERED = 100;
 
   private final CurrentSchema schema;
   private final Set<Identifier> temporaries = ConcurrentHashMap.newKeySet(0);
   private boolean anyTemporary;
 
-  public SessionTables(CurrentSchema schema) {
+  SessionTables(CurrentSchema schema) {
     this.schema = schema;
   }
 
   /** Whether the session has ever tried to create a temporary table. */
-  public boolean mayHaveTemporary() {
+  boolean mayHaveTemporary() {
     return anyTemporary;
   }
 
   /** Notes DDL that was understood. Returns whether it may have changed the session's names. */
-  public boolean defined(Definition definition, boolean succeeded) {
+  boolean defined(Definition definition, boolean succeeded) {
     Name table = definition.table;
     boolean temporary = definition.kind == Definition.Kind.CREATE_TEMPORARY_TABLE;
     if (definition.kind == Definition.Kind.MAINTAIN) {
@@ -53,7 +53,7 @@ public final class SessionTables {
   }
 
   /** Such a drop concerns no other session. The table may have gone with its transaction. */
-  public boolean dropsTemporary(Definition definition) {
+  boolean dropsTemporary(Definition definition) {
     Name table = definition.table;
     return definition.kind == Definition.Kind.DROP_TABLE
         && table != null

@@ -93,7 +93,7 @@ public final class StatementExecution {
       hidesErrors = true;
       transaction.mayFailUnseen();
     }
-    if (!engine.isIdentified) {
+    if (!engine.isIdentified && (sql.shape.mayWrite() || !sql.shape.plan.definitions.isEmpty())) {
       includeOpaque(Engine.UNIDENTIFIED);
     }
     Route route = sql.routeIn(engine.schema.get());
@@ -251,7 +251,7 @@ public final class StatementExecution {
   private static boolean writesWithoutColumn(Plan plan, Guard guard, GuardedSchema schema) {
     return schema.columns.get(guard) == null
         && plan.writes.stream()
-            .anyMatch(write -> guard.subject.table.equalsIgnoreCase(write.table.simple.text));
+            .anyMatch(write -> guard.target.table.equalsIgnoreCase(write.table.simple.text));
   }
 
   /** A MySQL procedure can end the read-only transaction and begin another. */

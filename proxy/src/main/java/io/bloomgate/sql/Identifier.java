@@ -36,4 +36,10 @@ public final class Identifier {
   public String toString() {
     return text;
   }
+
+  /** A name or a string as SQL, between these marks. */
+  public static String quote(String name, char quote) {
+    String mark = String.valueOf(quote);
+    return mark + name.replace(mark, mark + mark) + mark;
+  }
 }

@@ -97,19 +97,6 @@ public final class Lexed {
     return literals;
   }
 
-  /** The statement fit for a recording: short, on one line, and without any literal or comment. */
-  public String masked() {
-    return Rendering.masked(this);
-  }
-
-  /**
-   * Equal for texts that differ only in the case of unquoted words, white space, comments, a
-   * trailing semicolon, or a literal in place of a {@code ?}.
-   */
-  public String canonical() {
-    return Rendering.canonical(this);
-  }
-
   int start(int token) {
     return tokens[token * STRIDE];
   }

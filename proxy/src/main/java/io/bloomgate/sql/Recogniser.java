@@ -45,7 +45,7 @@ public final class Recogniser {
     Lookup lookup = null;
     try {
       Tokens tokens = new Tokens(sql);
-      lookup = recogniser.read(tokens.all());
+      lookup = recogniser.read(Span.of(tokens));
       steps.accept(tokens.steps());
     } catch (NotUnderstood e) {
       found.unknown(e.what);

@@ -1,12 +1,13 @@
 package io.bloomgate.sql;
 
 /** Writes tokens back as text without their literals. */
-final class Rendering {
+public final class Rendering {
   private static final int MASKED_LENGTH = 500;
 
   private Rendering() {}
 
-  static String masked(Lexed sql) {
+  /** The statement fit for a recording: short, on one line, and without any literal or comment. */
+  public static String masked(Lexed sql) {
     if (sql.doubt != null) {
       // What we took for words may be the inside of a literal.
       return "(" + sql.doubt + ")";
@@ -60,7 +61,11 @@ final class Rendering {
     return last;
   }
 
-  static String canonical(Lexed sql) {
+  /**
+   * Equal for texts that differ only in the case of unquoted words, white space, comments, a
+   * trailing semicolon, or a literal in place of a {@code ?}.
+   */
+  public static String canonical(Lexed sql) {
     if (sql.doubt != null) {
       return sql.shape();
     }

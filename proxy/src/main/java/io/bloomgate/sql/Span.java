@@ -24,6 +24,10 @@ final class Span {
     this.end = end;
   }
 
+  static Span of(Tokens tokens) {
+    return new Span(tokens, 0, tokens.sql.size);
+  }
+
   boolean isFamily(Family family) {
     return tokens.family == family;
   }

@@ -24,7 +24,7 @@ final class Tokens {
       Words.of("SELECT WITH VALUES TABLE NOT MATERIALIZED TRANSACTION IDENTITY");
 
   final Family family;
-  private final Lexed sql;
+  final Lexed sql;
   private final String[] words;
   private final int[] closers;
   private long steps;
@@ -86,10 +86,6 @@ final class Tokens {
         && i > 0
         && words[i - 1].equals("AS")
         && !KEYWORDS_AFTER_AS.contains(word);
-  }
-
-  Span all() {
-    return new Span(this, 0, words.length);
   }
 
   /** The symbol or upper-case word; empty for any token that cannot be syntax. */

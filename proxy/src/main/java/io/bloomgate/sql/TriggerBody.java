@@ -32,7 +32,7 @@ public final class TriggerBody {
     Walk walk = new Walk(found);
     Set<Identifier> assigned = new LinkedHashSet<>();
     try {
-      Span text = new Tokens(sql).all();
+      Span text = Span.of(new Tokens(sql));
       do {
         statement(text.until(";"), walk, assigned);
       } while (text.accept(";"));

@@ -219,7 +219,7 @@ class SettingsFileTest {
   private Settings load(byte[] bytes) throws IOException, SettingsException {
     Path file = Files.write(directory.resolve("app.properties"), bytes);
     var environment = Map.of("TABLE", "users", "SECRET", "hunter2");
-    return new Sources(new Properties(), environment::get, directory)
+    return new SettingsLoader(new Properties(), environment::get, directory)
         .load(file.toString(), new Properties());
   }
 }

@@ -28,7 +28,7 @@ class SettingsPageTest {
     String example = Files.readString(PAGE).replaceAll("(?s).*?```properties(.*?)```.*", "$1");
     Files.writeString(directory.resolve("bloomgate.properties"), example);
 
-    var sources = new Sources(new Properties(), name -> null, directory);
+    var sources = new SettingsLoader(new Properties(), name -> null, directory);
 
     assertThat(sources.load(null, new Properties()).guards()).hasSize(2);
   }

@@ -3,7 +3,7 @@ package io.bloomgate.database;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bloomgate.Vendors;
-import io.bloomgate.config.Settings;
+import io.bloomgate.config.SettingsLoader;
 import io.bloomgate.contract.Rig;
 import io.bloomgate.jdbc.GuardedConnection;
 import io.bloomgate.session.Session;
@@ -26,7 +26,7 @@ class QuietTimeTest {
       Endpoint endpoint =
           new Endpoint(
               rig.database.url(),
-              Settings.load(null, settings),
+              SettingsLoader.read(null, settings),
               (changes, limits) -> rig.database.connect(),
               Driver.class,
               false);

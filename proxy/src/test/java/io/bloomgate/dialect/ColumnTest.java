@@ -65,11 +65,11 @@ class ColumnTest {
       String table = "a\"b`c'; {x} ?\\";
       db.execute(
           "CREATE TABLE "
-              + Sql.quote(table, quote)
+              + Identifier.quote(table, quote)
               + " ("
-              + Sql.quote("se\"l`ect", quote)
+              + Identifier.quote("se\"l`ect", quote)
               + " INT)",
-          "INSERT INTO " + Sql.quote(table, quote) + " VALUES (7)");
+          "INSERT INTO " + Identifier.quote(table, quote) + " VALUES (7)");
       Column column = db.column(table, "se\"l`ect");
       assertThat(db.scan(column)).containsExactly(column.keys.ofLookup(7, false));
       assertThat(db.dialect.estimateRows(db.own, column)).isOne();

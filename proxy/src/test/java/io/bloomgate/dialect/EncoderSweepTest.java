@@ -107,14 +107,14 @@ class EncoderSweepTest {
   @ValueSource(strings = {"en", "tr", "lt"})
   void caseFunctionsOnH2FollowTheJvmLocale(String language) {
     Locale locale = Locale.forLanguageTag(language);
-    KeyEncoder fold = new CaseEncoder(CaseEncoder.Blind.UNDER_FUNCTIONS, 0, 0);
+    KeyEncoder encoder = new CaseEncoder(CaseEncoder.Blind.UNDER_FUNCTIONS, 0, 0);
     int checked = 0;
     for (String c : casedCharacters()) {
       String stored = "xI" + c;
       for (String mapped : List.of(stored.toLowerCase(locale), stored.toUpperCase(locale))) {
-        long sought = fold.ofLookup(mapped.replace('ı', 'I').replace('İ', 'i'), true);
+        long sought = encoder.ofLookup(mapped.replace('ı', 'I').replace('İ', 'i'), true);
         if (sought != 0) {
-          assertThat(fold.ofLookup(stored, false)).as(stored).isEqualTo(sought);
+          assertThat(encoder.ofLookup(stored, false)).as(stored).isEqualTo(sought);
           checked += c.charAt(0) > '~' ? 1 : 0;
         }
       }

@@ -128,7 +128,8 @@ class H2LifeTest {
       var driver = (java.sql.Driver) type.getConstructor().newInstance();
       try (Connection copy = driver.connect("jdbc:h2:mem:copy", new Properties())) {
         assertThat(db.session(copy).identity).isNotEqualTo(db.session(db.own).identity);
-        assertThat(db.dialect.incarnation(copy).getClass().getClassLoader()).isSameAs(loader);
+        assertThat(db.dialect.incarnation(copy).isOpen()).isTrue();
+        assertThat(db.dialect.incarnation(copy).isSameAs(db.dialect.incarnation(db.own))).isFalse();
       }
     }
   }

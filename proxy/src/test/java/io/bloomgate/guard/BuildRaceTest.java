@@ -94,13 +94,13 @@ class BuildRaceTest {
   void aKeyIsHeldWhileItsStatementIsOnItsWay() throws Exception {
     Connection reader = driver.armed();
     Connection writer = driver.connect();
-    Stop sending = driver.before("INSERT .*");
+    Stop execution = driver.before("INSERT .*");
     Future<Integer> insert = elsewhere(() -> Rig.update(writer, INSERT, "slow@x"));
-    sending.awaitReached();
+    execution.awaitReached();
     // Another thread's statement on the same connection must not release it.
     Rig.update(writer, INSERT, "quick@x");
     rig.rebuild();
-    sending.release();
+    execution.release();
     insert.get(30, SECONDS);
 
     rig.assertFinds(reader, "slow@x", "quick@x");

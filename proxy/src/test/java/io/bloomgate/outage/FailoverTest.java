@@ -4,6 +4,7 @@ import static io.bloomgate.contract.Rig.INSERT;
 import static io.bloomgate.writers.feed.Followed.insert;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.bloomgate.contract.Rig;
 import io.bloomgate.guard.Instance;
@@ -16,6 +17,7 @@ import io.bloomgate.writers.feed.Followed;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.util.concurrent.CompletableFuture;
 import javax.management.ObjectName;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -215,6 +217,47 @@ class FailoverTest {
       Rig.update(connection, INSERT, "promoted@x");
       rig.awaitAnswers(connection);
       rig.assertFinds(connection, "replicated@x", "promoted@x");
+    }
+  }
+
+  @Test
+  void aReplayedTransactionWhoseCommitIsNotConfirmedSuspendsTheNewServer() throws Exception {
+    try (Rig rig = Rig.on(Server.MARIADB);
+        TestDatabase twin = rig.database.createTwin();
+        Relay first = Relay.to(rig.database);
+        Relay second = Relay.to(twin);
+        Relay slow = Relay.to(twin);
+        Connection plain = twin.connect()) {
+      twin.execute(rig.createUsers());
+      String url =
+          "jdbc:mariadb:sequential://127.0.0.1:%d,127.0.0.1:%d/%s?transactionReplay=true&retriesAllDown=2"
+              .formatted(first.port(), second.port(), twin.name());
+      Connection writer = rig.connect(url);
+      rig.awaitAnswers(writer);
+      writer.setAutoCommit(false);
+      Rig.update(writer, Rig.INSERT, "replayed@x");
+      first.refuse();
+      first.cut();
+      Connection reader = rig.connect(url);
+      rig.awaitAnswers(reader);
+      second.leadTo(slow.port());
+      Rig.ask(writer, "SELECT 1"); // The driver replays the INSERT on the twin.
+      writer.setAutoCommit(false); // Like a commit, it makes Bloomgate ask which server this is.
+      second.leadTo(twin.port());
+      slow.throttle(1);
+      CompletableFuture<?> cut =
+          CompletableFuture.runAsync(
+              () -> {
+                Eventually.passes(() -> assertThat(Rig.finds(plain, "replayed@x")).isTrue());
+                second.refuse();
+                slow.cut();
+              });
+      assertThatThrownBy(writer::commit).isInstanceOf(SQLException.class);
+      cut.get();
+      first.leadTo(twin.port());
+      first.accept();
+      assertThat(Rig.finds(reader, "replayed@x")).isTrue();
+      rig.assertFinds(reader, "replayed@x");
     }
   }
 }

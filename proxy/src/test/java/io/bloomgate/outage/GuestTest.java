@@ -4,8 +4,10 @@ import static io.bloomgate.contract.Rig.INSERT;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.mysql.cj.jdbc.MysqlDataSource;
 import io.bloomgate.Bloomgate;
 import io.bloomgate.contract.Rig;
+import io.bloomgate.guard.Instance;
 import io.bloomgate.testing.Eventually;
 import io.bloomgate.testing.PgBouncer;
 import io.bloomgate.testing.Relay;
@@ -269,6 +271,86 @@ class GuestTest {
         }
       }
       assertThat(requests[1] - requests[0]).isEqualTo(1);
+    }
+  }
+
+  @Test
+  void aProcessNearTheConnectionLimitKeepsTheLockThatItsPeerReliesOn() throws Exception {
+    try (Rig rig = Rig.on(Server.POSTGRESQL)) {
+      admin(rig, "ALTER USER " + rig.database.user() + " CONNECTION LIMIT 20");
+      Connection connection = rig.connect();
+      rig.awaitAnswers(connection);
+      for (int i = 0; i < 14; i++) {
+        rig.connect();
+      }
+      try (Instance peer = new Instance(rig, rig.database.url(), "64m")) {
+        peer.ask("insert theirs@x");
+        assertThat(Rig.finds(connection, "theirs@x")).isTrue();
+        assertThat(rig.reason()).contains("another");
+      }
+      rig.assertFinds(connection, "theirs@x");
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "POSTGRESQL, CONNECTION LIMIT, ?ApplicationName=batch",
+    "MARIADB, WITH MAX_USER_CONNECTIONS, ?socketTimeout=60000"
+  })
+  void bloomgateGivesWayToAnotherUrlOfTheSameServer(Server server, String limit, String option)
+      throws Exception {
+    try (Rig rig = Rig.on(server)) {
+      admin(rig, "ALTER USER " + rig.database.user() + " " + limit + " 5");
+      rig.awaitAnswers(rig.connect());
+      for (int i = 0; i < 3; i++) {
+        rig.connect();
+      }
+      assertThat(Rig.finds(rig.connect(rig.database.url() + option), "ann@example.com")).isTrue();
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void severalUrlsOrAReconnectingSourceDoNotLockTheAccount(boolean dataSource) throws Exception {
+    try (Rig rig = Rig.on(Server.MYSQL)) {
+      String user = rig.database.user();
+      admin(rig, "ALTER USER " + user + " FAILED_LOGIN_ATTEMPTS 3 PASSWORD_LOCK_TIME 1");
+      MysqlDataSource source = new MysqlDataSource();
+      source.setURL(rig.database.url() + "?autoReconnect=true");
+      source.setUser(user);
+      source.setPassword(rig.database.password());
+      Properties settings = rig.properties();
+      settings.keySet().removeAll(rig.database.credentials().keySet());
+      try (Connection connection =
+          dataSource ? Bloomgate.wrap(source, settings).getConnection() : rig.connect()) {
+        for (int i = 0; i < 3 && !dataSource; i++) {
+          rig.connect(rig.database.url() + "?connectionAttributes=pool:p" + i);
+        }
+        rig.awaitAnswers(connection);
+        admin(rig, "ALTER USER " + user + " IDENTIFIED BY 'rotated'");
+        Rig.execute(connection, "UPDATE users SET email = REVERSE(REPEAT(email, 2))");
+        Eventually.passes(() -> assertThat(rig.reason()).contains("refused the login"));
+        DriverManager.getConnection(rig.database.url(), user, "rotated").close();
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "MYSQL, ?maxRows=1",
+    "MYSQL, ?useCursorFetch=true&defaultFetchSize=10&maxRows=20",
+    "MYSQL, ?useServerPrepStmts=true&maxRows=1",
+    "MYSQL, ?sessionVariables=max_join_size=10",
+    "MARIADB, ?sessionVariables=max_join_size=10"
+  })
+  void theApplicationsRowLimitsDoNotCutOurQueriesShort(Server server, String options)
+      throws Exception {
+    try (Rig rig = Rig.on(server)) {
+      rig.addUsers(100);
+      Connection limited = rig.connect(rig.database.url() + options);
+      rig.await("ARMED");
+      assertThat(rig.count("Keys")).isEqualTo(101);
+      assertThat(Rig.finds(limited, "user99@example.com")).isTrue();
     }
   }
 }

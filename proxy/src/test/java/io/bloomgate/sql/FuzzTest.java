@@ -62,7 +62,7 @@ public class FuzzTest {
     // The outline looks up every value by its index.
     String outline = new Outline(sql, plan).everything();
     TriggerBody.read(text, syntax);
-    require(sql.masked().length() <= 500, "a short recording", text);
+    require(Rendering.masked(sql).length() <= 500, "a short recording", text);
     require(plan.unknown == null || plan.lookup == null, "no lookup in doubt", text);
 
     Lexed twin = Lexer.read(withOtherLiterals(sql), syntax);
@@ -70,8 +70,9 @@ public class FuzzTest {
       return false;
     }
     require(new Outline(sql, Recogniser.plan(twin)).everything().equals(outline), "one plan", text);
-    require(twin.masked().equals(sql.masked()), "no literal in a recording", text);
-    require(twin.canonical().equals(sql.canonical()), "one canonical form", text);
+    require(
+        Rendering.masked(twin).equals(Rendering.masked(sql)), "no literal in a recording", text);
+    require(Rendering.canonical(twin).equals(Rendering.canonical(sql)), "one canonical form", text);
     return true;
   }
 

@@ -73,11 +73,11 @@ class LexerTest {
 
   @Test
   void aConfiguredQueryEqualsTheApplicationsSpellingOfIt() {
-    String configured = Lexer.read("SELECT 1 FROM users WHERE email = ?", H2).canonical();
+    String configured = Rendering.canonical(Lexer.read("SELECT 1 FROM users WHERE email = ?", H2));
 
-    assertThat(Lexer.read("select 1 /**/ from Users\nwhere email='a';", H2).canonical())
+    assertThat(Rendering.canonical(Lexer.read("select 1 /**/ from Users\nwhere email='a';", H2)))
         .isEqualTo(configured);
-    assertThat(Lexer.read("SELECT 1 FROM \"users\" WHERE email = ?", H2).canonical())
+    assertThat(Rendering.canonical(Lexer.read("SELECT 1 FROM \"users\" WHERE email = ?", H2)))
         .isNotEqualTo(configured);
   }
 
@@ -117,6 +117,6 @@ class LexerTest {
   }
 
   private static String masked(String text, Syntax syntax) {
-    return Lexer.read(text, syntax).masked();
+    return Rendering.masked(Lexer.read(text, syntax));
   }
 }

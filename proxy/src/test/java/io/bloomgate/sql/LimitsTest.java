@@ -112,7 +112,7 @@ class LimitsTest {
       Lexed sql = Lexer.read("SELECT " + fragment.repeat(200_000), syntax);
 
       assertThat(Recogniser.plan(sql).lookup).isNull();
-      assertThat(sql.masked().length()).isLessThanOrEqualTo(500);
+      assertThat(Rendering.masked(sql).length()).isLessThanOrEqualTo(500);
     }
   }
 

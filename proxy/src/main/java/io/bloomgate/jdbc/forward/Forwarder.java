@@ -21,6 +21,7 @@ import java.lang.reflect.Modifier;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -33,11 +34,16 @@ import net.bytebuddy.jar.asm.Type;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes one subclass of a {@link Facade}, in which every method that is not written by hand calls
+ * Writes one subclass of a {@code Facade}, in which every method that is not written by hand calls
  * the delegate. It uses Byte Buddy's ASM, since the fluent API takes longer to load than all the
  * rest of Bloomgate.
  */
 public final class Forwarder {
+  /** Calls a generated constructor with as many of the arguments as it takes. */
+  public interface Factory {
+    Object create(Object first, @Nullable Object second, @Nullable Object third);
+  }
+
   private static final String OBJECT = "Ljava/lang/Object;";
 
   private final Class<?> base;
@@ -45,21 +51,21 @@ public final class Forwarder {
   private final String baseName;
   private final String name;
 
-  public Forwarder(Class<?> base, Class<?> driverClass) {
+  Forwarder(Class<?> base, Class<?> driverClass) {
     this.base = base;
     this.driverClass = driverClass;
     baseName = Type.getInternalName(base);
     name = baseName + "$For" + driverClass.getSimpleName().replaceAll("\\W", "");
   }
 
-  public Forwarding.Factory load() {
+  Factory load() {
     Loader loader = new Loader(driverClass.getClassLoader());
     Constructor<?> constructor = base.getDeclaredConstructors()[0];
     loader.define(subclass(constructor));
     try {
       return loader
           .define(factory(constructor))
-          .asSubclass(Forwarding.Factory.class)
+          .asSubclass(Factory.class)
           .getConstructor()
           .newInstance();
     } catch (ReflectiveOperationException e) {
@@ -86,11 +92,45 @@ public final class Forwarder {
       for (Method method : type.getMethods()) {
         if (!Modifier.isStatic(method.getModifiers())
             && done.add(method.getName() + Type.getMethodDescriptor(method))) {
-          forward(writer, type, method);
+          Method byIndex = writtenByIndex(method);
+          if (byIndex != null) {
+            findColumnFor(writer, method, byIndex);
+          } else {
+            forward(writer, type, method);
+          }
         }
       }
     }
     return writer.toByteArray();
+  }
+
+  /** For a getter by label, its hand-written twin by index. */
+  private @Nullable Method writtenByIndex(Method method) {
+    if (method.getDeclaringClass() != ResultSet.class
+        || !method.getName().startsWith("get")
+        || !Arrays.equals(method.getParameterTypes(), new Class<?>[] {String.class})) {
+      return null;
+    }
+    try {
+
+      return base.getDeclaredMethod(method.getName(), int.class);
+    } catch (NoSuchMethodException e) {
+      return null;
+    }
+  }
+
+  private void findColumnFor(ClassWriter writer, Method byLabel, Method byIndex) {
+    MethodVisitor code =
+        writer.visitMethod(
+            ACC_PUBLIC, byLabel.getName(), Type.getMethodDescriptor(byLabel), null, null);
+    code.visitVarInsn(ALOAD, 0);
+    code.visitInsn(DUP);
+    code.visitVarInsn(ALOAD, 1);
+    code.visitMethodInsn(INVOKEVIRTUAL, name, "findColumn", "(Ljava/lang/String;)I", false);
+    code.visitMethodInsn(
+        INVOKEVIRTUAL, name, byIndex.getName(), Type.getMethodDescriptor(byIndex), false);
+    code.visitInsn(Type.getReturnType(byIndex).getOpcode(IRETURN));
+    code.visitMaxs(0, 0);
   }
 
   /** JDBC's own come first, so that a method is a vendor's only if JDBC does not have it. */
@@ -155,11 +195,7 @@ public final class Forwarder {
 
   private byte[] factory(Constructor<?> constructor) {
     ClassWriter writer =
-        begin(
-            name + "$Factory",
-            "java/lang/Object",
-            "()V",
-            Type.getInternalName(Forwarding.Factory.class));
+        begin(name + "$Factory", "java/lang/Object", "()V", Type.getInternalName(Factory.class));
     MethodVisitor code =
         writer.visitMethod(
             ACC_PUBLIC, "create", "(" + OBJECT + OBJECT + OBJECT + ")" + OBJECT, null, null);

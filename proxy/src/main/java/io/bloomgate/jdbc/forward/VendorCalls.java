@@ -11,7 +11,7 @@ import java.util.TimeZone;
 import java.util.regex.Pattern;
 
 /** What is known of the interfaces and methods that drivers add to JDBC. */
-public final class VendorCalls {
+final class VendorCalls {
   private static final Pattern QUERY = Pattern.compile("(get|is|has|have|supports|stores)[A-Z].*");
 
   /** Neither these nor what they return can run the caller's SQL or change what a name means. */
@@ -46,7 +46,7 @@ public final class VendorCalls {
   private VendorCalls() {}
 
   /** Any other call counts as a way to write unseen, as {@code getCopyAPI} is. */
-  public static boolean isHarmless(Method method) {
+  static boolean isHarmless(Method method) {
     Class<?> returned = method.getReturnType();
     boolean plainValue =
         (returned.isPrimitive() && returned != void.class)
@@ -59,7 +59,7 @@ public final class VendorCalls {
   }
 
   /** Whether a class in another loader and module may implement the interface. */
-  public static boolean canImplement(Class<?> type) {
+  static boolean canImplement(Class<?> type) {
     if (!Modifier.isPublic(type.getModifiers()) || type == Serializable.class) {
       return false;
     }

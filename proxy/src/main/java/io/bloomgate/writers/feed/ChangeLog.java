@@ -80,7 +80,7 @@ public abstract class ChangeLog {
    *
    * @return false if the wait was given up
    */
-  public abstract boolean join(FedFilter tap, BuildContext build, BooleanSupplier giveUp)
+  public abstract boolean join(FedFilter filter, BuildContext build, BooleanSupplier giveUp)
       throws SQLException, Gap;
 
   /** The driver properties that both connections need. */
@@ -122,26 +122,26 @@ public abstract class ChangeLog {
   }
 
   /** Throws if the control connection has to be given up. */
-  public final void verify() throws SQLException {
-    connector.verify(control());
+  final void verify() throws SQLException {
+    connector.verify(control(), false);
   }
 
-  public final void start() throws SQLException, IOException {
+  final void start() throws SQLException, IOException {
     openStream();
     streaming = true;
   }
 
-  public final boolean isStreaming() {
+  final boolean isStreaming() {
     return streaming;
   }
 
   /** Whether the server turned the account away. */
-  public final boolean wasDenied() {
+  final boolean wasDenied() {
     return denied;
   }
 
   /** The cause of a failure on either connection, and its remedy. */
-  public final String explain(Throwable failure) {
+  final String explain(Throwable failure) {
     String cause = connector.explain(failure);
     if (denied) {
       return cause
@@ -151,7 +151,7 @@ public abstract class ChangeLog {
   }
 
   /** Returns whether this call was the first. */
-  public final boolean markClosed() {
+  final boolean markClosed() {
     return closed.compareAndSet(false, true);
   }
 
@@ -165,7 +165,7 @@ public abstract class ChangeLog {
   }
 
   /** Lets the driver free what it holds for the two connections, once they have been cut. */
-  public final void close() {
+  final void close() {
     connections.forEach(connector::close);
   }
 

@@ -19,7 +19,7 @@ public final class FedFilter implements KeySet {
   private final KeySet keys;
   private final Consumer<FedFilter> onRelease;
 
-  public FedFilter(Follower follower, Column column, KeySet keys, Consumer<FedFilter> onRelease) {
+  FedFilter(Follower follower, Column column, KeySet keys, Consumer<FedFilter> onRelease) {
     this.follower = follower;
     this.column = column;
     this.keys = keys;

@@ -118,7 +118,7 @@ public final class Feed implements Peers {
   @Override
   public void admitWrite() {}
 
-  public synchronized void follow(Follower follower) {
+  synchronized void follow(Follower follower) {
     followers.add(follower);
     if (!started && !closed) {
       started = true;
@@ -127,7 +127,7 @@ public final class Feed implements Peers {
     probeSoon();
   }
 
-  public void probeSoon() {
+  void probeSoon() {
     if (probeWanted.availablePermits() == 0) {
       probeWanted.release();
     }
@@ -225,7 +225,7 @@ public final class Feed implements Peers {
   }
 
   /** Ends every term, unless this stream has failed before and they belong to the next. */
-  public void fail(ChangeLog attempt, Throwable cause) {
+  void fail(ChangeLog attempt, Throwable cause) {
     synchronized (failing) {
       if (!attempt.markClosed()) {
         return;

@@ -47,8 +47,7 @@ public abstract class Follower implements Trust, WriteListener {
   private int openOpaque;
   private long opaqueEndedAt = seatedAt;
 
-  public Follower(
-      long maxLag, Runnable probeSoon, Consumer<Follower> detachFilters, Runnable onChange) {
+  Follower(long maxLag, Runnable probeSoon, Consumer<Follower> detachFilters, Runnable onChange) {
     this.probeSoon = probeSoon;
     this.detachFilters = detachFilters;
     this.maxLag = maxLag;
@@ -122,7 +121,7 @@ public abstract class Follower implements Trust, WriteListener {
     probeSoon.run();
   }
 
-  public void proven(long sentAt) {
+  void proven(long sentAt) {
     List<Runnable> due = new ArrayList<>();
     synchronized (this) {
       provenAt = sentAt - provenAt > 0 ? sentAt : provenAt;
@@ -146,17 +145,17 @@ public abstract class Follower implements Trust, WriteListener {
     return definition;
   }
 
-  public synchronized boolean awaitsTerm() {
+  synchronized boolean awaitsTerm() {
     return term == 0 && (refusal == null || System.nanoTime() - refusedAt > RECHECK);
   }
 
   /** Counts the calls of {@link #endTerm}, those between terms included. */
-  public synchronized long ends() {
+  synchronized long ends() {
     return ends;
   }
 
   /** Does nothing if there has been a cause to end a term since {@link #ends} gave that count. */
-  public void beginTerm(long endsBefore, String tableDefinition) {
+  void beginTerm(long endsBefore, String tableDefinition) {
     synchronized (this) {
       if (ends != endsBefore) {
         return;
@@ -181,7 +180,7 @@ public abstract class Follower implements Trust, WriteListener {
   }
 
   /** Null lifts the refusal. */
-  public void refuse(@Nullable String reason) {
+  void refuse(@Nullable String reason) {
     boolean changed;
     synchronized (this) {
       changed = !Objects.equals(refusal, reason);

@@ -15,13 +15,13 @@ public final class Followers {
   /** A server drops an earlier reader of its binary log that gave the same id, as ours may be. */
   public final int readerId = ThreadLocalRandom.current().nextInt(1 << 30, Integer.MAX_VALUE);
 
-  private volatile List<FedFilter> taps = Collections.emptyList();
+  private volatile List<FedFilter> filters = Collections.emptyList();
 
-  public Followers(Runnable onRedefinition) {
+  Followers(Runnable onRedefinition) {
     this.onRedefinition = onRedefinition;
   }
 
-  public void add(Follower follower) {
+  void add(Follower follower) {
     all.addIfAbsent(follower);
   }
 
@@ -30,14 +30,14 @@ public final class Followers {
   }
 
   /** The taps of this moment; the list never changes. */
-  public List<FedFilter> taps() {
-    return taps;
+  public List<FedFilter> filters() {
+    return filters;
   }
 
-  public synchronized void attach(FedFilter tap) {
-    List<FedFilter> more = new ArrayList<>(taps);
-    more.add(tap);
-    taps = more;
+  public synchronized void attach(FedFilter filter) {
+    List<FedFilter> more = new ArrayList<>(filters);
+    more.add(filter);
+    filters = more;
   }
 
   void detach(FedFilter filter) {
@@ -49,13 +49,13 @@ public final class Followers {
   }
 
   private synchronized void detachIf(Predicate<FedFilter> unwanted) {
-    List<FedFilter> fewer = new ArrayList<>(taps);
+    List<FedFilter> fewer = new ArrayList<>(filters);
     fewer.removeIf(unwanted);
-    taps = fewer;
+    filters = fewer;
   }
 
   /** Everything committed before this time is in the filters. */
-  public void proven(long sentAt) {
+  void proven(long sentAt) {
     all.forEach(follower -> follower.proven(sentAt));
   }
 

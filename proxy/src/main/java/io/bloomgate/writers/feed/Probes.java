@@ -25,14 +25,14 @@ public final class Probes {
   private final LongConsumer onProven;
   private long position;
 
-  public Probes(LongConsumer onProven) {
+  Probes(LongConsumer onProven) {
     this.onProven = onProven;
   }
 
   /**
    * @param sentAt a time before the server was asked for the mark
    */
-  public void sent(long sentAt, long mark) throws Gap {
+  void sent(long sentAt, long mark) throws Gap {
     synchronized (this) {
       pending.add(new Probe(sentAt, mark));
       if (sentAt - pending.element().sentAt > HOPELESS) {

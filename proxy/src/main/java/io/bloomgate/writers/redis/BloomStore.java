@@ -11,7 +11,7 @@ import java.util.List;
  * A filter of RedisBloom's {@code BF.*} commands. Those call every key of a lost filter absent, so
  * each question also asks for canaries that were added at its creation. Writes never create it.
  */
-public final class BloomStore extends Store {
+final class BloomStore extends Store {
   /** A filter that somebody else made under this name could claim one or two by chance. */
   private static final int CANARIES = 4;
 
@@ -19,7 +19,7 @@ public final class BloomStore extends Store {
 
   private final Object[] canaries = new Object[CANARIES];
 
-  public BloomStore(String directory, Listing listing) {
+  BloomStore(String directory, Listing listing) {
     super(directory, listing);
     Arrays.setAll(canaries, n -> Command.bytes(listing.name() + "." + n));
   }

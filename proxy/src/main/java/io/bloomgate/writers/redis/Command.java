@@ -9,50 +9,50 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A Redis command and, once it has been sent, its reply. */
-public final class Command {
-  public final String name;
-  public final List<byte[]> arguments = new ArrayList<>();
+final class Command {
+  final String name;
+  final List<byte[]> arguments = new ArrayList<>();
   private Predicate<Command> expectation = command -> true;
   private @Nullable Object reply;
   private @Nullable String error;
 
-  public Command(String name, Object... arguments) {
+  Command(String name, Object... arguments) {
     this.name = name;
     with(arguments);
   }
 
-  public Command with(Object... more) {
+  Command with(Object... more) {
     for (Object argument : more) {
       arguments.add(argument instanceof byte[] ? (byte[]) argument : bytes(argument));
     }
     return this;
   }
 
-  public static byte[] bytes(Object value) {
+  static byte[] bytes(Object value) {
     return value.toString().getBytes(UTF_8);
   }
 
-  public static String text(@Nullable Object reply) {
+  static String text(@Nullable Object reply) {
     return reply instanceof byte[] ? new String((byte[]) reply, UTF_8) : String.valueOf(reply);
   }
 
   /** Says what the reply shows as long as the filter is the one that was created. */
-  public Command expecting(Predicate<Command> intact) {
+  Command expecting(Predicate<Command> intact) {
     expectation = intact;
     return this;
   }
 
-  public void replied(@Nullable Object value, @Nullable String refusal) {
+  void replied(@Nullable Object value, @Nullable String refusal) {
     reply = value;
     error = refusal;
   }
 
-  public boolean failed() {
+  boolean failed() {
     return error != null;
   }
 
   /** Throws unless Redis has replied as expected. */
-  public Command confirm() {
+  Command confirm() {
     if (error != null) {
       throw RedisFailure.ofReply(name, error);
     }
@@ -62,20 +62,20 @@ public final class Command {
     return this;
   }
 
-  public String text() {
+  String text() {
     return text(reply);
   }
 
-  public List<?> list() {
+  List<?> list() {
     return reply instanceof List ? (List<?>) reply : Collections.emptyList();
   }
 
-  public long number() {
+  long number() {
     return reply instanceof Long ? (Long) reply : 0;
   }
 
   /** Whether the reply is a list that holds this number at this place. */
-  public boolean has(int index, long number) {
+  boolean has(int index, long number) {
     Object element = index < list().size() ? list().get(index) : null;
     return element instanceof Long && (Long) element == number;
   }

@@ -10,25 +10,25 @@ import java.util.List;
  * The Redis hash that lists a column's filters. It only helps processes to find them: losing it, or
  * sharing it with another database, cannot cause a wrong answer.
  */
-public final class Directory {
+final class Directory {
   private static final SecureRandom IDS = new SecureRandom();
 
   private final Link link;
   private final String key;
   private volatile String lineage = "";
 
-  public Directory(Link link, String column) {
+  Directory(Link link, String column) {
     this.link = link;
     key = "bloomgate:" + Listing.VERSION + ":" + column;
   }
 
   /** As of the last {@link #read}; empty before the first. */
-  public String lineage() {
+  String lineage() {
     return lineage;
   }
 
   /** Returns the filters that exist and may be intact, and strikes the others off. */
-  public List<Store> read() {
+  List<Store> read() {
     Command all = new Command("HGETALL", key);
     lineage = link.send(all);
     List<?> pairs = all.confirm().list();
@@ -56,7 +56,7 @@ public final class Directory {
   }
 
   /** Creates an empty filter of the best kind that the server has. It is not listed yet. */
-  public Store create(long capacity, double rate, long maxBytes, long terms) {
+  Store create(long capacity, double rate, long maxBytes, long terms) {
     Command bloom = new Command("BF.MEXISTS", key + ":none", "");
     String current = link.send(bloom);
     Sizing sizing = Sizing.of(capacity, rate);
@@ -69,14 +69,14 @@ public final class Directory {
     try {
       store.send(link, Link.PATIENT, store.creation());
       return store;
-    } catch (RedisFailure trouble) {
+    } catch (RedisFailure failure) {
       destroy(store);
-      throw trouble;
+      throw failure;
     }
   }
 
   /** Lists the filter, or lists it again in case the directory was evicted. */
-  public void list(Store store) {
+  void list(Store store) {
     Command entry = new Command("HSET", key, store.listing.name(), store.listing.entry());
     link.send(entry, new Command("PEXPIRE", key, Store.EXPIRY_MILLIS));
     entry.confirm();
@@ -86,13 +86,13 @@ public final class Directory {
    * Returns whether the filter is certainly gone for every reader. A server of another lineage
    * cannot tell: a peer may still reach the primary that this one superseded.
    */
-  public boolean destroy(Store store) {
+  boolean destroy(Store store) {
     Command deletion = new Command("DEL", store.key);
     try {
       String met = link.send(deletion, new Command("HDEL", key, store.listing.name()));
       store.confirm(met, Arrays.asList(deletion));
       return true;
-    } catch (RedisFailure trouble) {
+    } catch (RedisFailure failure) {
       return false;
     }
   }

@@ -13,23 +13,23 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.LongStream;
 
 /** Does a member's chores for one column, in the background, after each look at the roster. */
-public final class FilterMaintainer {
+final class FilterMaintainer {
   private static final long RETRY = MILLISECONDS.toNanos(100);
   private static final long RETRY_DISAGREEMENT = SECONDS.toNanos(5);
   private static final long UPKEEP = MILLISECONDS.toNanos(500);
 
-  public final SharedSeat seat;
-  public final List<Runnable> listeners = new CopyOnWriteArrayList<>();
+  final SharedSeat seat;
+  final List<Runnable> listeners = new CopyOnWriteArrayList<>();
 
   private final Membership membership;
   private String announced = "";
 
-  public FilterMaintainer(SharedSeat seat) {
+  FilterMaintainer(SharedSeat seat) {
     this.seat = seat;
     membership = seat.membership;
   }
 
-  public void tend() {
+  void tend() {
     if (membership.isAlone()) {
       seat.arrive();
     }
@@ -71,8 +71,8 @@ public final class FilterMaintainer {
       String place = seat.directory.lineage() + "/" + seat.link.url().database;
       long rate = Double.doubleToLongBits(seat.rate());
       news |= membership.shares(seat.guards.isEmpty() ? null : place + " " + rate);
-    } catch (RedisFailure trouble) {
-      seat.unlisted = trouble;
+    } catch (RedisFailure failure) {
+      seat.unlisted = failure;
       news |= seat.targets.isEmpty() && membership.shares(null);
     }
     if (news) {
@@ -152,7 +152,7 @@ public final class FilterMaintainer {
     filter.nextUpkeep = System.nanoTime() + UPKEEP;
     try {
       filter.measure(seat.link);
-    } catch (RedisFailure trouble) {
+    } catch (RedisFailure failure) {
       if (seat.link.outage() == null) {
         seat.retire(filter);
       }

@@ -12,12 +12,12 @@ import org.jspecify.annotations.Nullable;
  * The connections to Redis, one for each thread that is using it at once. After a failure every
  * trip fails at once, until {@link #mend} has got through again.
  */
-public final class Link {
+final class Link {
   /** For what the application waits for. */
-  public static final int QUICK = 500;
+  static final int QUICK = 500;
 
   /** For allocating and uploading a filter. */
-  public static final int PATIENT = 5_000;
+  static final int PATIENT = 5_000;
 
   private final @Nullable String setting;
   private final Deque<Wire> idle = new ConcurrentLinkedDeque<>();
@@ -25,20 +25,20 @@ public final class Link {
   private volatile @Nullable RedisFailure outage;
   private volatile boolean closed;
 
-  public Link(@Nullable String setting) {
+  Link(@Nullable String setting) {
     this.setting = setting;
   }
 
-  public RedisUrl url() {
+  RedisUrl url() {
     return new RedisUrl(setting);
   }
 
-  public @Nullable RedisFailure outage() {
+  @Nullable RedisFailure outage() {
     return outage;
   }
 
   /** Makes one round trip, and returns the lineage of the data that the commands met. */
-  public String send(int timeoutMillis, List<Command> commands) {
+  String send(int timeoutMillis, List<Command> commands) {
     RedisFailure known = outage;
     if (known != null) {
       throw known;
@@ -46,12 +46,12 @@ public final class Link {
     return attempt(timeoutMillis, commands);
   }
 
-  public String send(Command... commands) {
+  String send(Command... commands) {
     return send(QUICK, Arrays.asList(commands));
   }
 
   /** Frees threads that are stuck, and ends an outage if Redis is back. */
-  public void mend() {
+  void mend() {
     // A method reference would load the class, and Jedis may be missing.
     for (Wire wire : open) {
       wire.cutIfOverdue();
@@ -73,18 +73,18 @@ public final class Link {
         long start = System.nanoTime();
         try {
           return over(used, timeoutMillis, commands);
-        } catch (RedisFailure trouble) {
+        } catch (RedisFailure failure) {
           // Servers hang up on idle connections, and all our commands can be repeated.
           dropIdle();
           if (System.nanoTime() - start > QUICK * 1_000_000L / 2) {
-            throw trouble;
+            throw failure;
           }
         }
       }
       return over(connect(), timeoutMillis, commands);
-    } catch (RedisFailure trouble) {
-      outage = trouble;
-      throw trouble;
+    } catch (RedisFailure failure) {
+      outage = failure;
+      throw failure;
     }
   }
 
@@ -132,7 +132,7 @@ public final class Link {
   }
 
   /** A write that was already under way still gets through, on a connection that is not kept. */
-  public void close() {
+  void close() {
     closed = true;
     dropIdle();
   }

@@ -6,12 +6,12 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** A filter's entry in the {@link Directory}: all that a process must know to use it. */
-public final class Listing {
+final class Listing {
   /** Raise it with any change to the names, the bits, the signals, a fold or the key hash. */
-  public static final int VERSION = 1;
+  static final int VERSION = 1;
 
-  public static final String BITMAP = "bitmap";
-  public static final String BLOOM = "bloom";
+  static final String BITMAP = "bitmap";
+  static final String BLOOM = "bloom";
 
   /** Values of each type that has a fold, with the letters that folds tell apart or merge. */
   private static final Object[] SAMPLES = {
@@ -27,23 +27,23 @@ public final class Listing {
     new byte[] {1, 0}
   };
 
-  public final long id;
-  public final String kind;
-  public final long capacity;
-  public final double rate;
+  final long id;
+  final String kind;
+  final long capacity;
+  final double rate;
 
   /** The size of a bitmap, and how many of its bits a key sets. */
-  public final long bytes;
+  final long bytes;
 
-  public final int hashes;
+  final int hashes;
 
   /** The history of the server's data in which the filter was created. */
-  public final String lineage;
+  final String lineage;
 
   /** A digest of what its writers must agree on: the rate, and how values become keys. */
-  public final long terms;
+  final long terms;
 
-  public Listing(
+  Listing(
       long id,
       String kind,
       long capacity,
@@ -63,7 +63,7 @@ public final class Listing {
   }
 
   /** A process that makes other keys of the same values would add them where nobody looks. */
-  public static long termsOf(String column, Keys keys) {
+  static long termsOf(String column, Keys keys) {
     StringBuilder terms = new StringBuilder(column);
     for (Object sample : SAMPLES) {
       keys.ofWrite(sample, terms.append(' ')::append);
@@ -72,7 +72,7 @@ public final class Listing {
   }
 
   /** Returns null for an entry that this release did not write. */
-  public static @Nullable Listing parse(String name, String entry) {
+  static @Nullable Listing parse(String name, String entry) {
     String[] parts = entry.split(" ", -1);
     try {
       Listing listing =
@@ -92,11 +92,11 @@ public final class Listing {
     }
   }
 
-  public String name() {
+  String name() {
     return Long.toHexString(id);
   }
 
-  public String entry() {
+  String entry() {
     return kind + " " + capacity + " " + rate + " " + bytes + " " + hashes + " " + lineage + " "
         + terms;
   }

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * What this process shows its peers about one column, and what it concludes from their signals. Its
  * monitor guards the {@link SharedFilter}s too, and is never held while waiting for anything.
  */
-public final class Membership implements Signaller {
+final class Membership implements Signaller {
   private static final String JOINING = "looking for the other processes that share this filter";
   private static final String LAPSED =
       "the lease ran out, because this process was paused or the database is slow to reply;"
@@ -29,7 +29,7 @@ public final class Membership implements Signaller {
   private static final long HURRY = SECONDS.toNanos(3);
 
   /** Oldest first. */
-  public final List<SharedFilter> filters = new CopyOnWriteArrayList<>();
+  final List<SharedFilter> filters = new CopyOnWriteArrayList<>();
 
   private final String column;
   private final long lease;
@@ -51,45 +51,45 @@ public final class Membership implements Signaller {
   private volatile long seenUntil;
   private volatile long term = 1;
 
-  public Membership(String column, long lease, Runnable onLook) {
+  Membership(String column, long lease, Runnable onLook) {
     this.column = column;
     this.lease = lease;
     this.onLook = onLook;
     arrivingSignal = KeyHash.of(Listing.VERSION + " arriving " + column);
   }
 
-  public long term() {
+  long term() {
     return obstacle == null && System.nanoTime() - seenUntil < 0 ? term : 0;
   }
 
-  public String doubt() {
+  String doubt() {
     String reason = obstacle;
     return reason != null ? reason : LAPSED;
   }
 
-  public boolean isJoining() {
+  boolean isJoining() {
     return JOINING.equals(obstacle);
   }
 
-  public synchronized boolean isSeated() {
+  synchronized boolean isSeated() {
     return offRoster == null;
   }
 
-  public synchronized boolean isAlone() {
+  synchronized boolean isAlone() {
     return offRoster == null && peers.isEmpty();
   }
 
-  public synchronized boolean isArriving() {
+  synchronized boolean isArriving() {
     return arriving;
   }
 
-  public synchronized void arrived() {
+  synchronized void arrived() {
     arriving = false;
     review();
   }
 
   /** Says which Redis and settings this process has, or null if it cannot share a filter now. */
-  public synchronized boolean shares(@Nullable String what) {
+  synchronized boolean shares(@Nullable String what) {
     long before = sharingSignal;
     sharingSignal = what == null ? 0 : KeyHash.of(Listing.VERSION + " " + what + " " + column);
     if (sharingSignal != before) {
@@ -153,7 +153,7 @@ public final class Membership implements Signaller {
   }
 
   /** Draws the conclusions from a change to any filter. */
-  public synchronized void review() {
+  synchronized void review() {
     SharedFilter newest = null;
     for (int i = filters.size() - 1; i >= 0; i--) {
       SharedFilter filter = filters.get(i);
@@ -176,19 +176,19 @@ public final class Membership implements Signaller {
   }
 
   @SuppressWarnings("NonAtomicVolatileUpdate")
-  public // written under the monitor only
+  // written under the monitor only
   synchronized void endTerm() {
     term++;
   }
 
   /** The newest filter that may be answered from. */
-  public synchronized @Nullable SharedFilter answering() {
+  synchronized @Nullable SharedFilter answering() {
     review();
     return answering;
   }
 
   /** Applies a change to the filters. */
-  public synchronized void update(Runnable change) {
+  synchronized void update(Runnable change) {
     change.run();
     review();
   }

@@ -17,7 +17,7 @@ public final class RedisCheck {
     /** What was found and what to do about it, without credentials. */
     public final String text;
 
-    public Finding(boolean isFault, String text) {
+    Finding(boolean isFault, String text) {
       this.isFault = isFault;
       this.text = text;
     }

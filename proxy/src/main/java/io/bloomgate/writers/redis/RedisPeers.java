@@ -30,7 +30,7 @@ public final class RedisPeers implements Peers {
   /** Precedes a column's name in Redis. A MySQL column's name begins with its database anyway. */
   private final String database;
 
-  private final Map<String, FilterMaintainer> keepers = new ConcurrentHashMap<>();
+  private final Map<String, FilterMaintainer> maintainers = new ConcurrentHashMap<>();
   private final Semaphore looks = new Semaphore(0);
   private volatile boolean closed;
 
@@ -61,11 +61,11 @@ public final class RedisPeers implements Peers {
 
   @Override
   public synchronized Seat join(String column, Runnable onChange) {
-    FilterMaintainer keeper = keepers.get(column);
-    if (keeper == null) {
+    FilterMaintainer maintainer = maintainers.get(column);
+    if (maintainer == null) {
       Membership membership = new Membership(column, settings.lease().toNanos(), looks::release);
       Directory directory = new Directory(link, database + column);
-      keeper =
+      maintainer =
           new FilterMaintainer(
               new SharedSeat(column, link, roster, directory, membership, this::retireAll) {
                 @Override
@@ -74,27 +74,27 @@ public final class RedisPeers implements Peers {
                 }
               });
       roster.enrol(column, membership);
-      keepers.put(column, keeper);
-      if (keepers.size() == 1) {
+      maintainers.put(column, maintainer);
+      if (maintainers.size() == 1) {
         threads.start(this::tend);
       }
     }
-    keeper.listeners.add(onChange);
-    return keeper.seat;
+    maintainer.listeners.add(onChange);
+    return maintainer.seat;
   }
 
   @Override
   public void admitWrite() {
-    for (FilterMaintainer keeper : keepers.values()) {
-      keeper.seat.awaitArrival();
+    for (FilterMaintainer maintainer : maintainers.values()) {
+      maintainer.seat.awaitArrival();
     }
     roster.admitWrite();
   }
 
   /** A hold stops every write of the process, so all columns share one rather than take turns. */
   private void retireAll() {
-    for (FilterMaintainer keeper : keepers.values()) {
-      keeper.seat.targets.forEach(keeper.seat::retire);
+    for (FilterMaintainer maintainer : maintainers.values()) {
+      maintainer.seat.targets.forEach(maintainer.seat::retire);
     }
   }
 
@@ -103,7 +103,7 @@ public final class RedisPeers implements Peers {
     while (awaitLook()) {
       try {
         link.mend();
-        keepers.values().forEach(FilterMaintainer::tend);
+        maintainers.values().forEach(FilterMaintainer::tend);
       } catch (RuntimeException | Error e) {
         if (!faultLogged) {
           Log.error("the filters in Redis could not be tended", e);
@@ -127,16 +127,16 @@ public final class RedisPeers implements Peers {
   @Override
   public void close() {
     closed = true;
-    for (FilterMaintainer keeper : keepers.values()) {
-      SharedSeat seat = keeper.seat;
+    for (FilterMaintainer maintainer : maintainers.values()) {
+      SharedSeat seat = maintainer.seat;
       if (seat.membership.isAlone()) {
         seat.targets.forEach(seat::retire);
       }
     }
     roster.close();
-    for (FilterMaintainer keeper : keepers.values()) {
-      keeper.seat.membership.lost("Bloomgate has been shut down");
-      keeper.seat.arrive();
+    for (FilterMaintainer maintainer : maintainers.values()) {
+      maintainer.seat.membership.lost("Bloomgate has been shut down");
+      maintainer.seat.arrive();
     }
     looks.release();
     threads.close(5_000, true);

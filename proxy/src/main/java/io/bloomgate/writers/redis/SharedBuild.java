@@ -12,7 +12,7 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Gets one guard a filter that it has not had before: a peer's if one is coming, or its own. */
-public final class SharedBuild {
+final class SharedBuild {
   private static final long POLL = MILLISECONDS.toNanos(10);
   private static final long RETRY = SECONDS.toNanos(1);
   private static final String PEERS =
@@ -21,18 +21,18 @@ public final class SharedBuild {
 
   private final SharedSeat seat;
   private final Membership membership;
-  private final BuildContext site;
+  private final BuildContext build;
   private final long maxBytes;
 
-  public SharedBuild(SharedSeat seat, BuildContext site, long maxBytes) {
+  SharedBuild(SharedSeat seat, BuildContext build, long maxBytes) {
     this.seat = seat;
-    this.site = site;
+    this.build = build;
     this.maxBytes = maxBytes;
     membership = seat.membership;
   }
 
   /** Returns null to be tried again. */
-  public @Nullable KeySet run() throws SQLException {
+  @Nullable KeySet run() throws SQLException {
     try {
       if (!await(
           "the process that scans, and for " + PEERS, () -> unused() != null || !isAnyUnderWay())) {
@@ -46,10 +46,10 @@ public final class SharedBuild {
         return null;
       }
       measure(filter);
-      return new SharedKeys(seat, filter, site.settings().name());
-    } catch (RedisFailure trouble) {
+      return new SharedKeys(seat, filter, build.settings().name());
+    } catch (RedisFailure failure) {
       long since = System.nanoTime();
-      await("Redis: " + trouble.reason, () -> System.nanoTime() - since > RETRY);
+      await("Redis: " + failure.reason, () -> System.nanoTime() - since > RETRY);
       return null;
     }
   }
@@ -59,8 +59,8 @@ public final class SharedBuild {
     synchronized (membership) {
       SharedFilter filter = membership.answering();
       return filter == null
-              || filter.usedBy.contains(site.settings().name())
-              || seat.termsOf(site.column()) != filter.store.listing.terms
+              || filter.usedBy.contains(build.settings().name())
+              || seat.termsOf(build.column()) != filter.store.listing.terms
           ? null
           : filter;
     }
@@ -73,20 +73,20 @@ public final class SharedBuild {
   private void measure(SharedFilter filter) {
     try {
       filter.measure(seat.link);
-    } catch (RedisFailure trouble) {
+    } catch (RedisFailure failure) {
       seat.retire(filter);
-      throw trouble;
+      throw failure;
     }
   }
 
   private void build() throws SQLException {
-    long capacity = site.capacity();
+    long capacity = build.capacity();
     SharedFilter before = membership.answering();
     if (before != null && before.isFull()) {
       capacity = Math.max(capacity, 2 * before.keys);
     }
     Store store =
-        seat.directory.create(capacity, seat.rate(), maxBytes, seat.termsOf(site.column()));
+        seat.directory.create(capacity, seat.rate(), maxBytes, seat.termsOf(build.column()));
     SharedFilter filter = new SharedFilter(store, true);
     membership.update(() -> membership.filters.add(filter));
     boolean built = false;
@@ -95,7 +95,7 @@ public final class SharedBuild {
       seat.roster.lookNow();
       if (await(PEERS, () -> filter.mayScan || filter.condemned || yields(filter))
           && mayScan(filter)) {
-        site.waitingFor("its scan to end");
+        build.waitingFor("its scan to end");
         store.load(seat.link, batches -> scan(filter, batches));
         membership.update(filter::markBuilt);
         built = true;
@@ -123,7 +123,7 @@ public final class SharedBuild {
   }
 
   private void scan(SharedFilter filter, KeySink batches) throws SQLException {
-    site.scanInto(
+    build.scanInto(
         (keys, count) -> {
           if (filter.condemned) {
             throw RedisFailure.passing(
@@ -135,13 +135,13 @@ public final class SharedBuild {
 
   /** Returns false if the build has become pointless first. */
   private boolean await(String what, BooleanSupplier condition) {
-    while (!site.isOvertaken() && seat.term() != 0) {
+    while (!build.isOvertaken() && seat.term() != 0) {
       synchronized (membership) {
         if (condition.getAsBoolean()) {
           return true;
         }
       }
-      site.waitingFor(what);
+      build.waitingFor(what);
       LockSupport.parkNanos(POLL);
     }
     return false;

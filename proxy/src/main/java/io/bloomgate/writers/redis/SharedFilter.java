@@ -8,9 +8,9 @@ import java.util.Set;
  * This process's standing with one filter: a state machine over the looks at the roster, whose
  * rules the package describes. Changed only under the monitor of its {@link Membership}.
  */
-public final class SharedFilter {
+final class SharedFilter {
   /** Peers exchange these by position, so their order is part of the layout. */
-  public enum Signal {
+  enum Signal {
     KEPT,
     READY,
     OPEN,
@@ -18,67 +18,67 @@ public final class SharedFilter {
     BUILT
   }
 
-  public final Store store;
-  public final boolean mine;
-  public final long foundAt = System.nanoTime();
+  final Store store;
+  final boolean mine;
+  final long foundAt = System.nanoTime();
 
   /** Whether a look has asked about it, and whether one showed it to be this roster's. */
-  public boolean surveyed;
+  boolean surveyed;
 
-  public boolean ours;
+  boolean ours;
 
   /** Whether the last look showed that its scan has not begun. */
-  public boolean open;
+  boolean open;
 
-  public boolean kept;
-  public boolean ready;
-  public boolean built;
+  boolean kept;
+  boolean ready;
+  boolean built;
 
   /** Nothing is promised for it any more, and it is to be destroyed. */
-  public volatile boolean condemned;
+  volatile boolean condemned;
 
   /** The builder's own steps: everyone was ready, and then {@code OPEN} was seen to be gone. */
   private boolean gathered;
 
-  public boolean mayScan;
+  boolean mayScan;
 
   private boolean watching;
 
   /** Whether the watch is older than the scan. */
-  public boolean witness;
+  boolean witness;
 
   private volatile long watchedUntil;
   private volatile boolean complete;
 
   /** The guards that have answered from it, and how many still hold it. */
-  public final Set<String> usedBy = new HashSet<>();
+  final Set<String> usedBy = new HashSet<>();
 
-  public int holders;
+  int holders;
 
-  public long nextAttempt = foundAt;
-  public long nextUpkeep = foundAt;
-  public volatile long keys;
-  public volatile long sizeInBytes;
-  public volatile boolean superseded;
+  long nextAttempt = foundAt;
+  long nextUpkeep = foundAt;
+  volatile long keys;
+  volatile long sizeInBytes;
+  volatile boolean superseded;
 
-  public SharedFilter(Store store, boolean mine) {
+  SharedFilter(Store store, boolean mine) {
     this.store = store;
     this.mine = mine;
   }
 
   @SuppressWarnings("EnumOrdinal")
-  public // A test pins the numbers.
+  // A test pins the numbers.
   long signal(Signal signal) {
     return Store.mix(store.listing.id + signal.ordinal());
   }
 
   /** Whether it holds every committed key, as far as the roster can tell. From any thread. */
-  public boolean isComplete() {
+  boolean isComplete() {
     return complete && !condemned && System.nanoTime() - watchedUntil < 0;
   }
 
   /** Reads how full it is and puts off its expiry, or throws. From any thread. */
-  public void measure(Link link) {
+  void measure(Link link) {
     Command census = store.census();
     store.send(link, Link.QUICK, store.question(new long[0]), census, store.renewal());
     keys = store.keys(census);
@@ -86,15 +86,15 @@ public final class SharedFilter {
   }
 
   /** At this load the false-positive rate has about doubled. */
-  public boolean isFull() {
+  boolean isFull() {
     return keys > store.listing.capacity + store.listing.capacity / 6;
   }
 
-  public boolean isUnderConstruction() {
+  boolean isUnderConstruction() {
     return (ours || !surveyed) && !built && !condemned;
   }
 
-  public void signals(Set<Long> shown, Set<Long> sought) {
+  void signals(Set<Long> shown, Set<Long> sought) {
     for (Signal signal : Signal.values()) {
       sought.add(signal(signal));
       if (!condemned && shows(signal)) {
@@ -123,7 +123,7 @@ public final class SharedFilter {
    * @param arriving the signal that excuses a newcomer
    * @param quiet whether the peers that have left can no longer be writing
    */
-  public void saw(RosterPoll look, long lease, long arriving, boolean quiet) {
+  void saw(RosterPoll look, long lease, long arriving, boolean quiet) {
     if (!look.sought(signal(Signal.KEPT))) {
       return;
     }
@@ -153,26 +153,26 @@ public final class SharedFilter {
     condemnIf(built ? !ready && !look.anyoneShows(signal(Signal.READY)) : !hasBuilder);
   }
 
-  public void markBuilt() {
+  void markBuilt() {
     built = true;
     complete = ready;
   }
 
   /** A session that we have lost may show {@code OPEN} for hours, so no scan can follow it. */
-  public void lost() {
+  void lost() {
     condemnIf(mine && !mayScan);
     open = false;
     stopWatching();
   }
 
-  public void stopWatching() {
+  void stopWatching() {
     complete = false;
     watching = false;
     witness = false;
     ready = false;
   }
 
-  public void condemnIf(boolean condition) {
+  void condemnIf(boolean condition) {
     if (condition) {
       condemned = true;
     }

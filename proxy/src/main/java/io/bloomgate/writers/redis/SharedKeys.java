@@ -4,13 +4,13 @@ import io.bloomgate.guard.KeySet;
 import java.util.Arrays;
 
 /** One guard's hold on a complete filter in Redis. */
-public final class SharedKeys implements KeySet {
+final class SharedKeys implements KeySet {
   private final SharedSeat seat;
   private final SharedFilter filter;
   private final String guard;
   private boolean released;
 
-  public SharedKeys(SharedSeat seat, SharedFilter filter, String guard) {
+  SharedKeys(SharedSeat seat, SharedFilter filter, String guard) {
     this.seat = seat;
     this.filter = filter;
     this.guard = guard;
@@ -27,7 +27,7 @@ public final class SharedKeys implements KeySet {
     Command question = filter.store.question(keys);
     try {
       filter.store.send(seat.link, Link.QUICK, question);
-    } catch (RedisFailure trouble) {
+    } catch (RedisFailure failure) {
       seat.membership.update(() -> filter.condemnIf(seat.link.outage() == null));
       return false;
     }

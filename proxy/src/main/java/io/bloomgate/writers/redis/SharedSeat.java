@@ -17,21 +17,21 @@ import java.util.concurrent.CountDownLatch;
 import org.jspecify.annotations.Nullable;
 
 /** One column as its guards see it, and the way that each write takes into the shared filters. */
-public abstract class SharedSeat implements Peers.Seat {
+abstract class SharedSeat implements Peers.Seat {
   /** How long a first write waits for this process to find the filters that its peers use. */
   private static final int ARRIVAL_SECONDS = 5;
 
-  public final Link link;
-  public final Roster roster;
-  public final Directory directory;
-  public final Membership membership;
-  public final List<OwnWrites> guards = new CopyOnWriteArrayList<>();
+  final Link link;
+  final Roster roster;
+  final Directory directory;
+  final Membership membership;
+  final List<OwnWrites> guards = new CopyOnWriteArrayList<>();
 
   /** Where writes go. A filter leaves only once no peer can be misled by what it misses. */
-  public final List<SharedFilter> targets = new CopyOnWriteArrayList<>();
+  final List<SharedFilter> targets = new CopyOnWriteArrayList<>();
 
   /** Why the directory could not be read, or null. */
-  public volatile @Nullable RedisFailure unlisted;
+  volatile @Nullable RedisFailure unlisted;
 
   private final String column;
   private final Runnable onCutOff;
@@ -41,7 +41,7 @@ public abstract class SharedSeat implements Peers.Seat {
   /**
    * @param onCutOff told when writes are being held because Redis cannot be reached
    */
-  public SharedSeat(
+  SharedSeat(
       String column,
       Link link,
       Roster roster,
@@ -56,7 +56,7 @@ public abstract class SharedSeat implements Peers.Seat {
     this.onCutOff = onCutOff;
   }
 
-  public @Nullable RedisFailure trouble() {
+  @Nullable RedisFailure failure() {
     RedisFailure outage = link.outage();
     return outage != null ? outage : unlisted;
   }
@@ -69,13 +69,13 @@ public abstract class SharedSeat implements Peers.Seat {
 
   @Override
   public boolean isCaughtUp() {
-    return trouble() == null;
+    return failure() == null;
   }
 
   @Override
   public String doubt() {
-    RedisFailure trouble = trouble();
-    return trouble != null ? trouble.reason : membership.doubt();
+    RedisFailure failure = failure();
+    return failure != null ? failure.reason : membership.doubt();
   }
 
   @Override
@@ -85,8 +85,8 @@ public abstract class SharedSeat implements Peers.Seat {
 
   @Override
   public @Nullable String refusal() {
-    RedisFailure trouble = trouble();
-    return trouble != null && trouble.lasting ? trouble.reason : null;
+    RedisFailure failure = failure();
+    return failure != null && failure.lasting ? failure.reason : null;
   }
 
   @Override
@@ -107,7 +107,7 @@ public abstract class SharedSeat implements Peers.Seat {
 
   /** What {@link #open} returns is complete already. */
   @Override
-  public boolean fill(KeySet keys, BuildContext site) {
+  public boolean fill(KeySet keys, BuildContext build) {
     return true;
   }
 
@@ -119,7 +119,7 @@ public abstract class SharedSeat implements Peers.Seat {
   }
 
   /** Adds keys to the filters in one round trip, and retires each that may have missed one. */
-  public void add(List<SharedFilter> filters, long[] keys, int count) {
+  void add(List<SharedFilter> filters, long[] keys, int count) {
     List<Command> commands = new ArrayList<>();
     int[] starts = new int[filters.size() + 1];
     for (int i = 0; i < filters.size(); i++) {
@@ -129,7 +129,7 @@ public abstract class SharedSeat implements Peers.Seat {
     String lineage;
     try {
       lineage = filters.isEmpty() ? "" : link.send(Link.QUICK, commands);
-    } catch (RedisFailure trouble) {
+    } catch (RedisFailure failure) {
       filters.forEach(this::retire);
       return;
     }
@@ -140,7 +140,7 @@ public abstract class SharedSeat implements Peers.Seat {
         if (!agreesWith(filter)) {
           retire(filter);
         }
-      } catch (RedisFailure trouble) {
+      } catch (RedisFailure failure) {
         retire(filter);
       }
     }
@@ -153,7 +153,7 @@ public abstract class SharedSeat implements Peers.Seat {
   }
 
   /** Sees to it that nobody answers from the filter by the time the next write is admitted. */
-  public void retire(SharedFilter filter) {
+  void retire(SharedFilter filter) {
     // Destroyed first: a peer that sees KEPT lowered only does the same.
     boolean gone = directory.destroy(filter.store);
     boolean promised;
@@ -172,14 +172,14 @@ public abstract class SharedSeat implements Peers.Seat {
   }
 
   /** Guards of one column share its filter, at the strictest of their rates. */
-  public double rate() {
+  double rate() {
     return guards.stream()
         .mapToDouble(guard -> guard.settings().falsePositiveRate())
         .min()
         .orElse(1);
   }
 
-  public long termsOf(Column inspected) {
+  long termsOf(Column inspected) {
     if (terms.size() > guards.size()) {
       terms.clear();
     }
@@ -187,7 +187,7 @@ public abstract class SharedSeat implements Peers.Seat {
     return ofKeys ^ Double.doubleToLongBits(rate());
   }
 
-  public boolean agreesWith(SharedFilter filter) {
+  boolean agreesWith(SharedFilter filter) {
     for (OwnWrites guard : guards) {
       Column inspected = guard.column();
       if (inspected != null && termsOf(inspected) != filter.store.listing.terms) {
@@ -202,7 +202,7 @@ public abstract class SharedSeat implements Peers.Seat {
     roster.admitWrite();
   }
 
-  public void awaitArrival() {
+  void awaitArrival() {
     if (arrival.getCount() == 0) {
       return;
     }
@@ -217,7 +217,7 @@ public abstract class SharedSeat implements Peers.Seat {
   }
 
   /** Peers may answer from a filter that this process has not found, so its writes are held. */
-  public void arrive() {
+  void arrive() {
     if (arrival.getCount() != 0) {
       membership.arrived();
       roster.holdWrites(column);

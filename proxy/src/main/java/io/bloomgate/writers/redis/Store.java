@@ -9,65 +9,65 @@ import java.util.List;
  * The bits of one filter in Redis, as the commands that read and write them. Each command expects a
  * reply that proves the filter intact, because Redis reports a lost one as empty.
  */
-public abstract class Store {
-  public interface Scan {
+abstract class Store {
+  interface Scan {
     void into(KeySink batches) throws SQLException;
   }
 
   /** What no process uses any more goes by itself. */
-  public static final int EXPIRY_MILLIS = 60_000;
+  static final int EXPIRY_MILLIS = 60_000;
 
   private static final int KEYS_PER_COMMAND = 1024;
 
-  public final Listing listing;
-  public final byte[] key;
+  final Listing listing;
+  final byte[] key;
 
-  public Store(String directory, Listing listing) {
+  Store(String directory, Listing listing) {
     this.listing = listing;
     key = Command.bytes(directory + ":" + listing.name());
   }
 
-  public abstract List<Command> creation();
+  abstract List<Command> creation();
 
-  public abstract Command addition(long[] keys, int from, int to);
+  abstract Command addition(long[] keys, int from, int to);
 
-  public abstract Command question(long[] keys);
+  abstract Command question(long[] keys);
 
   /** Reads the confirmed reply to a question about so many keys. */
-  public abstract boolean lacksAll(Command question, int keys);
+  abstract boolean lacksAll(Command question, int keys);
 
-  public abstract Command census();
+  abstract Command census();
 
   /** Reads the confirmed reply to a census. */
-  public abstract long keys(Command census);
+  abstract long keys(Command census);
 
-  public abstract long sizeInBytes(Command census);
+  abstract long sizeInBytes(Command census);
 
-  public abstract double falsePositiveRate(long keys);
+  abstract double falsePositiveRate(long keys);
 
   /** Adds all the keys of a scan, or throws. */
-  public abstract void load(Link link, Scan scan) throws SQLException;
+  abstract void load(Link link, Scan scan) throws SQLException;
 
-  public void addTo(List<Command> commands, long[] keys, int count) {
+  void addTo(List<Command> commands, long[] keys, int count) {
     for (int from = 0; from < count; from += KEYS_PER_COMMAND) {
       commands.add(addition(keys, from, Math.min(count, from + KEYS_PER_COMMAND)));
     }
   }
 
-  public final Command renewal() {
+  final Command renewal() {
     return new Command("PEXPIRE", key, EXPIRY_MILLIS);
   }
 
   /** Makes one round trip, and throws unless all of it reached this very filter. */
-  public final void send(Link link, int timeoutMillis, List<Command> commands) {
+  final void send(Link link, int timeoutMillis, List<Command> commands) {
     confirm(link.send(timeoutMillis, commands), commands);
   }
 
-  public final void send(Link link, int timeoutMillis, Command... commands) {
+  final void send(Link link, int timeoutMillis, Command... commands) {
     send(link, timeoutMillis, Arrays.asList(commands));
   }
 
-  public final void confirm(String lineage, List<Command> commands) {
+  final void confirm(String lineage, List<Command> commands) {
     if (!lineage.equals(listing.lineage)) {
       throw RedisFailure.passing("Redis has restarted or failed over; the filter is built again");
     }
@@ -75,7 +75,7 @@ public abstract class Store {
   }
 
   /** The finaliser of SplitMix64, which makes each filter err on other keys. */
-  public static long mix(long value) {
+  static long mix(long value) {
     long mixed = (value ^ value >>> 30) * 0xBF58476D1CE4E5B9L;
     mixed = (mixed ^ mixed >>> 27) * 0x94D049BB133111EBL;
     return mixed ^ mixed >>> 31;

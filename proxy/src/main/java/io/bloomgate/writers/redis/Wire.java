@@ -13,7 +13,7 @@ import redis.clients.jedis.HostAndPort;
 import redis.clients.jedis.exceptions.JedisException;
 
 /** One connection to Redis, for one thread at a time. No other class needs Jedis to load. */
-public final class Wire {
+final class Wire {
   private final RedisUrl url;
   private final Connection connection;
 
@@ -24,7 +24,7 @@ public final class Wire {
   private volatile long dueBy;
 
   @SuppressWarnings("deprecation")
-  public // The newer TLS options ignore javax.net.ssl.keyStore.
+  // The newer TLS options ignore javax.net.ssl.keyStore.
   Wire(RedisUrl url, int timeoutMillis) {
     this.url = url;
     try {
@@ -82,7 +82,7 @@ public final class Wire {
    * <p>A filter survives a restart from an old snapshot, and the promotion of a stale replica, with
    * keys missing. The replication id does not, and never comes back. So it is read last.
    */
-  public String send(List<Command> commands, int timeoutMillis) {
+  String send(List<Command> commands, int timeoutMillis) {
     Command info = new Command("INFO", "replication");
     exchange(commands, info, timeoutMillis);
     String replication = info.confirm().text();
@@ -125,7 +125,7 @@ public final class Wire {
     connection.sendCommand(() -> name, command.arguments.toArray(new byte[0][]));
   }
 
-  public static @Nullable String field(String info, String label) {
+  static @Nullable String field(String info, String label) {
     int start = info.indexOf(label);
     int end = start < 0 ? -1 : info.indexOf('\r', start);
     return end < 0 ? null : info.substring(start + label.length(), end);
@@ -147,14 +147,14 @@ public final class Wire {
   }
 
   /** A socket's timeout does not cover writes, which wait for ever on a silent network. */
-  public void cutIfOverdue() {
+  void cutIfOverdue() {
     long due = dueBy;
     if (due != 0 && System.nanoTime() - due > 0) {
       cut();
     }
   }
 
-  public void cut() {
+  void cut() {
     try {
       connection.forceDisconnect();
     } catch (IOException | RuntimeException expected) {

@@ -10,9 +10,9 @@ import java.util.function.LongSupplier;
  * waited on long enough. An application must not stop writing because of us. {@link #isOpen} may be
  * called from any thread, the rest under the roster's lock.
  */
-public final class Admission {
+final class Admission {
   /** Extra time for an attempt to join that is slow but has not failed, as in a starting JVM. */
-  public static final long GRACE = SECONDS.toNanos(2);
+  static final long GRACE = SECONDS.toNanos(2);
 
   private static final long FOREVER = Long.MAX_VALUE / 2;
 
@@ -24,18 +24,18 @@ public final class Admission {
   private long waitingSince;
   private boolean waived;
 
-  public Admission(long lease, LongSupplier clock) {
+  Admission(long lease, LongSupplier clock) {
     this.lease = lease;
     this.clock = clock;
     openUntil = clock.getAsLong() + FOREVER;
   }
 
-  public boolean isOpen() {
+  boolean isOpen() {
     return clock.getAsLong() - openUntil < 0;
   }
 
   /** Takes in a change to the leases. */
-  public void review(Collection<Lease> leases) {
+  void review(Collection<Lease> leases) {
     long now = clock.getAsLong();
     long seatedFor = FOREVER;
     hold = 0;
@@ -54,7 +54,7 @@ public final class Admission {
   }
 
   /** Notes that a write waits. True for the first of an outage; later ones share its deadline. */
-  public boolean beginWaiting() {
+  boolean beginWaiting() {
     if (waiting) {
       return false;
     }
@@ -64,17 +64,17 @@ public final class Admission {
   }
 
   /** The wait so far says nothing about the roster, so the waiting writes begin it again. */
-  public void restartWaiting() {
+  void restartWaiting() {
     waiting = false;
   }
 
   /** How much longer the waiting writes wait. */
-  public long patienceLeft(boolean joiningFailed) {
+  long patienceLeft(boolean joiningFailed) {
     return waitingSince + hold + lease + (joiningFailed ? 0 : GRACE) - clock.getAsLong();
   }
 
   /** Lets all writes through until every lock is seen again. */
-  public void waive() {
+  void waive() {
     waived = true;
     waiting = false;
     openUntil = clock.getAsLong() + FOREVER;

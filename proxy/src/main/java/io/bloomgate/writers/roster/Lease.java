@@ -28,17 +28,17 @@ import java.util.function.LongSupplier;
  * cannot rejoin writes anyway (see {@link Admission}). And a process that finds no lock writes at
  * once, though a peer whose session has just been killed answers until its next look fails.
  */
-public final class Lease implements Peers.Seat {
-  public static final String JOINING = "looking for other processes that write this column";
-  public static final String CLOSED = "Bloomgate has been shut down";
-  public static final String PEER =
+final class Lease implements Peers.Seat {
+  static final String JOINING = "looking for other processes that write this column";
+  static final String CLOSED = "Bloomgate has been shut down";
+  static final String PEER =
       "another process with Bloomgate writes this column; answers resume once it has gone";
-  public static final String PEER_LEFT =
+  static final String PEER_LEFT =
       "another process that wrote this column has just gone; answers resume after one lease";
-  public static final String NO_LOCK =
+  static final String NO_LOCK =
       "the database does not grant or keep Bloomgate's advisory lock; either many processes write"
           + " this column, or a proxy moves statements between sessions";
-  public static final String LAPSED =
+  static final String LAPSED =
       "the lease ran out, because this process was paused or the database is slow to reply;"
           + " answers resume by themselves, and a longer `lease` makes this rarer";
 
@@ -66,7 +66,7 @@ public final class Lease implements Peers.Seat {
   private boolean peerInSight;
   private long peerGone;
 
-  public Lease(long length, LongSupplier clock) {
+  Lease(long length, LongSupplier clock) {
     this.length = length;
     this.clock = clock;
   }
@@ -98,7 +98,7 @@ public final class Lease implements Peers.Seat {
    *
    * @param longestPeerLease zero if it showed no peer
    */
-  public void saw(long start, long longestPeerLease) {
+  void saw(long start, long longestPeerLease) {
     long now = clock.getAsLong();
     notePeers(longestPeerLease);
     if (!seated && peerLease != 0) {
@@ -128,16 +128,16 @@ public final class Lease implements Peers.Seat {
   }
 
   /** A signal that peers rely on is being lowered. Writes wait, as those of a newcomer do. */
-  public void withdraw() {
+  void withdraw() {
     withdrawals++;
   }
 
-  public long withdrawals() {
+  long withdrawals() {
     return withdrawals;
   }
 
   /** The look just recorded came after so many withdrawals. Returns whether one is news. */
-  public boolean showed(long count) {
+  boolean showed(long count) {
     if (count == withdrawalsShown) {
       return false;
     }
@@ -150,7 +150,7 @@ public final class Lease implements Peers.Seat {
   }
 
   /** Records a look that did not show our own lock. The peers that it showed still count. */
-  public void sawWithoutLock(long longestPeerLease) {
+  void sawWithoutLock(long longestPeerLease) {
     notePeers(longestPeerLease);
     lost(NO_LOCK);
   }
@@ -163,35 +163,35 @@ public final class Lease implements Peers.Seat {
   }
 
   /** Our lock is gone, or may be. */
-  public void lost(String doubt) {
+  void lost(String doubt) {
     seated = false;
     standing = new Standing(0, 0, doubt);
   }
 
   /** Ends the term although the clock says otherwise: it stands still while a machine sleeps. */
-  public void lapse() {
+  void lapse() {
     if (standing.term != 0) {
       standing = new Standing(0, 0, LAPSED);
     }
   }
 
   /** Whether the last look showed our lock, so that it need not be taken. */
-  public boolean isSeated() {
+  boolean isSeated() {
     return seated;
   }
 
   /** How much longer our lock counts as seen; not positive when it does not. */
-  public long seatedFor(long now) {
+  long seatedFor(long now) {
     return seated && withdrawals == withdrawalsShown ? seenSeated + length - now : 0;
   }
 
   /** The whole length of the hold on writes, or zero when there is none. */
-  public long hold() {
+  long hold() {
     return hold;
   }
 
   /** The time until a look could end the hold on writes. */
-  public long holdLeft(long now) {
+  long holdLeft(long now) {
     return seated && hold != 0 ? holdEnd - now : Long.MAX_VALUE;
   }
 

@@ -26,7 +26,7 @@ import java.util.function.Predicate;
  * The roster of a database server: a thread that holds an advisory lock for each column, polls for
  * the peers' locks, and feeds what it sees to that column's {@link Lease}.
  */
-public final class LockRoster implements Roster {
+final class LockRoster implements Roster {
   /** A pause of four fifths of a lease does no harm. */
   private static final int LOOKS_PER_LEASE = 5;
 
@@ -55,7 +55,7 @@ public final class LockRoster implements Roster {
   private int failures;
   private boolean closed;
 
-  public LockRoster(String label, LockSession session, Duration lease) {
+  LockRoster(String label, LockSession session, Duration lease) {
     this.label = label;
     this.session = session;
     this.lease = lease.toNanos();

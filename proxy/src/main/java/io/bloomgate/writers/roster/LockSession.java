@@ -13,14 +13,14 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The connection that holds a roster's locks, opened when needed. One thread uses it. */
-public final class LockSession {
+final class LockSession {
   private final Locks locks;
   private final Connector connector;
   private final int timeoutMillis;
   private final Set<Long> shown = new HashSet<>();
   private @Nullable Connection connection;
 
-  public LockSession(Locks locks, Connector connector, Duration lease) {
+  LockSession(Locks locks, Connector connector, Duration lease) {
     this.locks = locks;
     this.connector = connector;
     // Not too short, since hanging up costs the locks; not too long, since closing waits for it.
@@ -28,16 +28,16 @@ public final class LockSession {
   }
 
   /** How long a call waits on a silent network. */
-  public int timeoutMillis() {
+  int timeoutMillis() {
     return timeoutMillis;
   }
 
-  public void take(List<String> columns) throws SQLException {
+  void take(List<String> columns) throws SQLException {
     locks.take(connection(), columns);
   }
 
   /** Shows exactly these signals. New ones come first, so that no peer sees a gap between two. */
-  public void show(Set<Long> signals) throws SQLException {
+  void show(Set<Long> signals) throws SQLException {
     List<Long> raised = new ArrayList<>(signals);
     raised.removeAll(shown);
     if (!raised.isEmpty()) {
@@ -51,19 +51,19 @@ public final class LockSession {
     shown.addAll(signals);
   }
 
-  public List<Locks.Sighting> look(List<String> columns, Set<Long> signals) throws SQLException {
+  List<Locks.Sighting> look(List<String> columns, Set<Long> signals) throws SQLException {
     Connection own = connection();
     List<Locks.Sighting> sightings = locks.look(own, columns, new ArrayList<>(signals));
     // After the look: locks that were seen on another server prove nothing about this one.
-    connector.verify(own);
+    connector.verify(own, sightings.stream().anyMatch(sighting -> !sighting.peers().isEmpty()));
     return sightings;
   }
 
-  public String explain(Throwable failure) {
+  String explain(Throwable failure) {
     return connector.explain(failure);
   }
 
-  public void leave(List<String> columns) {
+  void leave(List<String> columns) {
     try {
       if (connection != null) {
         locks.release(connection, columns);
@@ -75,7 +75,7 @@ public final class LockSession {
     }
   }
 
-  public void hangUp() {
+  void hangUp() {
     Connection old = connection;
     connection = null;
     shown.clear();

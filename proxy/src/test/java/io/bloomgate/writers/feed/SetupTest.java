@@ -8,7 +8,7 @@ import io.bloomgate.Bloomgate;
 import io.bloomgate.Vendors;
 import io.bloomgate.catalog.Catalog;
 import io.bloomgate.catalog.Column;
-import io.bloomgate.config.Settings;
+import io.bloomgate.config.SettingsLoader;
 import io.bloomgate.contract.Rig;
 import io.bloomgate.dialect.Dialect;
 import io.bloomgate.testing.Server;
@@ -140,7 +140,7 @@ class SetupTest {
         columns.add(dialect.column(own, catalog, List.of("public"), null, table, "k"));
       }
       return Vendors.changeLogOf(dialect)
-          .findings(own, Settings.load(null, new Properties()), columns, false)
+          .findings(own, SettingsLoader.read(null, new Properties()), columns, false)
           .stream()
           .flatMap(finding -> finding.sql.stream())
           .toArray(String[]::new);

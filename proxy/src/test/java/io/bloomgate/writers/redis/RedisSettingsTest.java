@@ -3,8 +3,8 @@ package io.bloomgate.writers.redis;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bloomgate.Bloomgate;
-import io.bloomgate.config.Settings;
 import io.bloomgate.config.SettingsException;
+import io.bloomgate.config.SettingsLoader;
 import io.bloomgate.contract.Rig;
 import io.bloomgate.runtime.Log;
 import io.bloomgate.testing.Eventually;
@@ -215,6 +215,6 @@ class RedisSettingsTest {
     Properties settings = new Properties();
     settings.setProperty("writers", "redis");
     settings.setProperty("redis.url", url);
-    return RedisCheck.run(Settings.load(null, settings));
+    return RedisCheck.run(SettingsLoader.read(null, settings));
   }
 }

@@ -15,7 +15,7 @@ import java.util.Properties;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-class SourcesTest {
+class SettingsLoaderTest {
   private final Properties system = new Properties();
   private final Properties connection = new Properties();
   private final Map<String, String> environment = new HashMap<>();
@@ -112,7 +112,8 @@ class SourcesTest {
     Map<Object, Object> untyped = overrides;
     untyped.put("audit-rate", 1);
 
-    Settings settings = new Sources(system, environment::get, directory).load(null, overrides);
+    Settings settings =
+        new SettingsLoader(system, environment::get, directory).load(null, overrides);
 
     assertThat(settings.passBeforeSnapshot()).isTrue();
     assertThat(settings.auditRate()).isEqualTo(1);
@@ -136,6 +137,6 @@ class SourcesTest {
   }
 
   private Settings load(String argument) throws SettingsException {
-    return new Sources(system, environment::get, directory).load(argument, connection);
+    return new SettingsLoader(system, environment::get, directory).load(argument, connection);
   }
 }

@@ -1,6 +1,7 @@
 package io.bloomgate.config;
 
 import java.nio.file.Path;
+import java.nio.file.Paths;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -10,7 +11,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The places that settings come from, and their order. */
-final class Sources {
+public final class SettingsLoader {
   /** Names the file. It looks like a setting among the properties, but is none. */
   private static final String CONFIG = "config";
 
@@ -18,12 +19,24 @@ final class Sources {
   private final Function<String, @Nullable String> environment;
   private final Path workingDirectory;
 
-  Sources(
+  SettingsLoader(
       Properties system, Function<String, @Nullable String> environment, Path workingDirectory) {
     this.system = copy(system);
     this.system.keySet().removeIf(key -> !Entry.hasPrefix(key));
     this.environment = environment;
     this.workingDirectory = workingDirectory;
+  }
+
+  /**
+   * Reads the file, then the system properties {@code bloomgate.*}, then the overrides.
+   *
+   * @param file the file to read, or null to search for one; finding none is no error
+   * @param overrides nothing but settings, each with or without the prefix {@code bloomgate.}
+   */
+  public static Settings read(@Nullable String file, Properties overrides)
+      throws SettingsException {
+    return new SettingsLoader(System.getProperties(), System::getenv, Paths.get(""))
+        .load(file, overrides);
   }
 
   Settings load(@Nullable String argument, Properties overrides) throws SettingsException {

@@ -1,4 +1,4 @@
-package io.bloomgate.database;
+package io.bloomgate.runtime;
 
 import org.jspecify.annotations.Nullable;
 
