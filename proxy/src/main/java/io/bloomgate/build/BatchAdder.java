@@ -36,7 +36,8 @@ final class BatchAdder implements AutoCloseable {
     try {
       adding.join();
     } catch (CompletionException e) {
-      // The scan fails with it, and a try block cannot add an exception to itself.
+      // Forget a failed batch: if close() threw its exception again, try-with-resources would add
+      // the exception to itself.
       adding = CompletableFuture.completedFuture(null);
       if (e.getCause() instanceof Error) {
         throw (Error) e.getCause();

@@ -43,7 +43,8 @@ import org.jspecify.annotations.Nullable;
 public final class Build implements BuildContext, BuildScheduler.Attempt {
 
   /**
-   * Beyond this, time outside the scan went on waiting or on loading classes, not on the server.
+   * The most that time outside the scan adds to a build's cost. Any more was spent waiting or
+   * loading classes, and did not load the server.
    */
   private static final long MAX_OVERHEAD = MILLISECONDS.toNanos(25);
 
@@ -120,7 +121,7 @@ public final class Build implements BuildContext, BuildScheduler.Attempt {
       return Result.POSTPONED;
     }
     if (!database.hasLoginFor(guard)) {
-      return Result.FAILED; // The logins' refusal is the guard's reason.
+      return Result.FAILED; // Every login is refused, and the guard already shows why.
     }
     try {
       GuardedSchema schema = database.inspect();
@@ -244,15 +245,15 @@ public final class Build implements BuildContext, BuildScheduler.Attempt {
     try (BatchAdder adder = new BatchAdder(keys, database.background()::now)) {
       reader.run((batch, count) -> add(adder, batch, count));
     } finally {
-      // Not until now: the wait on a dead link costs the server nothing, and must not delay a
-      // retry.
+      // Count only up to the last batch: waiting on a dead link costs the server nothing, and must
+      // not delay a retry.
       cost += lastBatch - begun;
     }
-    // Before a filter in Redis is marked as built.
+    // Rule out a reconnect before a filter in Redis is marked as built.
     requireNonNull(own).checkSameSocket();
   }
 
-  /** Returns false if some open transaction has written what cannot be carried over. */
+  /** Returns false if an open transaction has written keys that are not all known. */
   private boolean carryHeldKeys(GuardedSchema schema, @Nullable KeySink into) {
     if (!schema.columns.containsKey(guard) || database.carryPendingWrites(guard, schema, into)) {
       return true;

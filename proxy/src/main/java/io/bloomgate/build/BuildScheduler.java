@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 public final class BuildScheduler {
   enum Result {
     PUBLISHED,
-    /** Something was in the way that will pass. */
+    /** A temporary obstacle, such as an open transaction, stopped it. */
     POSTPONED,
     /** The guard's status says why. */
     FAILED
@@ -44,7 +44,7 @@ public final class BuildScheduler {
     Runnable later(long nanos, Runnable task);
   }
 
-  /** Automatic builds take a tenth of the time, beyond a first fifth of a second of work. */
+  /** Automatic builds may keep the database busy a tenth of the time, after a burst of 200 ms. */
   private static final int PACE = 10;
 
   private static final long BURST = SECONDS.toNanos(2);
@@ -98,7 +98,10 @@ public final class BuildScheduler {
     return ordered || renewal || !guard.hasCompleteFilter();
   }
 
-  /** The filter is correct but worn or grown; it keeps answering meanwhile. */
+  /**
+   * The filter is correct but has too many false positives or layers. It keeps answering during the
+   * rebuild.
+   */
   public void renew() {
     synchronized (this) {
       renewal = true;
@@ -106,7 +109,7 @@ public final class BuildScheduler {
     wake();
   }
 
-  /** An operator's rebuild, which does not wait its turn. */
+  /** Starts a rebuild that an operator ordered, without waiting for the pace. */
   public void order() {
     synchronized (this) {
       ordered = true;
@@ -173,7 +176,7 @@ public final class BuildScheduler {
     long end = clock.getAsLong();
     synchronized (this) {
       running = null;
-      // The first filter is free: migrations and seed scripts often come right after it.
+      // The first build does not delay the next: migrations and seed scripts often follow it.
       if (!wasOrdered && (builtBefore || result != Result.PUBLISHED)) {
         pacedUntil = start + Math.max(pacedUntil - start, -BURST) + PACE * build.cost();
       }
@@ -184,7 +187,7 @@ public final class BuildScheduler {
       } else if (result == Result.FAILED) {
         failingSince = failures++ == 0 ? end : failingSince;
         retryAt = end + Math.min(Math.max((end - failingSince) / 4, FIRST_RETRY), LAST_RETRY);
-        // An order that could not be carried out is still owed, but at the ordinary pace.
+        // If an ordered rebuild did not succeed, it is tried again at the ordinary pace.
         renewal |= wasOrdered;
       } else {
         ordered |= wasOrdered;

@@ -23,7 +23,10 @@ public interface FilterSource {
     return true;
   }
 
-  /** Offers a guard's open transactions to filters that peers build. The result takes it back. */
+  /**
+   * Offers a guard's open transactions to filters that peers build. Run the result to withdraw
+   * them.
+   */
   default Runnable attach(OwnWrites writes) {
     return () -> {};
   }

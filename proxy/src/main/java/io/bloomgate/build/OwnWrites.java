@@ -25,7 +25,7 @@ public final class OwnWrites {
     return guard.settings;
   }
 
-  /** The column by which keys are being made, or null while every write to it is opaque. */
+  /** The column whose encoder makes the keys, or null while every write to it is opaque. */
   public @Nullable Column column() {
     return database.schema().columns.get(guard);
   }

@@ -145,7 +145,9 @@ public final class PendingWrites {
     touchesGuards = true;
   }
 
-  /** The lease that admitted the writes may have lapsed since. Returns whether there are any. */
+  /**
+   * Admits the writes again, since the lease may have lapsed. Returns whether any concern a guard.
+   */
   public boolean admitCommit() {
     synchronized (this) {
       if (!touchesGuards) {
@@ -172,7 +174,7 @@ public final class PendingWrites {
     if (ended) {
       return true;
     }
-    // A seat that was taken since knows nothing of this transaction.
+    // A listener that was installed after the write began has not heard of this transaction.
     int index = suspended.indexOf(guard);
     boolean followed =
         index >= 0 && told.get(index).equals(guard.listener()) && guard.listener().seesEveryWrite();

@@ -104,12 +104,15 @@ public final class Catalog {
         .collect(Collectors.toList());
   }
 
-  /** A trigger that does anything more is a hazard of every write that fires it. */
+  /**
+   * Looks only at plain assignments. A trigger that does more is a hazard of every write that fires
+   * it.
+   */
   boolean isAssignedByTrigger(Relation table, String column) {
     return table.triggers.stream().anyMatch(trigger -> trigger.assigns(column, columnCasing));
   }
 
-  /** Refuses a column that something may write without any statement warning us. */
+  /** Refuses a column that may be written although no statement shows it. */
   void checkWriters(Relation table, String column) throws Refusal {
     for (Trigger trigger : table.triggers) {
       trigger.checkLeavesAlone(column, columnCasing);

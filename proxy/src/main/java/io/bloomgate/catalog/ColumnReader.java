@@ -19,7 +19,7 @@ public abstract class ColumnReader {
   /** The table's columns, in order. */
   public abstract List<Attribute> attributes(Relation table) throws SQLException;
 
-  /** Chooses the fold for a column's type and collation. */
+  /** Chooses the encoder for a column's type and collation. */
   public abstract KeyEncoder encoder(Attribute column, String label) throws SQLException, Refusal;
 
   public final @Nullable Column read(

@@ -22,7 +22,7 @@ public final class Effect {
   /** The object in the user's terms, such as "view active_users". */
   final String label;
 
-  /** The name under which the user can vouch for it. */
+  /** The name by which the {@code harmless} setting can list it. */
   final String vouch;
 
   public final Set<Name> reads = new HashSet<>();
@@ -65,7 +65,7 @@ public final class Effect {
     calls.addAll(plan.calls);
   }
 
-  /** Takes on a hazard, unless it has one already or the user vouches for it. */
+  /** Takes on a hazard, unless it has one already or the {@code harmless} setting lists it. */
   boolean taint(Hazard found) {
     if (vouched || hazard != null) {
       return false;

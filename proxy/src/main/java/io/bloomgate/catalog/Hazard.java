@@ -15,7 +15,7 @@ public final class Hazard {
 
   Hazard(String reason, @Nullable String vouch, boolean uninspected) {
     this.reason = reason;
-    // As the settings file needs a name with a blank or a comma in it.
+    // Quote a name with a blank or a comma in it, as the settings file requires.
     this.vouch = vouch == null || vouch.matches("[\\w.$]+|`.*`") ? vouch : "`" + vouch + "`";
     this.uninspected = uninspected;
   }

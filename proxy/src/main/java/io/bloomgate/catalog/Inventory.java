@@ -141,7 +141,7 @@ public final class Inventory {
     return found == null ? Collections.emptyList() : Collections.singletonList(found);
   }
 
-  /** The hazard of a name that means nothing we know, unless the user vouches for it. */
+  /** The hazard of a name that the catalog lacks, unless the {@code harmless} setting lists it. */
   @Nullable Hazard unknown(String kind, Name name) {
     String schema = name.schema == null ? null : name.schema.text;
     // MySQL takes the information schema's names in any case, and nothing can be added to it.

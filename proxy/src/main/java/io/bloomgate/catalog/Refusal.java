@@ -8,7 +8,7 @@ public final class Refusal extends Exception {
     super(message);
   }
 
-  /** A refusal that the user's word can lift. */
+  /** A refusal that the {@code harmless} setting can lift. */
   static Refusal unlessHarmless(String cause, String vouch) {
     return new Refusal(
         cause + "; if it never writes a guarded column, add to the settings: harmless = " + vouch);

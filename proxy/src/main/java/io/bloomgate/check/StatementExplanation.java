@@ -69,7 +69,7 @@ public final class StatementExplanation {
     Plan plan = sql.shape.plan;
     Route route = sql.routeIn(schema);
     if (plan.controls.isEmpty() && plan.definitions.isEmpty()) {
-      // A namesake in another schema is no hazard to a session that does not see it.
+      // A table of the same name in another schema is no hazard to a session that does not see it.
       route = route.within(new Scope(state));
     }
     String opaque =
@@ -136,7 +136,7 @@ public final class StatementExplanation {
         return "how the database compares this literal with " + column + " cannot be predicted";
       }
     }
-    // A column of text takes "a" for a key, and one of numbers or UUIDs has no letter case.
+    // Probe with "a": only a text column takes it for a key, and only text has letter case.
     if (lookup.match.caseFolded && column.keys.ofLookup("a", true) == 0) {
       return "what lower or upper make of " + column + " cannot be predicted";
     }

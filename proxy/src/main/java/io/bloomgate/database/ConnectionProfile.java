@@ -31,7 +31,7 @@ public final class ConnectionProfile {
   public final String label;
   final Quota quota;
 
-  /** Null until a connection of ours has tried it. */
+  /** Null until one of Bloomgate's own connections has tested it. */
   private final @Nullable Boolean enforcesReadOnly;
 
   private ConnectionProfile(
@@ -50,7 +50,9 @@ public final class ConnectionProfile {
     this.enforcesReadOnly = enforcesReadOnly;
   }
 
-  /** Asks a connection for the rest, given what its session has shown. Changes nothing on it. */
+  /**
+   * Completes the profile from the connection, given its session's state. Changes nothing on it.
+   */
   public static ConnectionProfile read(
       Dialect dialect, Connection connection, String url, SessionState state) throws SQLException {
     Server server = dialect.server(connection, url);
@@ -58,7 +60,7 @@ public final class ConnectionProfile {
         dialect, server, state, server.label, dialect.control().quota(connection), null);
   }
 
-  /** Adds what only a connection of ours can be used to find out, unless that is known already. */
+  /** Adds what can only be tested on a connection of ours, unless that is known already. */
   ConnectionProfile ofOwn(Connection own, ConnectionProfile before) throws SQLException {
     Boolean enforces = before.enforcesReadOnly;
     if (enforces == null) {

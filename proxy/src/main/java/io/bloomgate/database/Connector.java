@@ -12,7 +12,9 @@ import java.util.Map;
  */
 @FunctionalInterface
 public interface Connector {
-  /** Opens one for a roster. Whether there is room for it is left to {@link #verify}. */
+  /**
+   * Opens a connection for a roster. {@link #verify} checks later that the server has room for it.
+   */
   Connection open() throws SQLException;
 
   /**

@@ -36,7 +36,7 @@ final class Credentials {
   private final ReentrantLock turn = new ReentrantLock();
   private final AtomicInteger stuck = new AtomicInteger();
 
-  /** Why logins have stopped: by whether they are made with {@code feed.user}'s credentials. */
+  /** The refusal that has stopped logins, keyed by whether they use {@code feed.user}. */
   private final Map<Boolean, SQLException> refusals = new HashMap<>();
 
   private ConnectionSource source;
@@ -160,7 +160,7 @@ final class Credentials {
     }
   }
 
-  /** Closes the connection if it comes after all. */
+  /** Gives up on a login, and closes its connection if that arrives later. */
   @SuppressWarnings("FutureReturnValueIgnored") // Nobody is left to hear of a failure.
   private static SQLException abandon(CompletableFuture<Connection> login, SQLException why) {
     login.thenAccept(OwnConnection::closeQuietly);

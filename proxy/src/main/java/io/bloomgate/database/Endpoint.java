@@ -38,7 +38,7 @@ public final class Endpoint {
     hadClassFile = isDisposable() && hasClassFile();
   }
 
-  /** Whether it is no longer in use, and should be let go of. */
+  /** Whether it is no longer in use, so that references to it should be dropped. */
   public boolean isRetired() {
     return retired;
   }
@@ -55,7 +55,7 @@ public final class Endpoint {
       return false;
     }
     try {
-      // Tomcat's loader tells, and would log a stack trace if it were asked for a file.
+      // Ask Tomcat's loader for its state. Asking a stopped one for a file would log a stack trace.
       String state = String.valueOf(loader.getClass().getMethod("getStateName").invoke(loader));
       return state.startsWith("STOPPED") || state.startsWith("DESTROY");
     } catch (ReflectiveOperationException | RuntimeException e) {

@@ -30,7 +30,7 @@ public final class Engine {
 
   public final String identity;
 
-  /** False for the stand-in of a connection that did not tell which database it reached. */
+  /** False for the placeholder engine of a connection whose database could not be identified. */
   public final boolean isIdentified;
 
   public final CurrentSchema schema = new CurrentSchema(this::redefined);
@@ -110,8 +110,8 @@ public final class Engine {
   }
 
   private Peers peersOf(Login login) {
-    // Another process's DDL leaves writes unread until the next inspection, which only a filter
-    // that sees every write can outlive.
+    // After another process's DDL, keys cannot be read from writes until the next inspection. Only
+    // a filter that is fed by a change log survives that.
     Runnable onRedefinition =
         () -> {
           schema.redefinitionBegins();
@@ -165,7 +165,7 @@ public final class Engine {
     seats.admitWrite();
   }
 
-  /** Whether the application has a connection here, or a commit that may still land. */
+  /** Whether the application has a connection here, or a commit that may still take effect. */
   boolean isInUse() {
     return connections.get() > 0 || !unconfirmed.isEmpty();
   }

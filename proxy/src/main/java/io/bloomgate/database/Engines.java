@@ -12,8 +12,9 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The databases that this copy of Bloomgate has seen, each known by what it says it is. A URL is
- * not a server: names, virtual addresses and proxies move, and the old server often lives on.
+ * The databases that this copy of Bloomgate has seen, each keyed by the identity that its server
+ * reports. A URL is not a server: names, virtual addresses and proxies move, and the old server
+ * often lives on.
  */
 public final class Engines {
   /** A connection's engine, and the login on which it has been counted. */
@@ -37,7 +38,8 @@ public final class Engines {
   private volatile boolean identificationFailing;
 
   /**
-   * @param onRetired told when some endpoint may have been retired, and should be let go of
+   * @param onRetired told when some endpoint may have been retired, so that references to it can be
+   *     dropped
    */
   public Engines(Dialect.Finder dialects, Peers.Source rosters, Runnable onRetired) {
     this.onRetired = onRetired;
@@ -172,8 +174,8 @@ public final class Engines {
   }
 
   /**
-   * Returns whether it has no login. One with sessions stays known, so that a later login finds
-   * what they are writing.
+   * Returns whether the engine has no login. It stays registered while it has sessions, so that a
+   * later login finds their pending writes.
    */
   private boolean releaseIfUnused(Engine engine) {
     shared.enrolling.lock();

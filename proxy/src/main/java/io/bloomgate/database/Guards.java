@@ -50,7 +50,8 @@ public final class Guards {
   }
 
   /**
-   * On a standby too: it can be promoted under an open connection, whose writes peers must expect.
+   * A standby joins too: it can be promoted while a connection is open, and peers must then expect
+   * that connection's writes.
    */
   static boolean joinsRoster(ConnectionProfile profile, GuardTarget target) {
     return profile.dialect != null
@@ -144,7 +145,7 @@ public final class Guards {
     return writers == wanted;
   }
 
-  /** Retires a login. Returns whether anything that came from its driver must be let go of. */
+  /** Retires a login. Returns whether references to its driver must be dropped. */
   boolean remove(Login login) {
     logins.retire(login);
     List<Login> others = logins.all();

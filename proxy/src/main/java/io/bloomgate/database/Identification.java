@@ -19,15 +19,20 @@ import org.jspecify.annotations.Nullable;
 public final class Identification {
   private static final int TIMEOUT_MILLIS = 10_000;
 
-  /** Counts the connection among its sessions already. */
+  /** The login, which has already counted this connection. */
   public final Login login;
 
   public final Engine engine;
 
-  /** Null for a database that is only measured, and for a connection that did not tell. */
+  /**
+   * Null for a database that is only measured, and for a connection that could not be identified.
+   */
   public final @Nullable SessionState state;
 
-  /** False once the driver has reconnected, or from the start if the connection did not tell. */
+  /**
+   * False once the driver has reconnected, or from the start if the connection could not be
+   * identified.
+   */
   public final BooleanSupplier holds;
 
   private Identification(
@@ -61,13 +66,13 @@ public final class Identification {
     }
   }
 
-  /** The application has not had the chance to set a timeout, and its pool would wait for ever. */
+  /** Sets a timeout: the application has not been able to yet, and its pool could wait for ever. */
   private static Identification withinTimeout(
       Connection raw, Dialect dialect, Endpoint endpoint, Engines engines) throws SQLException {
     int timeout = networkTimeout(raw);
     boolean autoCommit = raw.getAutoCommit();
     TransactionStatus before = dialect.status(raw, false);
-    // A transaction that our question began would keep the application from setting its isolation.
+    // If our query began a transaction, the application could no longer set its isolation level.
     boolean switched =
         !autoCommit
             && before == TransactionStatus.IDLE

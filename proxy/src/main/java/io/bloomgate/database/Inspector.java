@@ -65,7 +65,10 @@ public final class Inspector {
     }
   }
 
-  /** Lets an early write be read for its keys, so that a build need not wait for its commit. */
+  /**
+   * Waits for the first inspection, so that an early write's keys can be read. Otherwise the build
+   * would have to wait for its commit.
+   */
   public void awaitFirst() {
     CountDownLatch latch = first;
     try {
@@ -77,7 +80,7 @@ public final class Inspector {
     }
   }
 
-  /** Has the schema completed, even while no guard is free to build. */
+  /** Schedules an inspection if one is needed, even while no build can run. */
   void complete() {
     if (isNeeded() && requested.compareAndSet(false, true)) {
       // Migrations come as bursts of DDL, of which only the last is worth an inspection.
@@ -94,7 +97,7 @@ public final class Inspector {
     }
   }
 
-  /** Asks about refused logins again, since a standby gets promoted and a quota raised. */
+  /** Checks refused logins again, since a standby may have been promoted or a quota raised. */
   void recheckRefusedLogins() {
     for (Login login : logins.all()) {
       try {
@@ -194,7 +197,8 @@ public final class Inspector {
 
     @Nullable GuardedSchema apply(long redefinitions) {
       for (Guard guard : guards) {
-        // The instance is kept, so that a rebuild leaves the filter in use fit for new routes.
+        // Keep an unchanged column's instance: filters compare it by reference, and the one in use
+        // must go on answering.
         Column column = columns.get(guard);
         Generation filter = guard.current();
         Column before = filter != null ? filter.column : current.get().columns.get(guard);

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 public final class Login {
   private static final long IDLE_LIMIT = MINUTES.toNanos(5);
 
-  /** Queries a second besides the polls, and for one login with its inspection. */
+  /** Queries a second that checking a kept connection takes, besides the roster's polls. */
   private static final int REVIEW_QUERIES = 4;
 
   private static final int LOGIN_QUERIES = 40;
@@ -75,7 +75,7 @@ public final class Login {
     return profile.identity.equals(endpoint.latestServer);
   }
 
-  /** Whether a proxy in between is still to be looked for. */
+  /** Whether the check for a proxy that moves sessions has yet to run. */
   boolean mayMoveSessions() {
     return !Boolean.FALSE.equals(movesSessions);
   }
@@ -115,8 +115,9 @@ public final class Login {
   }
 
   /**
-   * Ten times an hour's polls: four for each {@code max-lag}, or five of two queries for each
-   * {@code lease}. With {@code feed.user} this account only builds, and 25 logins are allowed for.
+   * The hourly quota of which Bloomgate uses a tenth. It polls four times per {@code max-lag}, or
+   * five times per {@code lease} with two queries each. With {@code feed.user} this account only
+   * builds, for which 25 logins are allowed.
    */
   private long quotaNeeded() {
     if (settings.writers() == Writers.ANY && settings.feedUser() != null) {

@@ -51,7 +51,7 @@ final class LoginPace {
     allowedPerHour = logins;
   }
 
-  /** Logins fail with this cause for a while, which doubles each time. Returns the cause. */
+  /** Makes logins fail with this cause for a pause that doubles each time. Returns the cause. */
   synchronized SQLException pause(SQLException why) {
     long now = clock.getAsLong();
     pause = Math.min(Math.max(2 * pause, FIRST_PAUSE), LONGEST_PAUSE);

@@ -54,7 +54,7 @@ final class Logins {
         .collect(toList());
   }
 
-  /** Why no login of the guard can be answered on, or null if one can. */
+  /** Why lookups are refused on every login of the guard, or null if some login is not refused. */
   @Nullable String refusalOf(Guard guard) {
     String refusal = null;
     for (Login login : logins) {
@@ -66,7 +66,8 @@ final class Logins {
   }
 
   /**
-   * Idleness alone is no cause: the next request would find no filter, and the table is scanned.
+   * An idle login is kept: dropping it would cost the next request its filter, and the table
+   * another scan.
    */
   boolean isObsolete(Login login) {
     ConnectionProfile profile = login.profile();

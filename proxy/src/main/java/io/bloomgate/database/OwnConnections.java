@@ -25,13 +25,13 @@ import java.util.concurrent.locks.Lock;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Bloomgate's own connections to one server. They are guests there: each proves that it has reached
- * that server, waits only so long, and gives way to the application.
+ * Bloomgate's own connections to one server. Each checks that it has reached that server, has a
+ * timeout, and is closed if the application runs out of connections.
  */
 final class OwnConnections implements Connector {
   /** Hears what these connections find out about the server. */
   interface Listener {
-    /** The login's URL leads to this server, and it may be answered on. */
+    /** The login's URL leads to this server, and its lookups may be answered. */
     void reached(Login login);
 
     /** Rows may now arrive unseen, for this reason. */
@@ -51,7 +51,7 @@ final class OwnConnections implements Connector {
     FEED
   }
 
-  /** The longest silence on a connection, until a slow query has run into it. */
+  /** The network timeout. It grows if slow queries keep running into it. */
   private static final int SILENCE_MILLIS = 15_000;
 
   /**
@@ -73,7 +73,7 @@ final class OwnConnections implements Connector {
   private final AtomicInteger loggingIn = new AtomicInteger();
   private volatile long lastClosed = System.nanoTime() - MINUTES.toNanos(1);
 
-  /** How many inspections or scans in a row have run into the limit on silence. */
+  /** How many inspections or scans in a row have run into the network timeout. */
   private final AtomicInteger timeouts = new AtomicInteger();
 
   OwnConnections(
@@ -116,7 +116,7 @@ final class OwnConnections implements Connector {
     }
   }
 
-  /** A build has got through, so the next silence is more likely a dead link than a slow query. */
+  /** A build has succeeded, so the next timeout is more likely a dead link than a slow query. */
   void buildSucceeded() {
     timeouts.set(0);
   }
@@ -260,7 +260,8 @@ final class OwnConnections implements Connector {
   /** Throws if the connection takes a place that the application may need, or follows a standby. */
   private void checkPlace(Tracked own, boolean indispensable) throws SQLException {
     long spare = indispensable ? 1 : own.dialect.control().spareConnections(own.jdbc);
-    // A scan may take the last connection, and gives it up when asked. What stays leaves one free.
+    // A scan may take the last spare connection, since it gives that up on demand. A roster or a
+    // feed must leave one free.
     long passing = all().stream().filter(other -> !other.lasting).count();
     if (own.lasting ? spare + passing < 1 : spare < 0) {
       throw own.login.pace.pause(new OwnConnectionException(NO_ROOM));
@@ -342,7 +343,7 @@ final class OwnConnections implements Connector {
     }
     logins.all().forEach(login -> login.pace.pauseFor(5, new OwnConnectionException(NO_ROOM)));
     if (all().stream().anyMatch(own -> own.lasting)) {
-      // Answers stop before the roster's lock goes, or a peer could start to write unnoticed.
+      // Stop answering before the roster's lock is freed, or a peer could start to write unnoticed.
       listener.invalidate(NO_ROOM);
     }
     disconnectAll();

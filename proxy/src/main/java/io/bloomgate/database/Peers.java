@@ -44,6 +44,9 @@ public interface Peers extends AutoCloseable {
         Runnable onRedefinition);
   }
 
-  /** This process's place among the writers of one column. Each caller sees only its own part. */
+  /**
+   * This process's place among the writers of one column. Each caller uses just one of the three
+   * interfaces.
+   */
   interface Seat extends Trust, WriteListener, FilterSource {}
 }

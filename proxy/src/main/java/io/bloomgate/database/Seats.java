@@ -16,7 +16,7 @@ final class Seats {
   private final Logins logins;
   private final Builds builds;
 
-  /** By guard, the column under whose name it is seated. */
+  /** For each guard, the column name under which it has joined the roster. */
   private final Map<Guard, String> seats = new HashMap<>();
 
   private volatile @Nullable Peers peers;
@@ -29,7 +29,7 @@ final class Seats {
 
   /**
    * Announces a column that this process writes and does not guard. A peer that spells the URL
-   * otherwise may.
+   * differently may guard it.
    */
   synchronized void announce(Login login, String column) {
     peers(login).join(column, () -> {});

@@ -15,13 +15,15 @@ import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
  * Transactions whose connection broke before the server said how they ended. A commit that timed
- * out may still land, so their writes stay held until the server has let go of that session.
+ * out may still take effect, so their writes stay held until the server has ended that session.
  */
 public final class UnconfirmedTransactions {
   /** How long to wait where the server cannot be asked about a session. */
   private static final long GRACE = SECONDS.toNanos(10);
 
-  /** A pooler makes up session numbers, which the server then never reports gone. */
+  /**
+   * The longest wait. Behind a pooler, session numbers are invented and never reported as ended.
+   */
   private static final long PATIENCE = HOURS.toNanos(1);
 
   private static final long FIRST_LOOK = MILLISECONDS.toNanos(250);

@@ -7,7 +7,9 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The writes of XA branches, which any connection may commit long after theirs has moved on. */
+/**
+ * The writes of XA branches. Any connection may commit a branch, long after the one that wrote it.
+ */
 public final class XaBranches {
   private final BlindSpots blindSpots;
   private final Map<String, List<PendingWrites>> open = new HashMap<>();
@@ -23,7 +25,10 @@ public final class XaBranches {
     }
   }
 
-  /** A branch that never had a connection wrote nothing, but is still no stranger. */
+  /**
+   * Registers the branch even if it never writes. The commit of an unknown branch suspends every
+   * guard.
+   */
   public void started(String xid) {
     hold(xid, null);
   }

@@ -45,7 +45,7 @@ public interface ConnectionControl {
   Runnable disconnector(Connection own);
 
   /**
-   * Tells from now on whether the driver still uses the same socket. Some reconnect by themselves,
+   * Returns a check of whether the driver still uses the same socket. Some reconnect by themselves,
    * perhaps to another server. Neither this nor the result sends anything.
    */
   BooleanSupplier sameSocket(Connection raw);

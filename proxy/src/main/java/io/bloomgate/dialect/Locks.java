@@ -50,7 +50,10 @@ public abstract class Locks {
 
   public abstract void lower(Connection own, Collection<Long> signals) throws SQLException;
 
-  /** Frees the locks now: a server frees a closed session's locks a moment too late for an heir. */
+  /**
+   * Frees the locks now. After a close the server frees them a moment later, and the next
+   * connection would take them for a peer's.
+   */
   public abstract void release(Connection own, List<String> columns) throws SQLException;
 
   /** Columns that share a digest only suspend each other needlessly. */
@@ -90,7 +93,7 @@ public abstract class Locks {
       return peers;
     }
 
-    /** A peer that is just leaving may show no lease, and is a peer all the same. */
+    /** A peer that is just leaving may show no lease, but still counts as a peer. */
     public void addPeer(long session, long leaseMillis, Set<Long> signals) {
       peers.put(session, signals);
       peerLeaseMillis = Math.max(peerLeaseMillis, Math.max(1, leaseMillis));

@@ -66,7 +66,10 @@ public final class SessionState {
     this.scope = user + '\0' + String.join("\0", path) + '\0' + settings;
   }
 
-  /** Reads a server's name for a level. An unknown one is the level that answers nothing. */
+  /**
+   * Reads a server's name for a level. An unknown name counts as SERIALIZABLE, under which nothing
+   * is answered.
+   */
   public static int isolation(String name) {
     switch (name.toUpperCase(Locale.ROOT).replace('-', ' ')) {
       case "READ UNCOMMITTED":

@@ -154,7 +154,7 @@ public abstract class StreamingScan implements Scan {
       sink.accept(keys, count);
       total += read;
     } while (read == BATCH);
-    rows.close(); // Not on failure: MySQL's drivers would first read all remaining rows.
+    rows.close(); // Not closed on failure: MySQL's drivers would first read all remaining rows.
     return total;
   }
 

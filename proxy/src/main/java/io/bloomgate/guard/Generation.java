@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One filter, from the start of its build until it is replaced or suspended. */
 public final class Generation {
-  /** Enough that chance alone does not make a sound filter look twice as bad as it is. */
+  /** Enough false positives that chance alone does not double the measured rate. */
   private static final int WINDOW = 100;
 
   private static final int LARGEST_WINDOW = 1 << 18;
@@ -36,7 +36,7 @@ public final class Generation {
     this.term = term;
   }
 
-  /** An inspection that finds the column unchanged keeps the instance, so references compare. */
+  /** Compares references: an inspection that finds the column unchanged keeps the instance. */
   @SuppressWarnings("ReferenceEquality")
   public boolean isFor(@Nullable Column other) {
     return column == other;
@@ -55,13 +55,16 @@ public final class Generation {
     expectedRate = Math.max(rate, keys.estimatedFalsePositiveRate());
     negativesBefore = negatives;
     keys.built();
-    // A rebuild that shed no keys did not help: the fold merges them, or a few are asked for often.
+    // If the rebuild dropped no keys, the false positives come from keys that the encoder merges or
+    // that are asked for often. Another would not help, so measure for longer.
     if (before != null && keys.keys() >= before.keys.keys() * 0.99) {
       window = Math.min(before.window * 4, LARGEST_WINDOW);
     }
   }
 
-  /** The stamp moves first, so whoever finds the key gone also finds the stamp. */
+  /**
+   * Moves {@code completeSince} first, so that a reader who misses the key also sees the new tick.
+   */
   public synchronized void remove(long key, long tick) {
     completeSince = Math.max(completeSince, tick);
     keys.remove(key);

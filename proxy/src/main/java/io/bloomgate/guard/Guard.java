@@ -30,7 +30,7 @@ public final class Guard {
 
   /**
    * What a guard asks of the database that it belongs to. Never called under the guard's monitor,
-   * but for {@link #refusalOf}.
+   * except for {@link #refusalOf}.
    */
   public interface Owner {
     /** A build may have become due or possible. */
@@ -90,12 +90,12 @@ public final class Guard {
   /** The database that a bare name means on MySQL, where one engine serves the whole server. */
   public final String namespace;
 
-  /** Without a word on who else writes, the filter is only compared with the database. */
+  /** While {@code writers} is not set, the guard stays in shadow mode. */
   private final boolean writersUnknown;
 
   private final @Nullable String unsupported;
 
-  /** Its MBean's, which outlive it at a failover. */
+  /** These belong to the MBean, and pass to the new server's guard at a failover. */
   public volatile Counts counts = new Counts();
 
   private volatile Filters filters = new Filters(null, null);
@@ -244,7 +244,7 @@ public final class Guard {
     return writersUnknown ? 1 : trust.term();
   }
 
-  /** Drops the filter, which the writers of the new seat know nothing of. */
+  /** Takes a new seat among the writers. Drops the filter, which may lack those writers' keys. */
   public <S extends Trust & WriteListener> void sit(S seat) {
     listener = seat;
     trust = seat;
@@ -304,14 +304,20 @@ public final class Guard {
     stateLogger.announce();
   }
 
-  /** A missing table, a refusal or a failed build remains the better explanation of the lack. */
+  /**
+   * Keeps a missing table, a refusal or a failed build as the reason, since it tells an operator
+   * more.
+   */
   private Status keepingCause(String reason) {
     return withoutFilter.lasting || withoutFilter.ofFailedBuild
         ? withoutFilter
         : Status.suspended(reason);
   }
 
-  /** True once while the column is missing: a write to its table is a hint that it no longer is. */
+  /**
+   * Returns true once while the column is missing. A write to its table suggests that it exists
+   * now.
+   */
   public synchronized boolean takeHint() {
     boolean first =
         !hinted && withoutFilter.lasting && withoutFilter.state == Status.State.BUILDING;

@@ -51,7 +51,7 @@ public final class HeapKeys implements KeySet {
     return filter.estimatedFalsePositiveRate();
   }
 
-  /** What a build itself came to, another would not improve. */
+  /** Notes the size that the build reached. A rebuild helps only if the filter grows beyond it. */
   @Override
   public synchronized void built() {
     layersWhenBuilt = filter.layers();

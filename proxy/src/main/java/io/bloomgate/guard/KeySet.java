@@ -2,7 +2,7 @@ package io.bloomgate.guard;
 
 /** A guard's filter, wherever it lives. No method throws. */
 public interface KeySet extends KeySink {
-  /** Whether it certainly holds none of these keys. False on any doubt. */
+  /** Whether it certainly holds none of these keys. False if that cannot be told. */
   boolean lacksAll(long first, long[] others);
 
   /** Forgets one row's key, if it is a filter that can. */

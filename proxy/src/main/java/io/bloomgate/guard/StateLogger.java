@@ -10,7 +10,7 @@ import java.util.function.Supplier;
 
 /** Logs a guard's changes of state, a few a minute at most, and always the latest in the end. */
 public final class StateLogger {
-  /** One line for each such interval, of which a quiet guard saves up ten. */
+  /** One line is allowed per interval, and up to ten unused ones carry over. */
   private static final long INTERVAL = SECONDS.toNanos(6);
 
   private static final long SAVINGS = 9 * INTERVAL;
@@ -31,7 +31,7 @@ public final class StateLogger {
     this.onChange = onChange;
   }
 
-  /** The guard is being removed, which is no news to an operator. */
+  /** The guard is being removed, so its last changes of state are not logged. */
   void stop() {
     stopped = true;
   }

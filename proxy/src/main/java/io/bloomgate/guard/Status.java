@@ -13,10 +13,10 @@ public final class Status {
   public final State state;
   public final String reason;
 
-  /** Whether the catalog is the cause, so that no rebuild helps until it changes. */
+  /** Whether the catalog is the cause, so that no rebuild helps until the catalog changes. */
   final boolean lasting;
 
-  /** Whether the last build failed, so that the next write is not what keeps the guard down. */
+  /** Whether the last build failed. A later write must not hide that reason. */
   final boolean ofFailedBuild;
 
   public Status(State state, String reason) {

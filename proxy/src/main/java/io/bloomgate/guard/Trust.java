@@ -27,7 +27,7 @@ public interface Trust {
   /** Why the term is zero or it is not caught up, and what to do about it. */
   String doubt();
 
-  /** Whether the first look at the peers is still under way. */
+  /** Whether the first poll of the roster is still under way. */
   boolean isJoining();
 
   /** What must be changed before this column can be guarded, or null. */

@@ -1,13 +1,13 @@
 package io.bloomgate.guard;
 
 /**
- * Whoever must hear of this process's writes to a column, besides its guard. The defaults describe
- * a process that writes alone. No method throws.
+ * Passes this process's writes to a column on to peers or a shared filter. The defaults describe a
+ * process that writes alone. No method throws.
  */
 public interface WriteListener {
   /**
-   * These keys are about to be sent to the database. Returns true if it has seen to them, and false
-   * to have them added to the guard's filters.
+   * These keys are about to be sent to the database. Returns true if it has stored them itself, and
+   * false to have them added to the guard's filters.
    */
   default boolean record(long[] keys, int count) {
     return false;

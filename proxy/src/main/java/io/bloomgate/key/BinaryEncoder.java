@@ -55,7 +55,10 @@ public final class BinaryEncoder implements KeyEncoder {
     return key(bytes);
   }
 
-  /** The key of the part that fits. All zeros have none: MySQL may store them for a NULL. */
+  /**
+   * The key of the part that fits. A value of all zeros has no key: MySQL may store them for a
+   * NULL.
+   */
   private long key(byte[] bytes) {
     int end = (int) Math.min(bytes.length, maxBytes);
     while (end > 0 && bytes[end - 1] == 0) {

@@ -18,7 +18,7 @@ public final class CaseEncoder extends TextEncoder {
     UNDER_FUNCTIONS,
     /** Any may: citext, VARCHAR_IGNORECASE. */
     ALWAYS,
-    /** Those with a function, by case mappings that this fold does not know. */
+    /** Those with a function, by case mappings that this encoder does not know. */
     UNPREDICTABLY
   }
 

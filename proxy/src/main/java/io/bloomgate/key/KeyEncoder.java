@@ -3,7 +3,9 @@ package io.bloomgate.key;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 
-/** The keys of one column. A fold may merge values that differ, and never parts equal ones. */
+/**
+ * The keys of one column. An encoder may merge values that differ, and never separates equal ones.
+ */
 public interface KeyEncoder extends Keys {
   /** The key of the first column of the current row; 0 if no answered lookup can find it. */
   long ofStored(ResultSet row) throws SQLException;

@@ -7,7 +7,7 @@ import java.sql.SQLException;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** What the folds of text share: which values are understood, and what a length limit stores. */
+/** What the text encoders share: which values are understood, and what a length limit stores. */
 public abstract class TextEncoder implements KeyEncoder {
   private final long maxCharacters;
   private final long maxBytes;
@@ -18,7 +18,10 @@ public abstract class TextEncoder implements KeyEncoder {
     this.maxBytes = maxBytes == 0 ? Long.MAX_VALUE : maxBytes;
   }
 
-  /** Rewrites text so that equal values differ at most in ASCII case. Plain ASCII must stay. */
+  /**
+   * Rewrites text so that equal values differ at most in ASCII case. Plain ASCII must stay
+   * unchanged.
+   */
   public abstract String normalise(String text);
 
   /** Whether every row that a text of printable ASCII finds has that text's own key. */

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A native UUID type. Only the canonical spelling is read; servers differ on the others. */
 public final class UuidEncoder implements KeyEncoder {
-  /** MariaDB may store this one for a NULL, or for a value that it rejects. */
+  /** MariaDB may store the nil UUID for a NULL, or for a value that it rejects. */
   private static final long NIL = KeyHash.of(0, 0);
 
   @Override

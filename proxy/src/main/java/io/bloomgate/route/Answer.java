@@ -17,10 +17,10 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Answer {
   private enum Freedom {
-    /** A key; its own fold decides. */
+    /** A key; the column's encoder decides which values can be answered. */
     KEY,
     POSITIVE,
-    /** Only compared with a column, by which it can neither add a row nor fail. */
+    /** Only compared with a column, so another value can neither add a row nor cause an error. */
     COMPARED,
     FIXED
   }
@@ -88,8 +88,8 @@ public final class Answer {
     if (use.role != Use.Role.COMPARED || !isInert(value)) {
       return Freedom.FIXED;
     }
-    // Text that is compared with a number or a date fails, or not, by what it spells.
-    // MySQL fails only for a date, and a column that took a word is none.
+    // Comparing text with a number or a date fails for some texts, so the value is fixed. MySQL
+    // fails only for dates, and a column that accepted a word is not a date.
     return !(value instanceof String)
             || (sql.traits.contains(Trait.COMPARES_NUMBERS_WITH_WORDS)
                 && ((String) value).matches("(?s)\\p{L}.*"))
@@ -108,7 +108,7 @@ public final class Answer {
             .anyMatch(c -> guarded.schema.catalog.names().sameColumn(name, c));
   }
 
-  /** Whatever called for a rebuild may also have changed the reply's columns. */
+  /** An answer ends with its filter: the cause of a rebuild may also have changed the columns. */
   boolean isFor(Generation filter, Scope wanted, int wantedType) {
     return scope == wanted && build == filter.id && resultType == wantedType;
   }

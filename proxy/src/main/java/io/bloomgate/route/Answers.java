@@ -12,7 +12,7 @@ public final class Answers {
 
   private volatile Answer[] learned = {};
 
-  /** By the contents of a reply, a key that it was given for. */
+  /** For each reply's row values, the first key that got them. */
   private final Map<String, Long> witnesses = new HashMap<>();
 
   public @Nullable Answer find(
@@ -50,8 +50,8 @@ public final class Answers {
   }
 
   /**
-   * Contents count only once two keys have had them. A row that an unseen writer stored would
-   * otherwise be taken for the empty reply, and be shown to everyone.
+   * Trusts a reply's row only once two different keys have got it. Otherwise a row from an unseen
+   * writer could be taken for the empty reply, and replayed for every absent key.
    */
   private boolean isConfirmed(String contents, long key) {
     if (witnesses.size() > MOST) {

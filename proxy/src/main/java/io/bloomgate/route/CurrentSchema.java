@@ -38,7 +38,9 @@ public final class CurrentSchema {
     return schema.guards;
   }
 
-  /** Anything may have changed while nobody was watching, so the filters and the catalog go. */
+  /**
+   * Anything may have changed while nobody was watching, so this drops the filters and the catalog.
+   */
   public void replaced(String reason) {
     redefinitionBegins();
     invalidate(reason);

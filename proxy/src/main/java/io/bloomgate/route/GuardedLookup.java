@@ -19,7 +19,7 @@ public final class GuardedLookup extends KeyCondition {
     answers = answersAmong(earlier);
   }
 
-  /** An inspection that changed no definition leaves what was learned, or is being learned. */
+  /** Keeps the learned answers across an inspection that found no change in the catalog. */
   private Answers answersAmong(GuardedLookup[] earlier) {
     for (GuardedLookup old : earlier) {
       if (old.guard == guard && old.match == match) {

@@ -11,7 +11,10 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** A database's guards with their columns, at one moment. Routes belong to one instance. */
+/**
+ * A database's guards with their columns, at one moment. A route is valid only for the instance
+ * that it was made from.
+ */
 public final class GuardedSchema {
   public final List<Guard> guards;
 
@@ -55,7 +58,7 @@ public final class GuardedSchema {
     return new GuardedSchema(guards, definitions + 1, Collections.emptyMap(), catalog.forgotten());
   }
 
-  /** Whether every guard has been looked for. */
+  /** Whether every guard's column has been looked up in the catalog. */
   public boolean isComplete() {
     return catalog.isInspected() && columns.keySet().containsAll(guards);
   }

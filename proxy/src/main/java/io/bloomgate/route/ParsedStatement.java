@@ -5,7 +5,7 @@ import io.bloomgate.sql.Syntax;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** A statement's text with its way to the {@link Route}, which all texts of one shape share. */
+/** A statement's text and its cached {@link Route}, which all texts of one shape share. */
 public final class ParsedStatement extends SqlText {
   /** A shape, and its route under the schema that was last asked for. */
   static final class RoutedShape {

@@ -32,7 +32,7 @@ public final class Route {
   /** Whether it may change the session's names, or begin or end a transaction, unseen. */
   public final boolean runsUnseenCode;
 
-  /** Whether some guard, present or still to come, could not be considered. */
+  /** Whether the catalog has yet to be read for some guard, including one that is added later. */
   public final boolean unjudged;
 
   /** A plain read: nothing to do before it is sent, or after. */
@@ -119,7 +119,8 @@ public final class Route {
   }
 
   /**
-   * Whether a statement that took this route held every key that it would hold by a later schema.
+   * Whether this route read every key that the statement would be found to write under a later
+   * schema.
    */
   public boolean heldAllKeys(Guard guard, GuardedSchema later) {
     Route now = later == schema ? this : new Route(shape, later, scope, null);
@@ -134,7 +135,9 @@ public final class Route {
     return keyWrites.stream().filter(write -> write.guard == guard).findAny().orElse(null);
   }
 
-  /** Without a column the match can only be counted as passed, for which the spelling will do. */
+  /**
+   * While the column is unknown the lookup is only counted as passed, so a match by name is enough.
+   */
   private boolean concerns(Match match, Guard guard, @Nullable Column column) {
     if (column == null) {
       return match.table.simple.text.equalsIgnoreCase(guard.target.table)

@@ -32,7 +32,7 @@ public final class Shape {
   /** The text with no literal in it, for recordings. */
   public final String masked;
 
-  /** Whether it certainly reads a table without locking it, as it takes to start a snapshot. */
+  /** Whether it certainly reads a table without locking it, and so starts a snapshot. */
   public final boolean takesSnapshot;
 
   /** Whether any reply but zero or false proves that a row was found. */
@@ -53,7 +53,7 @@ public final class Shape {
                 && !NO_SNAPSHOT.matcher(masked).find());
   }
 
-  /** Whether it can write whatever the catalog holds, which is so for all but plain reads. */
+  /** True for all but plain reads, which can write only through an object in the catalog. */
   public boolean mayWrite() {
     return plan.unknown != null
         || !plan.writes.isEmpty()

@@ -9,7 +9,9 @@ final class Characteristics {
   private enum Setter {
     READ_WRITE,
     READ_ONLY,
-    /** It was asked for, but the server may not have been told, or was told otherwise since. */
+    /**
+     * Read-only was asked for, but the server may not have been told, or SQL may have undone it.
+     */
     UNCERTAIN
   }
 
@@ -49,8 +51,8 @@ final class Characteristics {
   }
 
   /**
-   * MySQL applies it to the next transaction, not to one that has begun. A driver that is told the
-   * same twice may send nothing, though SQL has changed the session in between.
+   * MySQL applies {@code setReadOnly} to the next transaction, not to one that has begun. A driver
+   * may skip a repeated call, even if SQL has changed the mode in between.
    */
   void readOnlySet(boolean on, boolean begun) {
     driver =

@@ -25,12 +25,12 @@ import org.jspecify.annotations.Nullable;
  */
 public final class LookupExecution {
   private enum Verdict {
-    /** The filter has no say. */
+    /** The filter was not used, or cannot be trusted here. */
     PASS,
     MAYBE,
     /** Absent, but the reply has yet to be learned. */
     LEARN,
-    /** Absent, and the database is asked to see whether that is so. */
+    /** Absent, but the database is asked anyway to check the filter. */
     AUDIT,
     SHADOW,
     ANSWER
@@ -61,7 +61,7 @@ public final class LookupExecution {
   }
 
   /**
-   * Puts a statement to the guards. Returns null if it is no concern of theirs.
+   * Checks a lookup against the filters. Returns null if it is neither guarded nor recorded.
    *
    * @param resultType the type of result set wanted, or zero if the statement cannot be answered
    */
@@ -136,11 +136,11 @@ public final class LookupExecution {
       return Verdict.PASS;
     }
     completeSince = filter.completeSince();
-    // Before the filter is read: a late key may arrive, and end the delay, right after that.
+    // Read this before the filter: a late key could arrive just after the filter said "absent".
     boolean caughtUp = guard.trust().isCaughtUp();
     boolean absent = isAbsentFrom(filter);
 
-    // The session is asked for its names only if that could save the query.
+    // Refreshing the session's scope costs a query, which only an absent key can repay.
     Scope scope = session.scopeForAnswer(sql, bound, filter, absent);
     if (scope == null || !candidate.namesGuardedTableIn(scope)) {
       return Verdict.PASS;
@@ -149,7 +149,7 @@ public final class LookupExecution {
       answer = lookup.oneRow ? candidate.answers.find(filter, scope, resultType, sql, bound) : null;
       return Verdict.MAYBE;
     }
-    // After the filter was read: a pause in between must not outlast the lease unnoticed.
+    // Read the time after the filter, so that a pause that outlasted the lease is noticed.
     long now = session.now();
     if (!caughtUp || !guard.isCompleteAt(filter, now)) {
       return Verdict.PASS;
@@ -294,12 +294,12 @@ public final class LookupExecution {
     if (!lookup.oneRow || shape.zeroWhenAbsent) {
       owner.answers.keep(learned, reply);
     } else {
-      // A racing insert's row must not be replayed for ever.
+      // The row may come from a concurrent insert, and must then not be kept as the empty reply.
       ifAbsentThroughout(owner.guard, () -> owner.answers.keep(learned, reply));
     }
   }
 
-  /** Of an IN list, the one key that the filter claimed, unless finding it takes trips to Redis. */
+  /** The key of an IN list that was the false positive. With Redis, the first, to save trips. */
   private long falseKey(Guard guard, Generation filter) {
     for (int i = 0; i < otherKeys.length && !guard.listener().isShared(); i++) {
       if (!filter.keys.lacksAll(otherKeys[i], NO_KEYS)) {
@@ -309,7 +309,10 @@ public final class LookupExecution {
     return firstKey;
   }
 
-  /** A row that came while the database was being asked has its key in the filter by then. */
+  /**
+   * Runs the action if the keys are still absent. A row that was inserted while the database was
+   * being asked has its key in the filter by then.
+   */
   private void ifAbsentThroughout(Guard guard, Runnable action) {
     Generation filter = generation;
     guard

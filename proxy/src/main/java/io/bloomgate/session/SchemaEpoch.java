@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * than the session's.
  */
 public final class SchemaEpoch {
-  /** Null unless the session was asked during this time. */
+  /** The search path, or null if the session was not asked for it during this epoch. */
   volatile @Nullable List<String> path;
 
   SchemaEpoch() {}

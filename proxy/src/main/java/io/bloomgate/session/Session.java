@@ -35,9 +35,9 @@ import org.jspecify.annotations.Nullable;
  * One connection of the application, as the guards see it. A lookup is a {@code LookupExecution},
  * and whatever goes to the database is a {@code StatementExecution}.
  *
- * <p>A session starts out with the names and modes that it showed when it was identified. Once a
- * statement may have changed those they are stale, and are read again the next time that they
- * matter.
+ * <p>A session starts out with the scope (search path and modes) that it had when it was
+ * identified. Once a statement may have changed the scope it is stale, and is read again when it is
+ * next needed.
  */
 public final class Session implements Transaction.Owner {
   /** A level beyond JDBC's own, which reads one snapshot as REPEATABLE READ does. */
@@ -72,7 +72,7 @@ public final class Session implements Transaction.Owner {
   private long connectedAt;
   private boolean inProcess;
 
-  /** When the server last heard from this connection, and how long it may go without. */
+  /** When the server last heard from this connection. See {@link #hasBeenSilentAt}. */
   private long lastContact;
 
   private long silenceLimit;
@@ -111,7 +111,7 @@ public final class Session implements Transaction.Owner {
     }
   }
 
-  /** Takes on what a new socket has shown. */
+  /** Attaches this session to the server that the connection has reached. */
   private void bind(Identification found) {
     login = found.login;
     engine = found.engine;
@@ -134,8 +134,8 @@ public final class Session implements Transaction.Owner {
   }
 
   /**
-   * Finds out again which server this is, if the driver has reconnected or the connection never
-   * told. Returns whether it is now another one.
+   * Identifies the server again, after a reconnect or a failed identification. Returns whether it
+   * is another server now.
    */
   private boolean reidentify() {
     if (closed || isRawClosed() || (!engine.isIdentified && System.nanoTime() - identifyAt < 0)) {
@@ -160,7 +160,7 @@ public final class Session implements Transaction.Owner {
     return engine != before;
   }
 
-  /** Call before a statement is judged. */
+  /** Notices a reconnect by the driver. Call it before each statement is routed. */
   public void followDriver() {
     if (!identified.getAsBoolean()) {
       boolean wasWriting = transaction.hasWrites();
@@ -199,8 +199,9 @@ public final class Session implements Transaction.Owner {
   }
 
   /**
-   * Whether a lookup must be let through. The pool sees a busy connection and does not validate it,
-   * while the server sees a silent one and would end it.
+   * Whether a lookup must go to the database to keep the connection alive. While lookups are
+   * answered, the pool sees a busy connection and skips validation, but the server sees an idle one
+   * and would close it.
    */
   boolean hasBeenSilentAt(long now) {
     return !inProcess && now - lastContact > silenceLimit;
@@ -242,7 +243,7 @@ public final class Session implements Transaction.Owner {
 
   /** Reads the text of a prepared statement. */
   public ParsedStatement prepare(String text) {
-    // On PostgreSQL the question would begin a transaction, which preparing must not.
+    // On PostgreSQL, asking for the SQL mode would begin a transaction, which preparing must not.
     return (has(Trait.ANY_QUERY_BEGINS_TRANSACTION) ? statements : statementsFor(text))
         .prepare(text);
   }
@@ -259,12 +260,12 @@ public final class Session implements Transaction.Owner {
     return statements;
   }
 
-  /** A statement keeps these from when it was made. */
+  /** The current epoch. A statement remembers the one in which it was made. */
   public SchemaEpoch names() {
     return names;
   }
 
-  /** Whether a statement made under those names is known to resolve them as the session does. */
+  /** Whether a statement made in that epoch is known to resolve table names as the session does. */
   public boolean resolvesAs(SchemaEpoch then) {
     List<String> path = then.path;
     return then == names
@@ -272,14 +273,14 @@ public final class Session implements Transaction.Owner {
         || (path != null && !stale && path.equals(names.path));
   }
 
-  /** As {@link #resolvesAs}, but asks the server if that could make it so. */
+  /** As {@link #resolvesAs}, but first refreshes a stale search path from the server. */
   boolean checkResolvesAs(SchemaEpoch then) {
     return resolvesAs(then) || (stale && refresh() && resolvesAs(then));
   }
 
   /**
-   * A bare name counts as every table so called, which is safe whatever the session's schema. If
-   * that makes the statement opaque, it is worth knowing which of them the name means here.
+   * Routes a statement. A bare table name counts in every schema, which is always safe. Only if
+   * that makes the statement opaque is the name resolved by this session's search path.
    */
   Route route(ParsedStatement sql, SchemaEpoch madeUnder) {
     Route general = sql.routeIn(engine.schema.get());
@@ -355,7 +356,7 @@ public final class Session implements Transaction.Owner {
             && known.state.syntax != null
             && sendsAllOf(sql, parameters)
             && (!sql.modal || sql.syntax.equals(known.state.syntax))
-            // A temporary table may stand in for a joined one, with other columns.
+            // A temporary table with other columns may hide a joined table, and change the reply.
             && !(tables.mayHaveTemporary() && sql.shape.plan.reads.size() > 1)
             && transaction.allowsAnswer(filter.completeSince(), isolation, needsSnapshot)
         ? known
@@ -372,7 +373,7 @@ public final class Session implements Transaction.Owner {
     return known == null || known.state.syntax != null;
   }
 
-  /** Whether the server will read this text as it was read here. */
+  /** Whether the server will split this text into the same tokens as our lexer did. */
   boolean reads(ParsedStatement sql) {
     if (stale && !refresh()) {
       return false;
@@ -380,7 +381,7 @@ public final class Session implements Transaction.Owner {
     return isReadable() && (!sql.modal || sql.syntax.equals(statements.syntax));
   }
 
-  /** Asks for the names, on the application's own connection. */
+  /** Reads the session's scope again, on the application's own connection. */
   private boolean refresh() {
     if (dialect == null || lost || !transaction.acceptsQueries()) {
       return false;
@@ -401,7 +402,7 @@ public final class Session implements Transaction.Owner {
     }
   }
 
-  /** Until this is done, another thread on the connection must still find the names stale. */
+  /** Clears {@code stale} last, so that another thread never uses a half-updated scope. */
   private synchronized boolean learn(SessionState state, SchemaEpoch asked) {
     if (asked != names) {
       return false;
@@ -469,7 +470,10 @@ public final class Session implements Transaction.Owner {
     }
   }
 
-  /** The application now holds a way to write that cannot be watched, until it closes. */
+  /**
+   * The application holds a driver object that can write unseen, so guards stay suspended until
+   * this connection closes.
+   */
   public void escape(String call) {
     synchronized (this) {
       if (!escapeReason.isEmpty() || closed || dialect == null) {
@@ -510,7 +514,7 @@ public final class Session implements Transaction.Owner {
     }
   }
 
-  /** Whether that rolls the transaction back is the vendor's choice, so its writes stay held. */
+  /** The handle is back in a vendor's pool. The pool may not roll back, so the writes stay held. */
   public void handedBack() {
     transaction.expectUnseenControl();
   }

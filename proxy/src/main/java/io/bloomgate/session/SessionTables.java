@@ -52,7 +52,10 @@ final class SessionTables {
     return anyTemporary;
   }
 
-  /** Such a drop concerns no other session. The table may have gone with its transaction. */
+  /**
+   * Whether it drops a temporary table, which concerns no other session. The table may already have
+   * gone at the end of its transaction.
+   */
   boolean dropsTemporary(Definition definition) {
     Name table = definition.table;
     return definition.kind == Definition.Kind.DROP_TABLE

@@ -137,7 +137,7 @@ public final class StatementExecution {
     includeOpaque("a statement could not be followed (" + Log.describe(fault) + ")");
   }
 
-  /** Includes a change that comes with no SQL to read. */
+  /** Includes a write that has no SQL text, such as {@code ResultSet.updateRow}. */
   public void includeOpaque(String reason) {
     PendingWrites open = writes();
     admit(open);
@@ -167,7 +167,8 @@ public final class StatementExecution {
     }
     lookForMissingTables(plan);
     PendingWrites open = writes();
-    // A build that began between routing and recording would not know of this statement.
+    // Route again if the schema changed before the route was recorded: a build that began then
+    // would not know of this statement.
     Route route;
     boolean readOnly;
     do {
@@ -213,7 +214,10 @@ public final class StatementExecution {
     changesSession |= !plan.controls.isEmpty() && Route.changesSession(plan);
   }
 
-  /** No key is read before the inspection, yet a filter may be a peer's, or have outlived DDL. */
+  /**
+   * Keys cannot be read before the catalog has been. A filter may exist all the same, if it is
+   * shared with peers or fed by a change log, so its guard is suspended.
+   */
   private static void suspendSharedAndUnjudged(Route route, PendingWrites open) {
     for (Guard guard : route.schema.guards) {
       if (route.unjudged
@@ -224,7 +228,10 @@ public final class StatementExecution {
     }
   }
 
-  /** No key is read for a column that is refused here, but a peer's account may accept it. */
+  /**
+   * Covers writes to a column that is missing or refused here, so that no key is read. A peer with
+   * another account may still guard it, and must hear of the write.
+   */
   private void includeWithoutColumn(Route route, Plan plan, PendingWrites open) {
     for (Guard guard : route.schema.guards) {
       if (writesWithoutColumn(plan, guard, route.schema)) {
@@ -236,7 +243,10 @@ public final class StatementExecution {
     }
   }
 
-  /** A peer may have made the table since, in a schema for which this process holds no seat. */
+  /**
+   * Reads the catalog again on a write to a table that was missing. A peer may have created it
+   * since, in a schema whose roster this process has not joined.
+   */
   private void lookForMissingTables(Plan plan) {
     GuardedSchema schema = engine.schema.get();
     for (Guard guard : schema.guards) {
@@ -309,7 +319,10 @@ public final class StatementExecution {
     }
   }
 
-  /** A foreign key makes the creation or removal of any table lock the one it refers to. */
+  /**
+   * Whether the DDL could queue behind a scan. Creating or dropping any table may, since it locks
+   * the tables that its foreign keys refer to.
+   */
   private boolean needsLocks(Plan plan, GuardedSchema schema) {
     Set<@Nullable Name> temporary = new HashSet<>();
     for (Definition definition : plan.definitions) {
@@ -353,7 +366,7 @@ public final class StatementExecution {
     }
   }
 
-  /** Whether the statement has finished once its first result has: it can have no other. */
+  /** Whether the statement can have only one result, and so has finished when that has. */
   public boolean hasOneResult() {
     return count == 1
         && !compound

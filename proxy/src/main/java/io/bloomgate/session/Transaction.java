@@ -53,7 +53,7 @@ public final class Transaction {
 
   /** Who has opened the transaction. */
   private enum Opener {
-    /** The driver does with the first statement, if auto-commit is off. */
+    /** The driver, which opens it with the first statement if auto-commit is off. */
     DRIVER,
     BEGIN_STATEMENT,
     XA_BRANCH
@@ -84,12 +84,12 @@ public final class Transaction {
   private volatile boolean statusUnknown;
 
   /**
-   * Whether there may be events, characteristics or DDL to consider. Spares most lookups the
-   * monitor.
+   * False while there are no events, characteristics or DDL to consider, so that most lookups take
+   * no lock.
    */
   private volatile boolean needsCheck;
 
-  /** By the owner's clock: when something first reached the server, and when the last one ended. */
+  /** When this transaction first reached the server, by the owner's clock. */
   private volatile long begunAt = NOT_BEGUN;
 
   private long idleSince;
@@ -191,7 +191,7 @@ public final class Transaction {
     return writes.peek() != null;
   }
 
-  /** The connection is now on another server, and the old one has not said how this ended. */
+  /** The driver has reconnected to another server, and the old one never confirmed the end. */
   void leaveServer() {
     PendingWrites orphan;
     synchronized (this) {
@@ -216,7 +216,7 @@ public final class Transaction {
 
   synchronized void namesChanged() {
     events.add(Event.NAMES_CHANGED);
-    // Whatever changed may be the default, and this transaction keeps the level it began with.
+    // The statement may change the default isolation, but an open transaction keeps its level.
     if (isOpen()) {
       keepIsolation();
     }
@@ -438,7 +438,7 @@ public final class Transaction {
       session.forgetNames();
     }
     if (released != null) {
-      // A process that was paused may have lost its seat, and peers must know before this returns.
+      // After a long pause the lease may have lapsed. Peers must know before the commit returns.
       released.admitCommit();
       released.end(committed);
       session.writesEnded();
@@ -475,9 +475,7 @@ public final class Transaction {
     }
   }
 
-  /**
-   * A pool has handed out the physical connection again, after a reset of the vendor's choosing.
-   */
+  /** A pool has handed out the physical connection again, and may have reset it. */
   synchronized void handedOut(boolean autoCommitNow) {
     autoCommit = autoCommitNow;
     characteristics.doubtDriver();

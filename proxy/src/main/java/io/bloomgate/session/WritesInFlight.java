@@ -42,7 +42,7 @@ final class WritesInFlight {
     return held;
   }
 
-  /** Hands the writes to the caller, who must see to their end. */
+  /** Hands the writes to the caller, who must end them. */
   @Nullable PendingWrites take() {
     PendingWrites taken = held;
     held = null;

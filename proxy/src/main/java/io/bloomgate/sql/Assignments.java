@@ -137,7 +137,8 @@ final class Assignments {
     if (path.size() <= 2 && key.equals(tokens.columnKey(path.get(path.size() - 1)))) {
       Identifier owner = path.size() == 2 ? path.get(0) : null;
       if (viaValues || (!unclear && tokens.isSameTable(owner, proposedName))) {
-        // Where the proposed value has no name, the INSERT's own write still accounts for it.
+        // If the proposed row's columns are not named, the INSERT's own write still covers the
+        // value.
         return proposed == null ? Source.COMPUTED : proposed.getOrDefault(key, Source.UNCHANGED);
       }
       Identifier own = targets.size() == 1 ? targets.get(0).exposed : qualifier;

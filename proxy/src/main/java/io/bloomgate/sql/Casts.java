@@ -11,7 +11,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the type of a cast, and knows which values some types leave as they are. */
 final class Casts {
-  /** A cast to any other type, such as a time or a catalog name, may not give the same twice. */
+  /**
+   * A cast to any other type, such as a time or a catalog name, may give another result each time.
+   */
   private static final Set<String> STEADY_TYPES =
       Words.of(
           "BIGINT BIT BOOL BOOLEAN CHAR CHARACTER DECIMAL DOUBLE FLOAT INT INT2 INT4 INT8 INTEGER",

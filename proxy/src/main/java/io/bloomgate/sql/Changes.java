@@ -24,7 +24,10 @@ final class Changes {
     this.found = found;
   }
 
-  /** INSERT and REPLACE are functions too, and some servers allow all five as columns. */
+  /**
+   * Whether a change starts here. INSERT and REPLACE are also functions, and some servers allow all
+   * five words as column names.
+   */
   static boolean startAt(Span sql) {
     return sql.isAnyOf("INSERT", "REPLACE", "UPDATE", "DELETE", "MERGE")
         && (sql.isName(1) || (sql.startsWith("UPDATE", "(") && sql.isFamily(Family.MYSQL)));
@@ -177,7 +180,7 @@ final class Changes {
   private TableReference target(Span sql) {
     TableReference target = TableReference.read(sql);
     found.reads.add(target.name);
-    // A rule turns an update of this view into SET.
+    // PostgreSQL turns an UPDATE of pg_settings into SET.
     if (Chars.upper(target.name.simple.text).equals("PG_SETTINGS")) {
       found.control(Control.Kind.SESSION);
     }
@@ -187,7 +190,7 @@ final class Changes {
   private void delete(Span sql, boolean alone) {
     if (sql.isFamily(Family.MYSQL)) {
       sql.skipAll("LOW_PRIORITY", "QUICK");
-      // It may leave some of a key's rows, which a counting filter must then not forget.
+      // DELETE IGNORE may leave some of a key's rows, so a counting filter must not forget the key.
       alone &= !sql.startsWith("IGNORE");
       sql.skipAll("LOW_PRIORITY", "QUICK", "IGNORE");
       Span ahead = sql.copy();

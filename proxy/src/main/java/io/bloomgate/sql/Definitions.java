@@ -86,7 +86,7 @@ final class Definitions {
     sql.expectEnd();
   }
 
-  /** The one ALTER TABLE that is no more than an index. */
+  /** Reads an ALTER TABLE that only adds an index. No other form is understood. */
   private void addKey(Span sql) {
     sql.accept("IF", "EXISTS");
     Name table = TableReference.readName(sql);
@@ -156,7 +156,7 @@ final class Definitions {
     }
   }
 
-  /** Any other option may make the table a window on other rows. */
+  /** Any other option may make the table share its rows with another. */
   private static void option(Span sql) {
     if (sql.accept("ENGINE")) {
       sql.accept("=");

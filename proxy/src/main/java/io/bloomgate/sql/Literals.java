@@ -29,7 +29,7 @@ final class Literals {
 
   static Object number(String text, int start, int end) {
     int first = text.charAt(start) == '-' ? start + 1 : start;
-    // 007 and -0 are not 7 and 0 where a label shows them.
+    // Leave 007 and -0 unread: a column label would show them differently from 7 and 0.
     boolean plain = end - first <= 19 && (text.charAt(first) != '0' || end - start == 1);
     long value = 0;
     for (int i = first; plain && i < end; i++) {

@@ -5,7 +5,7 @@ import java.util.List;
 
 /** A SELECT whose result is fixed when certain keys are absent. */
 public final class Lookup {
-  /** Each alone fixes the result when no row of its table holds any of its keys. */
+  /** Any one of these decides the result if no row of its table holds any of its keys. */
   public final List<Match> matches;
 
   /** Whether the fixed result may be one row (aggregates, EXISTS) rather than none. */

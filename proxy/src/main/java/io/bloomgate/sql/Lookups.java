@@ -54,7 +54,7 @@ final class Lookups {
     return null;
   }
 
-  /** The matches of which each fixes the result. */
+  /** The matches that each decide the result alone when their keys are absent. */
   private List<Match> fixing(Select select) {
     List<Term> result = new ArrayList<>(select.items);
     if (select.having != null) {
@@ -116,7 +116,7 @@ final class Lookups {
     return true;
   }
 
-  /** The matches of which each leaves no row after FROM and WHERE. */
+  /** The matches that each leave no row after FROM and WHERE when their keys are absent. */
   private List<Match> emptying(Select select) {
     List<Match> matches = new ArrayList<>();
     boolean plain = select.having == null && !select.hasOffset;

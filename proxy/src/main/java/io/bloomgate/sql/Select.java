@@ -208,7 +208,7 @@ final class Select {
       if (!TableReference.isDual(table.name, sql.tokens.family)) {
         from.add(new From(table.name, null, table.exposed, optional));
       } else {
-        // Beside other tables it could be the side of an outer join that keeps its row.
+        // Joined with other tables, it could be the preserved side of an outer join.
         require(from.isEmpty() && !sql.startsWith(",") && !startsJoin(sql) && depth == this.depth);
       }
       hints(sql);

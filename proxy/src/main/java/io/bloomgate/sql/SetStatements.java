@@ -179,7 +179,7 @@ final class SetStatements {
         found.control(Kind.AUTOCOMMIT_OFF);
         break;
       default:
-        // Of the two guesses, only this one never releases a key before its commit.
+        // Assume that auto-commit is off: that never releases a key before its commit.
         found.control(Kind.AUTOCOMMIT_OFF);
         found.unknown("an auto-commit mode that cannot be read");
     }

@@ -26,7 +26,8 @@ final class Transactions {
     } else if (sql.accept("ROLLBACK") || (postgres && sql.accept("ABORT"))) {
       end(Kind.ROLLBACK, sql, found);
     } else if (postgres && sql.startsWith("PREPARE", "TRANSACTION") && sql.size() == 3) {
-      found.control(Kind.ROLLBACK); // The session is rid of it; its commit will be unknown.
+      found.control(Kind.ROLLBACK); // A prepared transaction leaves the session. Its later commit
+      // counts as an unknown statement.
     } else if (sql.accept("XA")) {
       xa(sql, found);
     } else {
@@ -70,7 +71,7 @@ final class Transactions {
     }
   }
 
-  /** The control under which no lookup is answered and no write is ruled out. */
+  /** The safest assumption: no lookup is answered, and the transaction may write. */
   static Control unreadable(Kind kind) {
     return new Control(kind, Control.SERIALIZABLE, false, true);
   }

@@ -2,7 +2,10 @@ package io.bloomgate.sql;
 
 import org.jspecify.annotations.Nullable;
 
-/** The part that one value plays in a lookup, which says how far it may vary under one answer. */
+/**
+ * The part that one value plays in a lookup, which decides whether a learned reply holds for other
+ * values.
+ */
 public final class Use {
   /** How the value bears on the result. */
   public enum Role {

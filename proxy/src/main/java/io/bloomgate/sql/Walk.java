@@ -15,7 +15,10 @@ import java.util.Set;
  * it needs to know only where a table can stand, and which {@code name(} is a call.
  */
 final class Walk {
-  /** One level of brackets. These wait on a stack of our own: the thread's may be small. */
+  /**
+   * One level of brackets. Levels are kept on the heap, since recursion could overflow a small
+   * stack.
+   */
   private static final class Level {
     final Span sql;
     final List<TableReference> tables;
@@ -34,7 +37,7 @@ final class Walk {
     }
   }
 
-  /** WITH clauses and changes inside each other do take the thread's stack. */
+  /** WITH clauses and nested changes are read by recursion, so their depth is limited. */
   private static final int MAX_NESTED_STATEMENTS = 20;
 
   private final Findings found;

@@ -7,7 +7,7 @@ import java.util.Set;
 
 /** The vocabulary that several parts of the recogniser share. */
 final class Words {
-  /** Never taken for a column or an alias, lest a clause or an operator be overlooked. */
+  /** Never taken for a column or an alias, so that no clause or operator is overlooked. */
   static final Set<String> RESERVED =
       of(
           "ALL AND ANY APPLY ARRAY AS ASC BETWEEN BINARY BY CASE COLLATE CROSS DEFAULT DESC",
