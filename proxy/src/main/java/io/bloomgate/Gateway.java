@@ -76,7 +76,9 @@ public final class Gateway {
         : info;
   }
 
-  /** Bloomgate's own properties count for what this thread wraps until the result is run. */
+  /**
+   * Applies the {@code bloomgate.*} properties to what this thread wraps, until the result is run.
+   */
   public static Runnable offerSettings(Properties info) {
     return OfferedSettings.offer(Origin.copy(info, Origin::isSetting));
   }

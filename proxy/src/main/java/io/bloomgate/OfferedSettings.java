@@ -11,7 +11,7 @@ final class OfferedSettings {
 
   private OfferedSettings() {}
 
-  /** They count until the result is run. */
+  /** The settings apply until the result is run. */
   static Runnable offer(Properties settings) {
     Properties before = current.get();
     current.set(with(settings));

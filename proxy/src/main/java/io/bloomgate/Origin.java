@@ -66,7 +66,8 @@ final class Origin implements ConnectionSource {
 
   /**
    * What tells a driver or a vendor's data source from others with its URL. Some applications make
-   * a data source for each connection, and as new logins those would never get to an answer.
+   * a data source for each connection, and if each were a new login, no reply would be learned in
+   * time to be used.
    */
   private static Object kindOf(Object source) {
     Class<?> type = source.getClass();
@@ -250,7 +251,7 @@ final class Origin implements ConnectionSource {
           return (String) value;
         }
       } catch (ReflectiveOperationException | RuntimeException e) {
-        // It goes by another name, or has none.
+        // The method has another name in this source, or does not exist.
       }
     }
     return null;

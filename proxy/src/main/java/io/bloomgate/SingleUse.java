@@ -30,7 +30,7 @@ final class SingleUse implements ConnectionEventListener {
       physical.removeConnectionEventListener(this);
       physical.close();
     } catch (SQLException e) {
-      // It is of no more use either way.
+      // The connection is unusable either way.
     }
   }
 

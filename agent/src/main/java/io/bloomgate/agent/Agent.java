@@ -18,7 +18,7 @@ public final class Agent {
   /** Returns the hooks that rewritten drivers call, or null when the settings are unusable. */
   public static @Nullable Object start(@Nullable String file, Instrumentation instrumentation) {
     if (System.getSecurityManager() != null) {
-      // It could deny a driver the way to the hooks, and so fail the application's connect.
+      // A security manager could keep a driver from reaching the hooks, and so fail the connect.
       throw new UnsupportedOperationException("a security manager is installed");
     }
     Log.sendTo(line -> System.err.println(line));

@@ -37,7 +37,8 @@ final class Call {
   private final Runnable withdrawSettings;
 
   /**
-   * Takes the {@code bloomgate.*} properties out of {@code site}, so the driver never sees them.
+   * Takes the {@code bloomgate.*} properties out of the call's arguments, so the driver never sees
+   * them.
    */
   Call(Object[] site, @Nullable Call outer) {
     this.className = (String) site[CLASS];

@@ -16,8 +16,8 @@ import org.jspecify.annotations.Nullable;
  * <p>A vendor's entry points call each other and cast the results, so only its outermost call is
  * wrapped. A session that begins outside any such call cannot be wrapped at all.
  *
- * <p>Nothing here throws into the application. But where an observing agent would shrug, this one
- * must stop the guards: a key written through a connection that we missed would read as absent.
+ * <p>Nothing here throws into the application. But a fault must stop the guards: a key written
+ * through a connection that we missed would read as absent.
  */
 final class Hooks implements Function<Object[], Function<@Nullable Object, @Nullable Object>> {
 

@@ -34,7 +34,10 @@ final class Target {
   private static final Pattern SECRET_IN_URL =
       Pattern.compile("(?i)(?:password\\w*|pwd|secret|token)=([^&;)]+)|//[^/:@]*:(.+)@");
 
-  /** It logs a URL that it cannot parse, password and all. A level lasts while this is held. */
+  /**
+   * pgjdbc logs a URL that it cannot parse, password and all. Holding its logger keeps the level
+   * that we set from being garbage-collected.
+   */
   private static final Logger PGJDBC_LOG = Logger.getLogger("org.postgresql");
 
   @Option(

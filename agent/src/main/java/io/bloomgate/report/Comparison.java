@@ -170,7 +170,9 @@ final class Comparison {
     return lookups() - saved - found - falsePositives;
   }
 
-  /** Lookups for a missing key on which the filter was heard: the trials of its rate. */
+  /**
+   * Lookups of a missing key for which the filter was asked: the base of its false-positive rate.
+   */
   long absent() {
     return saved + falsePositives;
   }

@@ -19,7 +19,7 @@ final class Drop {
     double is = after.percentile(95);
     nanos = was - is;
     share = nanos / Math.max(was, 1);
-    // Each side's own lopsided interval, combined by squaring and adding.
+    // Combine the two sides' asymmetric intervals as the root of the sum of squares.
     least = nanos - Math.hypot(was - before.lowerBound(95), after.upperBound(95) - is);
     most = nanos + Math.hypot(before.upperBound(95) - was, is - after.lowerBound(95));
   }

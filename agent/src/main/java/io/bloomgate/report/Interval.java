@@ -78,7 +78,7 @@ final class Interval {
       this.sample = sample;
     }
 
-    /** Whether the filter said "absent", be it in earnest or in shadow, and was right. */
+    /** Whether the filter rightly said "absent", in shadow mode or not. */
     boolean isSaved() {
       return outcome == Outcome.ANSWERED
           || (lane == Lane.SHADOW_ABSENT && outcome != Outcome.FOUND);

@@ -53,7 +53,7 @@ public final class Recording {
     if (recording.filesById.isEmpty()) {
       throw recording.unusable();
     }
-    // Pages and notes may lie beside a recording; only what poses as one deserves a warning.
+    // Other files may lie beside a recording, so only those named *.rec get a warning.
     recording.faults.keySet().removeIf(file -> !file.toString().endsWith(".rec"));
     return recording;
   }

@@ -118,7 +118,10 @@ final class ReportPage {
     html.append(markup).append('\n');
   }
 
-  /** Escapes the text, and sets its figures as print would: a true micro and minus, unbroken. */
+  /**
+   * Escapes the text, and typesets its figures: real micro and minus signs, and no line break
+   * before a unit.
+   */
   static String figures(String text) {
     return escape(text)
         .replaceAll("(?<=\\d) us\\b", "&nbsp;&micro;s")

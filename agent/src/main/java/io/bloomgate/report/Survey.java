@@ -129,7 +129,8 @@ final class Survey {
         case COMPARE:
           return interval.hasMode(guard, "compare");
         case SHADOW:
-          // Lookups from before the switch to shadow would pass for ones the filter had let by.
+          // Lookups from before the switch to shadow would be mistaken for ones that the filter
+          // passed.
           return isShadow(interval) && !(interval.mixed && steadyShadow);
         default:
           return true;

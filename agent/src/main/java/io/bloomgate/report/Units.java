@@ -22,7 +22,7 @@ public final class Units {
     return count(count) + " " + noun + (count == 1 ? "" : "s");
   }
 
-  /** Never rounds to 100% what is not all. */
+  /** Rounds to 100% only if the share is exactly 1. */
   public static String percent(double share) {
     return share > 0.999 && share < 1 ? percentDown(share) : digits(100 * share) + "%";
   }

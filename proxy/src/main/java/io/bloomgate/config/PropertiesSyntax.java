@@ -97,7 +97,7 @@ final class PropertiesSyntax {
     return value.startsWith("# ") ? "" : value;
   }
 
-  /** One backslash that is no escape shows that the writer meant them all literally. */
+  /** If any backslash is not a valid escape, all of them are literal, as in a Windows path. */
   private static String unescape(String text, boolean controls) {
     StringBuilder plain = new StringBuilder();
     int i = 0;

@@ -13,7 +13,7 @@ import java.util.regex.Pattern;
 
 /**
  * Reads numbers as people type them, in any locale. Each method throws IllegalArgumentException,
- * with the cause and the remedy, for text that has no reading or two.
+ * with the cause and the remedy, for text that is malformed or ambiguous.
  */
 public final class Quantities {
   private static final int LONGEST = 64;
@@ -128,7 +128,8 @@ public final class Quantities {
       String fraction = digits.replace(',', '.');
       if (GROUPED_OR_FRACTION.matcher(digits).matches()) {
         String whole = fraction.replace(".", "");
-        // No share reaches a thousand, and nobody gives a plain count three decimals.
+        // One separator before three digits: a share is never a thousand, so it is a decimal mark.
+        // In a count without a unit, a comma is grouping.
         if (kind.equals(SHARE)) {
           return fraction;
         }

@@ -79,7 +79,7 @@ public final class Settings {
 
   private static Path path(String text) {
     try {
-      // No shell has seen the file, and a directory named ~ is a trap for whoever removes it.
+      // Expand ~ here, since no shell has. A directory named ~ would invite a disastrous "rm -r ~".
       boolean home = text.equals("~") || text.startsWith("~/") || text.startsWith("~\\");
       return Paths.get(home ? System.getProperty("user.home") + text.substring(1) : text);
     } catch (InvalidPathException e) {
@@ -134,7 +134,7 @@ public final class Settings {
     return assumeNoTriggers;
   }
 
-  /** Returns how long one look at the roster is trusted. */
+  /** Returns how long one poll of the roster is trusted. */
   public Duration lease() {
     return lease;
   }

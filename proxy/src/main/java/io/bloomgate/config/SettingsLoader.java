@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The places that settings come from, and their order. */
 public final class SettingsLoader {
-  /** Names the file. It looks like a setting among the properties, but is none. */
+  /** The property that names the file. It has the prefix of a setting, but is not one. */
   private static final String CONFIG = "config";
 
   private final Map<String, String> system;

@@ -6,7 +6,7 @@ public enum Writers {
   THIS_JVM,
   /** Any process that shares a Redis. */
   REDIS,
-  /** Anyone. Not supported by this release. */
+  /** Anyone, as seen in the database's change log. */
   ANY;
 
   /** Returns the value as it is written in the settings. */

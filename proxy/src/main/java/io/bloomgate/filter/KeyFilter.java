@@ -23,7 +23,9 @@ public final class KeyFilter {
   private static final long SMALLEST_LATER_LAYER = 1024;
   private static final double WORST_USEFUL_RATE = 0.25;
 
-  /** Keys whose lines are fetched together: they fit the first-level cache, and writers wait. */
+  /**
+   * Keys whose cache lines are fetched together: few enough for the L1 cache, and for a short lock.
+   */
   private static final int BATCH = 128;
 
   private final long seed;

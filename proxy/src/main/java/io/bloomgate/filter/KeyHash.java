@@ -2,7 +2,8 @@ package io.bloomgate.filter;
 
 /**
  * Turns values into keys: 64-bit hashes that are never 0, the same in every JVM, and computed
- * without allocating. They are not cryptographic; a crafted collision buys one false positive.
+ * without allocating. They are not cryptographic; a crafted collision causes only one false
+ * positive.
  */
 public final class KeyHash {
   private static final long GOLDEN = 0x9E3779B97F4A7C15L;

@@ -14,7 +14,9 @@ final class Bindings implements Parameters {
     void set(PreparedStatement statement, int index) throws SQLException;
   }
 
-  /** A binding by any setter but the three commonest, whose values stand for themselves. */
+  /**
+   * A value with the setter that bound it. Those of setString, setInt and setLong are stored bare.
+   */
   static final class Bound {
     final @Nullable Object value;
     final int type;

@@ -64,7 +64,7 @@ final class BoundTypes {
     return (sqlType << 10) | (way.ordinal() << 8) | (known + 4);
   }
 
-  /** The application may change these after it has bound them. */
+  /** Copies a mutable value, since the application may change it after binding it. */
   @SuppressWarnings("JavaUtilDate")
   static @Nullable Object frozen(@Nullable Object value) {
     if (value instanceof byte[] && ((byte[]) value).length <= MAX_BYTES) {
@@ -112,7 +112,10 @@ final class BoundTypes {
     }
   }
 
-  /** MySQL's national character set turns what it lacks into question marks. */
+  /**
+   * Whether {@code setNString} sends the text unchanged. MySQL turns characters that its national
+   * character set lacks into question marks.
+   */
   static boolean isNational(@Nullable String text, Set<Trait> traits) {
     return text == null
         || !traits.contains(Trait.NATIONAL_TEXT_IS_NARROW)

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What the database replied when it found nothing: its columns, and no row or one. */
 public final class EmptyReply implements Reply {
-  /** In place of a conversion that was not learned. */
+  /** Marks a conversion that was not learned. */
   static final Object UNREAD = new Object();
 
   private static final Pattern BLANK = Pattern.compile("(?i)1|t|true|(null|false|[f0.,])*+");
@@ -69,7 +69,7 @@ public final class EmptyReply implements Reply {
     metaDataFactory = ReplayedMetaData.FORWARDING.to(metaData.getClass());
   }
 
-  @SuppressWarnings("EnumOrdinal") // see cell
+  @SuppressWarnings("EnumOrdinal") // an ordinal is only an index into this reply's own row
   private static @Nullable Object[][] readRow(ResultSet result, int columns) throws SQLException {
     @Nullable Object[][] cells = new Object[columns][Getter.values().length];
     for (int column = 1; column <= columns; column++) {
@@ -84,7 +84,8 @@ public final class EmptyReply implements Reply {
             cells[column - 1][getter.ordinal()] = getter.read(result, column);
           }
         } catch (SQLException | RuntimeException e) {
-          // The driver refuses this conversion, and will get to say so itself.
+          // The driver refuses this conversion. A replay reruns the lookup to throw the driver's
+          // error.
         }
       }
     }

@@ -296,7 +296,10 @@ public abstract class GuardedConnection extends Facade implements Connection {
     return stream.compareAndSet(execution, null);
   }
 
-  /** A later trip has returned, so it has finished, though its statement may never be closed. */
+  /**
+   * Ends a streamed write once a later call has returned, which proves that it has finished. Its
+   * statement may never be closed.
+   */
   final boolean streamEnded() {
     StatementExecution ended = stream.get();
     if (ended == null || !takeStream(ended)) {
@@ -310,7 +313,10 @@ public abstract class GuardedConnection extends Facade implements Connection {
     answeredRows = reply.hasRow() ? 1 : 0;
   }
 
-  /** Makes up for what the driver was spared, if this statement could tell. */
+  /**
+   * Catches up on skipped work that this statement could notice: deferred prepares, and the row
+   * count of an answered lookup.
+   */
   final void beforeSending(ParsedStatement sql) throws SQLException {
     if (sql.mayChangeNames()) {
       unprepared.prepareAll();

@@ -37,7 +37,7 @@ public abstract class GuardedPreparedStatement extends GuardedStatement
   private @Nullable String text;
   private @Nullable PreparedStatement prepared;
 
-  // While it is unprepared.
+  // The slot and the settings that are kept until the driver's statement is prepared.
   private int slot = UNSET;
   private int maxRows = UNSET;
   private int queryTimeout = UNSET;
@@ -82,7 +82,10 @@ public abstract class GuardedPreparedStatement extends GuardedStatement
     return statement;
   }
 
-  /** Parameters can be set by name, so none is followed and nothing is answered. */
+  /**
+   * Wraps a callable statement. Its parameters can be set by name, so none is tracked and nothing
+   * is answered.
+   */
   static PreparedStatement call(
       GuardedConnection connection, ParsedStatement sql, CallableStatement raw) {
     return wrap(connection, sql, raw);
@@ -179,7 +182,10 @@ public abstract class GuardedPreparedStatement extends GuardedStatement
     batched(sql, bound.copy());
   }
 
-  /** Generated setters call this before the driver, so a stale key is never taken for theirs. */
+  /**
+   * Generated setters call this first, so that the marker's previous value is not taken for the
+   * key.
+   */
   @Override
   protected final void bindUnknown(int index) {
     remember(index, null);
@@ -199,7 +205,8 @@ public abstract class GuardedPreparedStatement extends GuardedStatement
   }
 
   /**
-   * Returns the driver's statement if a binding must go to it now. If that throws, it is unknown.
+   * Returns the driver's statement if a binding must go to it now. The value then counts as unknown
+   * until the driver has accepted it.
    */
   private @Nullable PreparedStatement bindingTarget(int index) throws SQLException {
     if (isDeferred() && bound.covers(index)) {
@@ -424,7 +431,7 @@ public abstract class GuardedPreparedStatement extends GuardedStatement
 
   @Override
   public final void cancel() throws SQLException {
-    // It comes from another thread, which must not be the one to prepare.
+    // cancel() comes from another thread, so it must not prepare the statement.
     Statement running = prepared;
     if (running != null) {
       running.cancel();

@@ -9,7 +9,7 @@ import java.sql.Statement;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A result from the database. For a lookup it notes, as the application makes its first move,
+ * A result from the database. For a lookup it notes, when the application first moves the cursor,
  * whether anything was found: that is how replies are learned and audits judged without a second
  * query.
  */
@@ -144,12 +144,15 @@ public abstract class GuardedResult extends Facade implements ResultSet {
     try {
       return statement == null ? null : new EmptyReply(statement, raw, onRow, asked.shownKey());
     } catch (SQLException | IllegalArgumentException e) {
-      // This shape goes on being passed to the database.
+      // The reply cannot be learned, so lookups of this shape keep going to the database.
       return null;
     }
   }
 
-  /** The application is done. If it never moved the cursor, a move now is none of its business. */
+  /**
+   * The application is done with the result. If it never moved the cursor, moving it now to learn
+   * the reply does no harm.
+   */
   final void finishLookup() {
     if (lookupExecution == null) {
       return;
@@ -159,7 +162,7 @@ public abstract class GuardedResult extends Facade implements ResultSet {
         observe(raw.next());
       }
     } catch (SQLException e) {
-      // The result is gone, and what it would have shown with it.
+      // The result can no longer be read, so nothing is learned from it.
     }
     unwatched();
   }

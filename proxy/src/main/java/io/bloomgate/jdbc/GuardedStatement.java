@@ -47,7 +47,7 @@ public abstract class GuardedStatement extends Facade implements Statement {
   private @Nullable LookupExecution unclaimed;
   private @Nullable StatementExecution streaming;
 
-  /** The result of that write, once the application has asked for it. */
+  /** The result of the streaming write, once the application has asked for it. */
   private @Nullable GuardedResult streamed;
 
   private @Nullable Batch batch;
@@ -86,13 +86,14 @@ public abstract class GuardedStatement extends Facade implements Statement {
   }
 
   /**
-   * Generated for a statement that the driver made for itself, and that is really a prepared one.
+   * Generated setters call this when the driver made the statement itself and it is really a
+   * prepared one. Its SQL is unknown, so it may write unseen.
    */
   protected void bindUnknown(int index) {
     escape("a parameter setter of the driver's own statement");
   }
 
-  /** Puts a statement to the guards. Returns the replayed result if the database can be spared. */
+  /** Returns a replayed result if a filter can answer the statement, and otherwise null. */
   final @Nullable ReplayedResult answer(
       ParsedStatement sql,
       Bindings bound,
@@ -186,8 +187,7 @@ public abstract class GuardedStatement extends Facade implements Statement {
       return batch == null ? -1 : batch.updateCount(returned, position);
     }
     try {
-      // Only a counting filter asks, and only drivers with a dialect, whose count can be read
-      // twice.
+      // Only a counting filter needs this, and every supported driver lets the count be read twice.
       return delegate().getUpdateCount();
     } catch (SQLException e) {
       return -1;
@@ -258,7 +258,7 @@ public abstract class GuardedStatement extends Facade implements Statement {
     return result;
   }
 
-  /** A prepared statement takes no text, and its driver must be the one to say so. */
+  /** A prepared statement must reject SQL text with its driver's own error, so it answers none. */
   int resultTypeForText() {
     return resultType;
   }
@@ -433,7 +433,7 @@ public abstract class GuardedStatement extends Facade implements Statement {
 
   @Override
   public final @Nullable ResultSet getGeneratedKeys() throws SQLException {
-    // After an answer, the driver's statement still has the keys of an earlier execution.
+    // After an answer, the driver's statement still has the generated keys of an earlier execution.
     Statement last =
         replay != null && replay.isOpen() ? replay.delegate().getStatement() : delegate();
     return (ResultSet) adopt(last.getGeneratedKeys());
@@ -489,7 +489,7 @@ public abstract class GuardedStatement extends Facade implements Statement {
 
   @Override
   public final @Nullable Connection getConnection() throws SQLException {
-    // Once it is closed, some drivers refuse and some have none.
+    // On a closed statement, some drivers throw and some return null.
     return isUsable() || delegate().getConnection() != null ? connection : null;
   }
 

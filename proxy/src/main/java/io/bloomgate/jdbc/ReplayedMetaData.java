@@ -5,7 +5,7 @@ import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 
 /**
- * The learned metadata of a replayed result. The driver gets to refuse a column that is not there.
+ * The learned metadata of a replayed result. A bad column index goes to the driver, which throws.
  */
 public abstract class ReplayedMetaData extends Facade implements ResultSetMetaData {
   static final Forwarding FORWARDING = new Forwarding(ReplayedMetaData.class);

@@ -15,9 +15,9 @@ import java.sql.Timestamp;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The result of an answered lookup: no row, or one. What frameworks call is replied to from what
- * was learned. For anything else, misuse included, the lookup is run after all and the driver's own
- * result replies, so nothing here has to imitate a driver's errors.
+ * The result of an answered lookup: no row, or one. The methods that frameworks call use the
+ * learned reply. For anything else, misuse included, the lookup is run after all and the driver's
+ * own result replies, so nothing here has to imitate a driver's errors.
  */
 public abstract class ReplayedResult extends Facade implements ResultSet {
   static final Forwarding FORWARDING = new Forwarding(ReplayedResult.class);
@@ -84,7 +84,9 @@ public abstract class ReplayedResult extends Facade implements ResultSet {
     }
   }
 
-  /** The statement moves on, and its bindings with it, while this result stays open. */
+  /**
+   * Called when the statement is executed again, with new bindings, while this result stays open.
+   */
   final void detach() {
     if (isOpen()) {
       rerun.keepBindings();
@@ -97,7 +99,7 @@ public abstract class ReplayedResult extends Facade implements ResultSet {
   }
 
   final boolean isOpen() {
-    // Old code returns a result after closing its connection, which these two drivers allow.
+    // Old code returns a result after closing its connection, which some drivers allow.
     return !closed
         && (statement.isUsable()
             || (!statement.closed
@@ -223,7 +225,7 @@ public abstract class ReplayedResult extends Facade implements ResultSet {
 
   @Override
   public final @Nullable Statement getStatement() throws SQLException {
-    // Once it is closed, some drivers refuse and some have none.
+    // On a closed result, some drivers throw and some return null.
     return isOpen() || delegate().getStatement() != null ? statement : null;
   }
 

@@ -17,8 +17,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Records latencies into a file of its own, for {@code advise} and {@code report}. No method throws
- * or waits for the disk, bar {@link #open}, {@link #betweenIntervals} and {@link #close}; a failure
- * is logged once and ends the file, while the timers go on.
+ * or waits for the disk, except {@link #open}, {@link #betweenIntervals} and {@link #close}; a
+ * failure is logged once and ends the file, while the timers go on.
  *
  * <p>An interval lasts a twentieth of the recorder's age, from half a second up to an hour: a
  * ten-second run gets a timeline of 20 points, and a week needs about 350.
@@ -104,7 +104,7 @@ public final class Recorder implements AutoCloseable {
     boolean saved = open != null && save();
     modeSwitch.run();
     if (saved && open != null) {
-      // A save may have sealed it already, and then there is nothing to forget.
+      // A save may have sealed the interval already, and then there is nothing to discard.
       if (intervalStart != lastSave) {
         seal(open);
       }
@@ -157,7 +157,8 @@ public final class Recorder implements AutoCloseable {
       return false;
     }
     try {
-      // The stretch in which a mode was switched mixes two kinds of traffic, so it stands alone.
+      // An interval in which a mode was switched mixes two kinds of traffic, so it is sealed at
+      // once.
       boolean switched = ledger.sampleGuards();
       if (switched) {
         seal(file);

@@ -2,7 +2,9 @@ package io.bloomgate.runtime;
 
 import org.jspecify.annotations.Nullable;
 
-/** Tells the class loaders that may be held for good from those of an undeployable application. */
+/**
+ * Tells class loaders that are safe to keep from those of an application that may be undeployed.
+ */
 public final class Loaders {
   private Loaders() {}
 

@@ -1,2 +1,2 @@
-/** Internal: Bloomgate's threads. */
+/** Internal: Bloomgate's threads, its log and a small cache. */
 package io.bloomgate.runtime;

@@ -14,7 +14,8 @@ public final class Forwarding {
 
   private final Class<? extends Wrapper> base;
 
-  // Each map is held by the side that lives longer, so neither keeps an undeployed application.
+  // A cache must not keep an undeployed application alive. So we hold the factories of drivers that
+  // outlive us, and any other driver's class holds its own.
   private final Map<Class<?>, Forwarder.Factory> forOlderDrivers = new ConcurrentHashMap<>();
   private final ClassValue<Forwarder.Factory> forYoungerDrivers =
       new ClassValue<Forwarder.Factory>() {

@@ -66,7 +66,7 @@ public abstract class ChangeLog {
   /** Opens the stream, which then holds every commit that is yet to be logged. */
   public abstract void openStream() throws SQLException, IOException;
 
-  /** Hands the stream's keys to the taps and its progress to the probes, until it fails. */
+  /** Hands the stream's keys to the fed filters and its progress to the probes, until it fails. */
   public abstract void read() throws SQLException, IOException;
 
   /** Ends the terms of tables that have changed, and returns a mark for the end of the log. */
@@ -76,7 +76,8 @@ public abstract class ChangeLog {
   public abstract String definitionOf(Column column) throws SQLException, IOException;
 
   /**
-   * Attaches the tap, and waits until a scan would see every row that the tap came too late for.
+   * Attaches the filter to the stream, and waits until a scan would see every row streamed before
+   * that.
    *
    * @return false if the wait was given up
    */

@@ -40,7 +40,7 @@ import org.jspecify.annotations.Nullable;
  *       stream, and the filter in use is fed meanwhile.
  *   <li><b>A probe proves the time at which it was sent.</b> It marks the end of the log. When the
  *       stream has passed the mark, every earlier commit is in the filters, and any cause to end a
- *       term has been acted on. Lookups are answered for {@code max-lag} from the sending, so a
+ *       term has been acted on. Lookups are answered for {@code max-lag} from that time, so a
  *       stalled stream, server or JVM stops the answers without anyone having to notice. Probes go
  *       by the clock and not by the last reply, as PostgreSQL can sit on one until the next.
  *   <li><b>Own writes do not wait for the stream.</b> The guard adds the keys that it can read. For
@@ -198,7 +198,8 @@ public final class Feed implements Peers {
     if (!isRefused(follower, attempt) && !attempt.isClosed()) {
       follower.beginTerm(ends, definition);
     } else if (followers.all().stream().allMatch(other -> other.refusal() != null)) {
-      throw new Gap("no guard can use the change log"); // So it is not worth a slot.
+      throw new Gap(
+          "no guard can use the change log"); // Ending the stream frees its replication slot.
     }
   }
 
@@ -237,7 +238,7 @@ public final class Feed implements Peers {
       for (Follower follower : followers.all()) {
         follower.endTerm(reason + "; the filter is rebuilt once the log is followed again");
         if (!(cause instanceof Gap)) {
-          // An earlier refusal may have been mended, and cannot be checked now.
+          // An earlier refusal may have been fixed. That cannot be checked now, so it is lifted.
           follower.refuse(attempt.wasDenied() ? reason : null);
         }
       }

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Follows one guard's table in the change log: its term, and until when it may answer. */
 public abstract class Follower implements Trust, WriteListener {
-  /** Lets a first build find the column. No filter is made in it. */
+  /** The term before the first real one. It lets a build find the column, but not make a filter. */
   private static final long PROVISIONAL = -1;
 
   private static final long RECHECK = SECONDS.toNanos(1);
@@ -135,7 +135,7 @@ public abstract class Follower implements Trust, WriteListener {
     due.forEach(Runnable::run);
   }
 
-  /** Names the watched table. Its other facts may be those of an earlier term. */
+  /** Names the watched table. The column's other details may date from an earlier term. */
   public Column column() {
     return requireNonNull(column);
   }
@@ -172,7 +172,7 @@ public abstract class Follower implements Trust, WriteListener {
       term = 0;
       whyEnded = reason;
       waiting.clear();
-      // They would read the rows of the next term by this term's columns.
+      // Detach the filters, or they would decode the next term's rows by this term's columns.
       detachFilters.accept(this);
     }
     probeSoon.run();

@@ -12,7 +12,7 @@ public final class Followers {
   private final CopyOnWriteArrayList<Follower> all = new CopyOnWriteArrayList<>();
   private final Runnable onRedefinition;
 
-  /** A server drops an earlier reader of its binary log that gave the same id, as ours may be. */
+  /** Random, because a server drops any other reader of its binary log that has the same id. */
   public final int readerId = ThreadLocalRandom.current().nextInt(1 << 30, Integer.MAX_VALUE);
 
   private volatile List<FedFilter> filters = Collections.emptyList();
@@ -29,7 +29,7 @@ public final class Followers {
     return all;
   }
 
-  /** The taps of this moment; the list never changes. */
+  /** The filters that are being fed now, as a list that never changes. */
   public List<FedFilter> filters() {
     return filters;
   }

@@ -8,7 +8,9 @@ import java.util.function.LongConsumer;
 
 /** Matches the probes of one stream with its progress. Either may come first. */
 public final class Probes {
-  /** A stream that is this far behind makes the server keep its log, and a scan does better. */
+  /**
+   * A stream this far behind is given up: it makes the server keep its log, and a scan is quicker.
+   */
   private static final long HOPELESS = MINUTES.toNanos(5);
 
   private static final class Probe {

@@ -64,7 +64,7 @@ final class BitmapStore extends Store {
     return command;
   }
 
-  /** The string that a late write creates again must not stay for ever. */
+  /** Also renews the expiry: a late write creates a lost string again, which would never expire. */
   @Override
   public void addTo(List<Command> commands, long[] keys, int count) {
     super.addTo(commands, keys, count);

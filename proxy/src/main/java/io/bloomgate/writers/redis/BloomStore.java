@@ -9,7 +9,7 @@ import java.util.List;
 
 /**
  * A filter of RedisBloom's {@code BF.*} commands. Those call every key of a lost filter absent, so
- * each question also asks for canaries that were added at its creation. Writes never create it.
+ * each lookup also asks for canary keys that were added at its creation. Writes never create it.
  */
 final class BloomStore extends Store {
   /** A filter that somebody else made under this name could claim one or two by chance. */
@@ -100,7 +100,7 @@ final class BloomStore extends Store {
     return 0;
   }
 
-  /** The server does not tell more than that it keeps the rate. */
+  /** The configured rate, since the server reports no measured one. */
   @Override
   public double falsePositiveRate(long keys) {
     return listing.rate;

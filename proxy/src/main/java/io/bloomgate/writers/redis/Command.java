@@ -36,7 +36,7 @@ final class Command {
     return reply instanceof byte[] ? new String((byte[]) reply, UTF_8) : String.valueOf(reply);
   }
 
-  /** Says what the reply shows as long as the filter is the one that was created. */
+  /** Sets the check that the reply must pass, which fails if the filter was lost or replaced. */
   Command expecting(Predicate<Command> intact) {
     expectation = intact;
     return this;

@@ -27,7 +27,9 @@ final class Directory {
     return lineage;
   }
 
-  /** Returns the filters that exist and may be intact, and strikes the others off. */
+  /**
+   * Returns the filters that exist and may be intact, and removes the others from the directory.
+   */
   List<Store> read() {
     Command all = new Command("HGETALL", key);
     lineage = link.send(all);

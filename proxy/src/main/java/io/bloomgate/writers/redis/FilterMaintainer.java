@@ -12,7 +12,9 @@ import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.LongStream;
 
-/** Does a member's chores for one column, in the background, after each look at the roster. */
+/**
+ * Finds, keeps and retires one column's shared filters, in the background after each roster poll.
+ */
 final class FilterMaintainer {
   private static final long RETRY = MILLISECONDS.toNanos(100);
   private static final long RETRY_DISAGREEMENT = SECONDS.toNanos(5);
@@ -105,7 +107,10 @@ final class FilterMaintainer {
     return true;
   }
 
-  /** A writer holds a key before it looks for targets, so one of the two ways gets each key in. */
+  /**
+   * Starts sending writes to the filter, then adds the keys of open transactions. A writer holds a
+   * key before it reads the targets, so one of the two steps catches every key.
+   */
   private void promise(SharedFilter filter, boolean first) {
     if (first) {
       seat.targets.add(filter);

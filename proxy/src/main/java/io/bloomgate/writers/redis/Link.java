@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * trip fails at once, until {@link #mend} has got through again.
  */
 final class Link {
-  /** For what the application waits for. */
+  /** The timeout for a trip that the application waits for. */
   static final int QUICK = 500;
 
   /** For allocating and uploading a filter. */
@@ -37,7 +37,7 @@ final class Link {
     return outage;
   }
 
-  /** Makes one round trip, and returns the lineage of the data that the commands met. */
+  /** Makes one round trip, and returns the server's lineage (its replication id). */
   String send(int timeoutMillis, List<Command> commands) {
     RedisFailure known = outage;
     if (known != null) {
@@ -62,7 +62,7 @@ final class Link {
         outage = null;
       }
     } catch (RedisFailure expected) {
-      // It has become the outage.
+      // The failure has been stored as the outage.
     }
   }
 

@@ -7,13 +7,17 @@ import org.jspecify.annotations.Nullable;
 
 /** A filter's entry in the {@link Directory}: all that a process must know to use it. */
 final class Listing {
-  /** Raise it with any change to the names, the bits, the signals, a fold or the key hash. */
+  /**
+   * Raise it with any change to the names, the bits, the signals, a key encoder or the key hash.
+   */
   static final int VERSION = 1;
 
   static final String BITMAP = "bitmap";
   static final String BLOOM = "bloom";
 
-  /** Values of each type that has a fold, with the letters that folds tell apart or merge. */
+  /**
+   * Values of each type that has a key encoder, with the letters that encoders tell apart or merge.
+   */
   private static final Object[] SAMPLES = {
     "Ann@Example.com",
     "a b ",
@@ -37,7 +41,9 @@ final class Listing {
 
   final int hashes;
 
-  /** The history of the server's data in which the filter was created. */
+  /**
+   * The server's replication id when the filter was created. A restart or a failover changes it.
+   */
   final String lineage;
 
   /** A digest of what its writers must agree on: the rate, and how values become keys. */
@@ -62,7 +68,10 @@ final class Listing {
     this.terms = terms;
   }
 
-  /** A process that makes other keys of the same values would add them where nobody looks. */
+  /**
+   * A digest of how values become keys. A process that encodes them differently would add keys that
+   * no other process looks up.
+   */
   static long termsOf(String column, Keys keys) {
     StringBuilder terms = new StringBuilder(column);
     for (Object sample : SAMPLES) {

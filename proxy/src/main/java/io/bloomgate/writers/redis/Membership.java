@@ -25,7 +25,9 @@ final class Membership implements Signaller {
           + " same Redis, and that their settings agree: writers, redis.url, and the guard's"
           + " database and false-positive-rate";
 
-  /** A build that takes longer than this is waiting for a scan or a peer, not for the next look. */
+  /**
+   * Polls come faster for this long during a build. A longer one is waiting for a scan or a peer.
+   */
   private static final long HURRY = SECONDS.toNanos(3);
 
   /** Oldest first. */
@@ -101,7 +103,7 @@ final class Membership implements Signaller {
 
   @Override
   public synchronized void signals(Set<Long> shown, Set<Long> sought) {
-    // Sought first, since a newcomer lowers it only after raising the others.
+    // Read ARRIVING first, since a newcomer lowers it only after raising its other signals.
     sought.add(arrivingSignal);
     if (arriving) {
       shown.add(arrivingSignal);
@@ -130,7 +132,7 @@ final class Membership implements Signaller {
       hurry |= filter.isUnderConstruction() && look.start - filter.foundAt < HURRY;
     }
     review();
-    // After the review: a term that lapsed with the lease must have moved before it is renewed.
+    // Renew only after the review, which must first end a term whose lease has lapsed.
     seenUntil = look.start + lease;
     onLook.run();
     return hurry;
@@ -152,7 +154,7 @@ final class Membership implements Signaller {
     onLook.run();
   }
 
-  /** Draws the conclusions from a change to any filter. */
+  /** Chooses the filter to answer from, and ends the term if one in use is no longer complete. */
   synchronized void review() {
     SharedFilter newest = null;
     for (int i = filters.size() - 1; i >= 0; i--) {

@@ -28,7 +28,10 @@ public final class RedisCheck {
     }
   }
 
-  /** Builds, asks and removes a small filter of its own. Never throws, and finds at least one. */
+  /**
+   * Builds, asks and removes a small filter of its own. Never throws, and returns at least one
+   * finding.
+   */
   public static List<Finding> run(Settings settings) {
     Link link = new Link(settings.redisUrl());
     List<Finding> findings = new ArrayList<>();

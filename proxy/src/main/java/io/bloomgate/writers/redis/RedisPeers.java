@@ -91,7 +91,10 @@ public final class RedisPeers implements Peers {
     roster.admitWrite();
   }
 
-  /** A hold stops every write of the process, so all columns share one rather than take turns. */
+  /**
+   * Retires every column's filters at once, so that writes are held for one lease and not for one
+   * per column.
+   */
   private void retireAll() {
     for (FilterMaintainer maintainer : maintainers.values()) {
       maintainer.seat.targets.forEach(maintainer.seat::retire);
@@ -106,7 +109,7 @@ public final class RedisPeers implements Peers {
         maintainers.values().forEach(FilterMaintainer::tend);
       } catch (RuntimeException | Error e) {
         if (!faultLogged) {
-          Log.error("the filters in Redis could not be tended", e);
+          Log.error("the filters in Redis could not be maintained", e);
         }
         faultLogged = true;
       }

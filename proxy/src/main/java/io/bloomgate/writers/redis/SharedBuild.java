@@ -54,7 +54,10 @@ final class SharedBuild {
     }
   }
 
-  /** A guard that asks again has found fault with the filter that it had. */
+  /**
+   * A complete filter that this guard has not used yet. A guard rebuilds only when its last filter
+   * will not do.
+   */
   private @Nullable SharedFilter unused() {
     synchronized (membership) {
       SharedFilter filter = membership.answering();
@@ -114,7 +117,7 @@ final class SharedBuild {
     }
   }
 
-  /** Of two processes that began at once, one is enough. */
+  /** When two processes begin a build at once, the filter with the higher id gives way. */
   private boolean yields(SharedFilter own) {
     return membership.filters.stream()
         .anyMatch(

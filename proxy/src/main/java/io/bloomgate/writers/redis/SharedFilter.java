@@ -5,8 +5,9 @@ import java.util.HashSet;
 import java.util.Set;
 
 /**
- * This process's standing with one filter: a state machine over the looks at the roster, whose
- * rules the package describes. Changed only under the monitor of its {@link Membership}.
+ * What this process knows and promises about one filter: a state machine over the roster's polls,
+ * whose rules are in the package's Javadoc. Changed only under the monitor of its {@link
+ * Membership}.
  */
 final class SharedFilter {
   /** Peers exchange these by position, so their order is part of the layout. */
@@ -22,12 +23,15 @@ final class SharedFilter {
   final boolean mine;
   final long foundAt = System.nanoTime();
 
-  /** Whether a look has asked about it, and whether one showed it to be this roster's. */
+  /**
+   * Whether a poll has asked about it, and ({@code ours}) whether a member of this roster showed
+   * it.
+   */
   boolean surveyed;
 
   boolean ours;
 
-  /** Whether the last look showed that its scan has not begun. */
+  /** Whether the last poll showed that its scan has not begun. */
   boolean open;
 
   boolean kept;
@@ -140,7 +144,7 @@ final class SharedFilter {
     if (!look.everyoneShows(signal(Signal.KEPT), arriving)) {
       condemnIf(watching);
     } else if (watching || quiet) {
-      // Not at the look that begins the watch, which may have read OPEN before the rest.
+      // Not at the poll that begins the watch, which may have read OPEN before the rest.
       witness |= watching && open;
       watching = true;
       watchedUntil = look.start + lease;
@@ -158,7 +162,10 @@ final class SharedFilter {
     complete = ready;
   }
 
-  /** A session that we have lost may show {@code OPEN} for hours, so no scan can follow it. */
+  /**
+   * Our lost session may go on showing {@code OPEN} for hours, so an unscanned filter of ours is
+   * given up.
+   */
   void lost() {
     condemnIf(mine && !mayScan);
     open = false;

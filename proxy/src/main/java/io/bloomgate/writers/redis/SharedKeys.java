@@ -3,7 +3,7 @@ package io.bloomgate.writers.redis;
 import io.bloomgate.guard.KeySet;
 import java.util.Arrays;
 
-/** One guard's hold on a complete filter in Redis. */
+/** One guard's handle on a complete filter in Redis. */
 final class SharedKeys implements KeySet {
   private final SharedSeat seat;
   private final SharedFilter filter;
@@ -31,7 +31,7 @@ final class SharedKeys implements KeySet {
       seat.membership.update(() -> filter.condemnIf(seat.link.outage() == null));
       return false;
     }
-    // Again after the read: a pause in between must not outlast the lease unnoticed.
+    // Check again after the read, so that a pause that outlasted the lease is noticed.
     return filter.store.lacksAll(question, keys.length) && filter.isComplete();
   }
 

@@ -16,7 +16,9 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import org.jspecify.annotations.Nullable;
 
-/** One column as its guards see it, and the way that each write takes into the shared filters. */
+/**
+ * One column's seat under {@code writers = redis}. It adds each write's keys to the shared filters.
+ */
 abstract class SharedSeat implements Peers.Seat {
   /** How long a first write waits for this process to find the filters that its peers use. */
   private static final int ARRIVAL_SECONDS = 5;
@@ -27,7 +29,7 @@ abstract class SharedSeat implements Peers.Seat {
   final Membership membership;
   final List<OwnWrites> guards = new CopyOnWriteArrayList<>();
 
-  /** Where writes go. A filter leaves only once no peer can be misled by what it misses. */
+  /** The filters that get our writes. One is removed only when no peer can still answer from it. */
   final List<SharedFilter> targets = new CopyOnWriteArrayList<>();
 
   /** Why the directory could not be read, or null. */
@@ -61,7 +63,9 @@ abstract class SharedSeat implements Peers.Seat {
     return outage != null ? outage : unlisted;
   }
 
-  /** An outage in which this process writes nothing costs no filter. */
+  /**
+   * The term survives a Redis outage, and so does the filter, unless this process writes meanwhile.
+   */
   @Override
   public long term() {
     return isCaughtUp() || !targets.isEmpty() ? membership.term() : 0;
@@ -154,7 +158,7 @@ abstract class SharedSeat implements Peers.Seat {
 
   /** Sees to it that nobody answers from the filter by the time the next write is admitted. */
   void retire(SharedFilter filter) {
-    // Destroyed first: a peer that sees KEPT lowered only does the same.
+    // Destroy it before lowering KEPT: a peer that sees KEPT lowered would only destroy it too.
     boolean gone = directory.destroy(filter.store);
     boolean promised;
     synchronized (membership) {

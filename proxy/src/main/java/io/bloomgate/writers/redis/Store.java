@@ -14,7 +14,7 @@ abstract class Store {
     void into(KeySink batches) throws SQLException;
   }
 
-  /** What no process uses any more goes by itself. */
+  /** A filter that no process renews expires after this long. */
   static final int EXPIRY_MILLIS = 60_000;
 
   private static final int KEYS_PER_COMMAND = 1024;
@@ -33,12 +33,12 @@ abstract class Store {
 
   abstract Command question(long[] keys);
 
-  /** Reads the confirmed reply to a question about so many keys. */
+  /** Reads the confirmed reply to a lookup of that many keys. */
   abstract boolean lacksAll(Command question, int keys);
 
   abstract Command census();
 
-  /** Reads the confirmed reply to a census. */
+  /** Reads the number of keys from the confirmed reply to {@link #census}. */
   abstract long keys(Command census);
 
   abstract long sizeInBytes(Command census);

@@ -77,7 +77,7 @@ final class Wire {
   }
 
   /**
-   * Sends the commands in one round trip, and returns the lineage of the data that they met.
+   * Sends the commands in one round trip, and returns the server's lineage (its replication id).
    *
    * <p>A filter survives a restart from an old snapshot, and the promotion of a stale replica, with
    * keys missing. The replication id does not, and never comes back. So it is read last.

@@ -34,7 +34,7 @@ final class Admission {
     return clock.getAsLong() - openUntil < 0;
   }
 
-  /** Takes in a change to the leases. */
+  /** Works out until when writes may go ahead, after a change to the leases. */
   void review(Collection<Lease> leases) {
     long now = clock.getAsLong();
     long seatedFor = FOREVER;
@@ -63,7 +63,10 @@ final class Admission {
     return true;
   }
 
-  /** The wait so far says nothing about the roster, so the waiting writes begin it again. */
+  /**
+   * Restarts the waiting writes' deadline, when the time so far was not spent waiting for the
+   * roster.
+   */
   void restartWaiting() {
     waiting = false;
   }

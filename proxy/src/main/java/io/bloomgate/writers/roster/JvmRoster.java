@@ -138,7 +138,7 @@ final class JvmRoster implements Peers {
         peerInSight = true;
         suspend(PEER);
       } else if (peerInSight) {
-        // The writes that the peer had under way get one lease to land before the next scan.
+        // The writes that the peer had under way get one lease to commit before the next scan.
         peerInSight = false;
         quietFrom = System.nanoTime() + lease;
         suspend(Lease.PEER_LEFT);

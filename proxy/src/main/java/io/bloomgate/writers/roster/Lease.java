@@ -5,28 +5,28 @@ import java.util.function.LongSupplier;
 
 /**
  * When this process may answer for one column, and when it may write it. A state machine over the
- * looks at that column's locks; times are the clock's nanoseconds. The {@link Trust} methods may be
+ * polls of that column's locks; times are the clock's nanoseconds. The {@link Trust} methods may be
  * called from any thread, the others under the roster's lock.
  *
  * <p>The wrong answer to prevent is "absent" for a key that a peer wrote. The invariant: <b>no
  * process writes during another's term.</b>
  *
  * <ol>
- *   <li>A process takes its lock and only then looks. Of two that join at once, at least one sees
+ *   <li>A process takes its lock and only then polls. Of two that join at once, at least one sees
  *       the other.
- *   <li>A term lasts one lease from the <i>start</i> of a look that found the process alone, and is
- *       extended only by a look that <i>ends</i> within it. So no stretch of a term as long as the
- *       lease goes without a look, however the process is paused.
- *   <li>A process that knows of a peer when it takes its lock writes only after a look shows that
- *       it has kept that lock for the longer of their leases. By 2 the peer has then seen it, or
- *       the peer's term has run out.
+ *   <li>A term lasts one lease from the <i>start</i> of a poll that found the process alone, and is
+ *       extended only by a poll that <i>ends</i> within it. So no stretch of a term as long as the
+ *       lease goes without a poll, however the process is paused.
+ *   <li>A process that knows of a peer when it takes its lock writes only after a poll shows that
+ *       it has kept that lock for the longer of their leases. By rule 2 the peer has then seen it,
+ *       or the peer's term has run out.
  *   <li>A process writes only within one lease of seeing its own lock. A peer whose lock vanished
  *       may thus write for that long, so the survivor waits as long before its next term.
  * </ol>
  *
  * <p>Two gaps are left open, so that applications start and write without waiting. A process that
  * cannot rejoin writes anyway (see {@link Admission}). And a process that finds no lock writes at
- * once, though a peer whose session has just been killed answers until its next look fails.
+ * once, though a peer whose session has just been killed answers until its next poll fails.
  */
 final class Lease implements Peers.Seat {
   static final String JOINING = "looking for other processes that write this column";
@@ -58,7 +58,10 @@ final class Lease implements Peers.Seat {
   /** The longest lease of the peers not yet waited out (rule 4), or zero. */
   private long peerLease;
 
-  /** How often a promise to the peers was taken back, and how many of those they can see. */
+  /**
+   * How often this process has lowered a signal that peers rely on. Peers can see {@code
+   * withdrawalsShown} of those.
+   */
   private long withdrawals;
 
   private long withdrawalsShown;
@@ -94,7 +97,7 @@ final class Lease implements Peers.Seat {
   }
 
   /**
-   * Records a look that began at {@code start}, has just ended, and showed our own lock.
+   * Records a poll that began at {@code start}, has just ended, and showed our own lock.
    *
    * @param longestPeerLease zero if it showed no peer
    */
@@ -136,7 +139,7 @@ final class Lease implements Peers.Seat {
     return withdrawals;
   }
 
-  /** The look just recorded came after so many withdrawals. Returns whether one is news. */
+  /** Notes that peers can now see this many withdrawals. Returns whether any of them is new. */
   boolean showed(long count) {
     if (count == withdrawalsShown) {
       return false;
@@ -149,7 +152,7 @@ final class Lease implements Peers.Seat {
     return true;
   }
 
-  /** Records a look that did not show our own lock. The peers that it showed still count. */
+  /** Records a poll that did not show our own lock. The peers that it showed still count. */
   void sawWithoutLock(long longestPeerLease) {
     notePeers(longestPeerLease);
     lost(NO_LOCK);
@@ -168,14 +171,16 @@ final class Lease implements Peers.Seat {
     standing = new Standing(0, 0, doubt);
   }
 
-  /** Ends the term although the clock says otherwise: it stands still while a machine sleeps. */
+  /**
+   * Ends the term after the machine has slept, since the lease's clock stands still during sleep.
+   */
   void lapse() {
     if (standing.term != 0) {
       standing = new Standing(0, 0, LAPSED);
     }
   }
 
-  /** Whether the last look showed our lock, so that it need not be taken. */
+  /** Whether the last poll showed our lock, so that it need not be taken. */
   boolean isSeated() {
     return seated;
   }
@@ -190,7 +195,7 @@ final class Lease implements Peers.Seat {
     return hold;
   }
 
-  /** The time until a look could end the hold on writes. */
+  /** The time until a poll could end the hold on writes. */
   long holdLeft(long now) {
     return seated && hold != 0 ? holdEnd - now : Long.MAX_VALUE;
   }

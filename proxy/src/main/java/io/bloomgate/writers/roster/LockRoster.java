@@ -27,7 +27,7 @@ import java.util.function.Predicate;
  * the peers' locks, and feeds what it sees to that column's {@link Lease}.
  */
 final class LockRoster implements Roster {
-  /** A pause of four fifths of a lease does no harm. */
+  /** With five polls per lease, a pause of four fifths of a lease does no harm. */
   private static final int LOOKS_PER_LEASE = 5;
 
   private static final long HURRIED = MILLISECONDS.toNanos(20);
@@ -116,7 +116,10 @@ final class LockRoster implements Roster {
     }
   }
 
-  /** False for the one write that gives up. An interrupt is kept for later: it excuses no wait. */
+  /**
+   * Returns false for the one write that gives up. An interrupt does not end the wait, and is
+   * restored afterwards.
+   */
   private boolean awaitAdmission() {
     boolean interrupted = false;
     lock.lock();
@@ -166,7 +169,7 @@ final class LockRoster implements Roster {
       try {
         look();
       } catch (SQLException | RuntimeException | Error e) {
-        // In this order: the term must be over before the locks are.
+        // End the term before hanging up, which frees the locks.
         String doubt =
             "Bloomgate's own connection, which watches for other writers, is down: "
                 + session.explain(e);
@@ -196,7 +199,7 @@ final class LockRoster implements Roster {
     List<String> unseated = columns(seat -> !seat.isSeated());
     // A seat added between those two lines waits its turn, or its lock would be taken twice.
     unseated.retainAll(columns);
-    // Counted before the signals are asked for, so each one counted is lowered by this look.
+    // Counted before the signals are asked for, so each one counted is lowered by this poll.
     long[] withdrawals = withdrawals();
     Set<Long> shown = new HashSet<>();
     Set<Long> sought = new LinkedHashSet<>();
@@ -243,7 +246,7 @@ final class LockRoster implements Roster {
 
       threads.inOrder(0, () -> Log.info("Rejoined the roster of " + label + "."));
     }
-    // Seats are only ever appended, so those that were looked at come first.
+    // Seats are only ever appended, so those that were polled come first.
     List<Lease> leases = new ArrayList<>(seats.values());
     for (int i = 0; i < columns.size(); i++) {
       Lease seat = leases.get(i);
@@ -262,7 +265,7 @@ final class LockRoster implements Roster {
       long now = System.nanoTime();
       nextLook = now + Math.min(nextLook - now, seat.holdLeft(now));
     }
-    // The next look may hang, and the listeners must hear of the lapse all the same.
+    // The next poll may hang, and the listeners must hear of the lapse all the same.
     listeners.tellIn(lease);
   }
 

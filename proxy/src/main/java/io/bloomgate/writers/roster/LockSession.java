@@ -54,7 +54,7 @@ final class LockSession {
   List<Locks.Sighting> look(List<String> columns, Set<Long> signals) throws SQLException {
     Connection own = connection();
     List<Locks.Sighting> sightings = locks.look(own, columns, new ArrayList<>(signals));
-    // After the look: locks that were seen on another server prove nothing about this one.
+    // After the poll: locks that were seen on another server prove nothing about this one.
     connector.verify(own, sightings.stream().anyMatch(sighting -> !sighting.peers().isEmpty()));
     return sightings;
   }

@@ -7,7 +7,7 @@ public interface Roster extends Peers {
   /** Takes a column's seat for a member that judges the peers itself, by their signals. */
   void enrol(String column, Signaller signaller);
 
-  /** Has changed signals shown, and the peers looked at, without the usual pause. */
+  /** Shows changed signals and polls the peers now, without the usual pause. */
   void lookNow();
 
   /**

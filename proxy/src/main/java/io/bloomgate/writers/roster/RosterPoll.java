@@ -23,7 +23,7 @@ public final class RosterPoll {
     return sighting.isHeld();
   }
 
-  /** Whether this look says anything about the signal. */
+  /** Whether this poll says anything about the signal. */
   public boolean sought(long signal) {
     return sought.contains(signal);
   }
@@ -39,7 +39,7 @@ public final class RosterPoll {
     return everyoneShows(signal, signal);
   }
 
-  /** Whether this member shows the signal, and every peer shows it or the excuse. */
+  /** Whether this member shows the signal, and every peer shows it or {@code excuse}. */
   public boolean everyoneShows(long signal, long excuse) {
     return shown.contains(signal)
         && sighting.peers().values().stream()

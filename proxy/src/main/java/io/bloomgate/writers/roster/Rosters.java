@@ -16,7 +16,7 @@ public final class Rosters {
    * @param locks null for a database without advisory locks, where only this JVM is looked at
    * @param databaseIdentity equal in every copy of Bloomgate that reaches this database
    * @param label names the database in logs and thread names
-   * @param lease how long one look at the peers is trusted
+   * @param lease how long one poll of the peers is trusted
    */
   public static Peers on(
       @Nullable Locks locks,

@@ -8,12 +8,12 @@ import java.util.Set;
  * not wait for anything.
  */
 public interface Signaller {
-  /** Adds the signals to show, and those to seek among the peers, for the next look. */
+  /** Adds the signals to show, and those to seek among the peers, for the next poll. */
   void signals(Set<Long> shown, Set<Long> sought);
 
-  /** Takes in a look that showed this member's seat. Returns whether another is wanted soon. */
+  /** Handles a poll that showed this member's seat. Returns whether another is wanted soon. */
   boolean saw(RosterPoll look);
 
-  /** Peers may have come and gone unseen since the last look. */
+  /** Peers may have come and gone unseen since the last poll. */
   void lost(String doubt);
 }
