@@ -18,6 +18,8 @@ import org.h2.jdbcx.JdbcDataSource;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Bloomgate's own connections leave an H2 database's life as the application has it. */
 class H2LifeCycleTest {
@@ -99,6 +101,23 @@ class H2LifeCycleTest {
       ResultSet count = statement.executeQuery("SELECT COUNT(*) FROM users");
       count.next();
       assertThat(count.getInt(1)).isEqualTo(2);
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"''", ";DB_CLOSE_DELAY=-1"})
+  void aDatabaseStaysDownAfterShutdown(String options, @TempDir Path folder) throws Exception {
+    rig.set("writers", "this-jvm");
+    String url = "jdbc:h2:" + folder.resolve("app") + options;
+    try (Connection c = rig.connect(url)) {
+      Rig.execute(c, rig.createUsers());
+      rig.await("ARMED");
+      Rig.execute(c, "SHUTDOWN");
+    }
+    Thread.sleep(1500); // Nothing may open it again, not even the next poll for peers.
+    try (FileChannel file =
+        FileChannel.open(folder.resolve("app.mv.db"), StandardOpenOption.WRITE)) {
+      assertThat(file.tryLock()).isNotNull();
     }
   }
 

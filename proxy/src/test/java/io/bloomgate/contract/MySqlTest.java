@@ -63,7 +63,7 @@ class MySqlTest extends Contract {
         () -> {
           execute(writer, "CALL opens('open@x')", "SELECT 1");
           rig.orderRebuild();
-          Thread.sleep(100);
+          Thread.sleep(100); // No build may start, so there is no event to wait for.
           assertThat(rig.state()).isEqualTo("SUSPENDED");
           execute(writer, "COMMIT");
         });

@@ -128,8 +128,10 @@ class PostgresTest extends Contract {
         "prepared",
         () -> {
           execute(app, "BEGIN", INSERT.replace("?", "'prepared'"), "PREPARE TRANSACTION 'p'");
+          long rebuilds = rig.count("Rebuilds");
           rig.orderRebuild();
-          Thread.sleep(300);
+          rig.awaitPolling("pg_prepared_xacts");
+          assertThat(rig.count("Rebuilds")).isEqualTo(rebuilds);
           execute(app, "COMMIT PREPARED 'p'");
         });
   }

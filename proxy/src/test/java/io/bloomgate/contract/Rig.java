@@ -14,6 +14,7 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Properties;
 import java.util.Set;
@@ -211,6 +212,33 @@ public final class Rig implements AutoCloseable {
   /** Whether the guard is armed and no build is running. */
   public boolean isAtRest() {
     return state().equals("ARMED") && attribute("BuildProgress").equals(1.0);
+  }
+
+  /**
+   * Waits until another PostgreSQL session has sent a query with this text and then sent it again,
+   * as a build does while it waits for something.
+   */
+  public void awaitPolling(String text) throws SQLException {
+    String latest =
+        "SELECT max(query_start) FROM pg_stat_activity WHERE datname = current_database()"
+            + " AND pid <> pg_backend_pid() AND query LIKE '%%%s%%' AND query_start > '%s'";
+    try (Connection admin = database.connectAsAdmin()) {
+      String since = ask(admin, "SELECT now()");
+      Set<String> starts = new HashSet<>();
+      Eventually.until(
+          "a session polls " + text,
+          () -> {
+            starts.add(ask(admin, latest.formatted(text, since)));
+            starts.remove(null);
+            return starts.size() > 1;
+          });
+    }
+  }
+
+  public void executeAsAdmin(String... sql) throws SQLException {
+    try (Connection admin = database.connectAsAdmin()) {
+      execute(admin, sql);
+    }
   }
 
   /** Closes every connection that this rig has opened. */

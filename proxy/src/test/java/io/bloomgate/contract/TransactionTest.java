@@ -66,7 +66,7 @@ class TransactionTest extends Contract {
               "SAVEPOINT s");
           execute(writer, "ROLLBACK TO SAVEPOINT s");
           rig.orderRebuild();
-          Thread.sleep(100);
+          Thread.sleep(100); // No build may start, so there is no event to wait for.
           assertThat(rig.state()).isEqualTo("SUSPENDED");
           execute(writer, "COMMIT");
         });

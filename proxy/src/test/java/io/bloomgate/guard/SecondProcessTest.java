@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bloomgate.contract.Rig;
 import io.bloomgate.testing.Eventually;
+import io.bloomgate.testing.Relay;
 import io.bloomgate.testing.Server;
 import java.sql.Connection;
 import org.junit.jupiter.api.Test;
@@ -39,15 +40,16 @@ class SecondProcessTest {
   @Test
   void aPeerThatStartedBeforeTheTableExistedIsSeenAtItsFirstWrite() throws Exception {
     try (Rig rig = Rig.empty(Server.POSTGRESQL).set("mode", "off");
-        Instance early = new Instance(rig, "64m")) {
+        Relay relay = Relay.to(rig.database);
+        Instance early = new Instance(rig, relay.url(rig.database), "64m")) {
       early.ask("execute SELECT 1");
-      Thread.sleep(2000); // for its first inspection, which finds no table
+      // An inspection has a connection to itself, and closes it at its end.
+      Eventually.until("the peer has looked for the table in vain", () -> relay.ended() > 0);
       rig.database.execute("CREATE SCHEMA app", "SET search_path = app", rig.createUsers());
       Connection connection = rig.set("mode", "on").connect();
       connection.setSchema("app");
-      // Both pass if that inspection came late, and found the table.
-      Eventually.until("the guard has settled", () -> !rig.state().equals("BUILDING"));
-      rig.answers(connection);
+      // Had the peer found the table, it would be on the roster and nothing would be answered.
+      rig.awaitAnswers(connection);
 
       early.ask("execute SET search_path = app");
       assertThat(early.ask("insert theirs@x")).isEqualTo("1");

@@ -14,6 +14,7 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 import com.codahale.metrics.Snapshot;
 import com.codahale.metrics.Timer;
 import io.bloomgate.runtime.Log;
+import io.bloomgate.testing.Eventually;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
@@ -223,9 +224,8 @@ class RecorderTest {
       for (int i = 0; i < 1000; i++) {
         series.record(BYPASSED, FOUND, 1000);
       }
-      while (!Files.readString(onlyFile(dir)).contains("\t1000\t")) {
-        Thread.sleep(20);
-      }
+      Eventually.until(
+          "they are saved", () -> Files.readString(onlyFile(dir)).contains("\t1000\t"));
       series.record(BYPASSED, FOUND, 1000);
       if (args[1].equals("halt")) {
         Runtime.getRuntime().halt(0);

@@ -29,6 +29,7 @@ public final class Relay implements AutoCloseable {
   private final AtomicLong roundTrips = new AtomicLong();
   private final AtomicLong replyBytes = new AtomicLong();
   private final AtomicInteger connections = new AtomicInteger();
+  private final AtomicInteger ended = new AtomicInteger();
   private final AtomicReference<Pattern> silenceAt = new AtomicReference<>();
   private volatile String exemption;
   private volatile int serverPort;
@@ -75,6 +76,11 @@ public final class Relay implements AutoCloseable {
   /** How much the servers have sent to all clients. */
   public long replyBytes() {
     return replyBytes.get();
+  }
+
+  /** How many connections have been closed, by either end. */
+  public int ended() {
+    return ended.get();
   }
 
   /** New connections go to this port, as after a change of DNS. Open ones stay where they are. */
@@ -240,7 +246,9 @@ public final class Relay implements AutoCloseable {
     }
 
     void hangUp() {
-      links.remove(this);
+      if (links.remove(this)) {
+        ended.incrementAndGet();
+      }
       try (client;
           server) {
         // Closing both is all there is to do.

@@ -63,9 +63,7 @@ public final class Followed implements AutoCloseable {
   }
 
   public void admin(String... sql) throws SQLException {
-    try (Connection admin = rig.database.connectAsAdmin()) {
-      Rig.execute(admin, sql);
-    }
+    rig.executeAsAdmin(sql);
   }
 
   /** Has the administrator put the server back when the test ends, last step first. */
@@ -113,7 +111,7 @@ public final class Followed implements AutoCloseable {
    * and once it answers again.
    */
   public void assertFindsInTime(Connection connection, String... keys) throws Exception {
-    Thread.sleep(MAX_LAG.toMillis() + 1);
+    outlastMaxLag();
     Eventually.until(
         "the keys were found between two answered lookups",
         PATIENCE,
@@ -124,6 +122,11 @@ public final class Followed implements AutoCloseable {
           }
           return answering && rig.answers(connection);
         });
+  }
+
+  /** The promise is one of time, so waiting for an event would hide a key that comes late. */
+  static void outlastMaxLag() throws InterruptedException {
+    Thread.sleep(MAX_LAG.toMillis() + 1);
   }
 
   public void awaitRefusal(String... parts) {

@@ -10,13 +10,17 @@ import io.bloomgate.contract.Rig;
 import io.bloomgate.testing.Eventually;
 import io.bloomgate.testing.Server;
 import java.sql.Connection;
+import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.concurrent.Future;
+import java.util.function.BooleanSupplier;
 import org.junit.jupiter.api.Test;
 
 /** The rows that fall between a scan and a stream unless the join waits for them. */
 class JoinTest {
-  private static final String HELD = "held@example.com";
+  /** In the query with which a build on PostgreSQL waits for the table's writers. */
+  private static final String WRITERS_LOCK = "RowExclusiveLock";
 
   @OnServersWithLog
   void aRebuildWaitsForACommitThatIsLoggedButNotYetVisible(Server server) throws Exception {
@@ -48,26 +52,43 @@ class JoinTest {
     Rig rig = followed.rig;
     holdCommits(followed);
     Connection connection = rig.armed();
+    // MySQL and MariaDB hold a commit for one second, which a busy machine can miss.
+    boolean raced = false;
+    for (int i = 0; i < 5 && !raced; i++) {
+      raced = rebuildAcrossCommit(followed, connection, "held" + i + "@example.com");
+    }
+    assertThat(raced).as("a build began while the commit was invisible").isTrue();
+  }
+
+  /** Returns whether the key was still invisible when the build had begun. */
+  private static boolean rebuildAcrossCommit(Followed followed, Connection connection, String key)
+      throws Exception {
+    Rig rig = followed.rig;
+    Connection oracle = rig.oracle();
     long keys = rig.count("Keys");
     Future<Void> commit =
         elsewhere(
             () -> {
-              followed.outside(insert(HELD));
+              followed.outside(insert(key));
               return null;
             });
     Eventually.until("the key has been streamed", () -> rig.count("Keys") > keys);
     long rebuilds = rig.count("Rebuilds");
     rig.orderRebuild();
+    Eventually.until(
+        "the build has begun", () -> !rig.isAtRest() || rig.count("Rebuilds") > rebuilds);
+    boolean raced = !Rig.finds(oracle, key);
     if (!rig.isMySql()) {
-      Thread.sleep(500);
-      assertThat(Rig.finds(rig.oracle(), HELD)).isFalse();
-      followed.rig.awaitAnswers(connection);
+      rig.awaitPolling(WRITERS_LOCK);
+      assertThat(Rig.finds(oracle, key)).isFalse();
+      rig.awaitAnswers(connection);
       followed.admin(
           "SELECT pg_cancel_backend(pid) FROM pg_stat_activity WHERE wait_event = 'SyncRep'");
     }
     commit.get();
     Eventually.until("the rebuild has ended", () -> rig.count("Rebuilds") > rebuilds);
-    followed.assertFindsInTime(connection, HELD);
+    followed.assertFindsInTime(connection, key);
+    return raced;
   }
 
   /** Makes a commit wait between the log and its becoming visible. */
@@ -93,7 +114,11 @@ class JoinTest {
       Rig rig = followed.rig;
       prepare(followed, "early");
       Connection connection = rig.connect();
-      Thread.sleep(500);
+      if (rig.isMySql()) {
+        awaitBuildMeetsXa(followed, () -> rig.state().equals("ARMED"));
+      } else {
+        awaitSlotWaiting(followed);
+      }
       commit(followed, "early");
       followed.assertFindsInTime(connection, "early");
 
@@ -105,11 +130,37 @@ class JoinTest {
 
       prepare(followed, "across");
       rig.orderRebuild();
-      Thread.sleep(500);
+      if (rig.isMySql()) {
+        awaitBuildMeetsXa(followed, () -> rig.count("Rebuilds") > rebuilds);
+      } else {
+        rig.awaitPolling(WRITERS_LOCK);
+      }
       commit(followed, "across");
       Eventually.until(
           "the rebuild has ended", Followed.PATIENCE, () -> rig.count("Rebuilds") > rebuilds);
       followed.assertFindsInTime(connection, "across");
+    }
+  }
+
+  private static void awaitSlotWaiting(Followed followed) {
+    String waiting = "SELECT 1 FROM pg_stat_activity WHERE wait_event = 'transactionid'";
+    Eventually.until("the slot waits", () -> !followed.ask(waiting).isEmpty());
+  }
+
+  /** A build polls XA RECOVER, or scans without waiting if its account may not ask that. */
+  private static void awaitBuildMeetsXa(Followed followed, BooleanSupplier built)
+      throws SQLException {
+    long before = xaRecoverCount(followed);
+    Eventually.until(
+        "the build waits for the prepared transaction, or has scanned past it",
+        () -> built.getAsBoolean() || xaRecoverCount(followed) > before + 1);
+  }
+
+  private static long xaRecoverCount(Followed followed) throws SQLException {
+    try (Statement statement = followed.rig.oracle().createStatement();
+        ResultSet status = statement.executeQuery("SHOW GLOBAL STATUS LIKE 'Com_xa_recover'")) {
+      assertThat(status.next()).isTrue();
+      return status.getLong(2);
     }
   }
 
@@ -146,8 +197,7 @@ class JoinTest {
     try (Followed followed = Followed.on(Server.POSTGRESQL)) {
       Rig.execute(followed.rig.oracle(), "BEGIN", insert("open"));
       followed.rig.connect();
-      String waiting = "SELECT 1 FROM pg_stat_activity WHERE wait_event = 'transactionid'";
-      Eventually.until("the slot waits", () -> !followed.ask(waiting).isEmpty());
+      awaitSlotWaiting(followed);
       assertShutdownLeavesNothing(followed);
     }
   }

@@ -54,7 +54,7 @@ class LoggedValuesTest {
         }
         index++;
       }
-      Thread.sleep(Followed.MAX_LAG.toMillis() + 1);
+      Followed.outlastMaxLag();
       index = 0;
       for (List<Object> values : types.values()) {
         Guarded guard = new Guarded("g" + index, "SELECT 1 FROM kinds WHERE c" + index + " = ?");

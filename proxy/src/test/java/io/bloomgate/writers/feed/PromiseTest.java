@@ -75,7 +75,7 @@ class PromiseTest {
       followed.rig.awaitAnswers(direct);
       relay.freeze();
       followed.outside(insert("late@example.com"));
-      Thread.sleep(Followed.MAX_LAG.toMillis() + 1);
+      Followed.outlastMaxLag();
       assertThat(Rig.finds(direct, "late@example.com")).isTrue();
       assertThat(rig.answers(direct)).isFalse();
       assertThat(rig.reason()).contains("max-lag");
@@ -136,7 +136,7 @@ class PromiseTest {
       Rig.update(connection, Rig.INSERT, "unread@example.com");
       for (int i = 0; i < 50; i++) {
         assertThat(Rig.finds(connection, "unread@example.com")).isTrue();
-        Thread.sleep(10);
+        Thread.sleep(10); // At no moment of the inspection that follows may the key go missing.
       }
       connection.setAutoCommit(true);
       followed.assertFindsInTime(connection, "unread@example.com");

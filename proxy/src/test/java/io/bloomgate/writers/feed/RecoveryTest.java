@@ -135,7 +135,7 @@ class RecoveryTest {
           "CREATE TABLE child (LIKE users)",
           "INSERT INTO child VALUES (9, 'inherited', 1)",
           "ALTER TABLE child INHERIT users");
-      Thread.sleep(Followed.MAX_LAG.toMillis() + 1);
+      Followed.outlastMaxLag();
       assertThat(Rig.finds(connection, "inherited")).isTrue();
       followed.awaitRefusal("inheritance");
     }

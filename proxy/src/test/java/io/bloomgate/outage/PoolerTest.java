@@ -1,0 +1,54 @@
+package io.bloomgate.outage;
+
+import static io.bloomgate.contract.Rig.INSERT;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.bloomgate.contract.Rig;
+import io.bloomgate.testing.PgBouncer;
+import io.bloomgate.testing.Server;
+import java.sql.Connection;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** PgBouncer stands between the application and the server. */
+class PoolerTest {
+  @ParameterizedTest
+  @ValueSource(strings = {"on", "shadow"})
+  void nothingStaysOnTheServerConnectionsOfAPoolerInTransactionMode(String mode) throws Exception {
+    try (Rig rig = Rig.on(Server.POSTGRESQL).set("mode", mode)) {
+      rig.executeAsAdmin(
+          "ALTER DATABASE "
+              + rig.database.name()
+              + " SET default_transaction_isolation = serializable");
+      try (PgBouncer pooler = new PgBouncer(rig.database, "transaction", 1);
+          Connection other = pooler.connect()) {
+        String settings = "SELECT string_agg(name || '=' || setting, ' ') FROM pg_settings";
+        String before = Rig.ask(other, settings);
+        Connection connection = rig.connect(pooler.url());
+        rig.await("REFUSED");
+        assertThat(rig.reason()).contains("PgBouncer in transaction mode");
+        Rig.update(connection, INSERT, "pooled@x");
+        assertThat(Rig.finds(connection, "pooled@x")).isTrue();
+        assertThat(rig.answers(connection)).isFalse();
+
+        assertThat(Rig.ask(other, settings)).isEqualTo(before).contains("isolation=serializable");
+        assertThat(
+                Rig.ask(
+                    other,
+                    "SELECT count(*) FROM pg_locks WHERE locktype = 'advisory' AND pid = pg_backend_pid()"))
+            .isEqualTo("0");
+      }
+    }
+  }
+
+  @Test
+  void aPoolerInSessionModeIsAnswered() throws Exception {
+    try (Rig rig = Rig.on(Server.POSTGRESQL);
+        PgBouncer pooler = new PgBouncer(rig.database, "session", 6)) {
+      Connection connection = rig.connect(pooler.url());
+      Rig.update(connection, INSERT, "pooled@x");
+      rig.assertFinds(connection, "ann@example.com", "pooled@x");
+    }
+  }
+}
