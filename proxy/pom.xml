@@ -366,6 +366,37 @@
         </plugins>
       </build>
     </profile>
+    <!-- mvn -Dquick -Psmoke -pl proxy gives a first verdict, with embedded H2 for a database. -->
+    <profile>
+      <id>smoke</id>
+      <build>
+        <defaultGoal>test</defaultGoal>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <systemPropertyVariables>
+                <servers>H2</servers>
+              </systemPropertyVariables>
+              <!-- These need a server or another JVM, or run for seconds. -->
+              <excludes>
+                <exclude>**/*$*</exclude>
+                <exclude>**/outage/*</exclude>
+                <exclude>**/writers/feed/*</exclude>
+                <exclude>**/writers/redis/*</exclude>
+                <exclude>**/ModelTest*</exclude>
+                <exclude>**/SoakTest*</exclude>
+                <exclude>**/GrowthTest*</exclude>
+                <exclude>**/LimitsTest*</exclude>
+                <exclude>**/QuietTimeTest*</exclude>
+                <exclude>**/RecorderTest*</exclude>
+              </excludes>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
     <!-- mvn -Pfuzz -pl proxy lets Jazzer search the SQL lexer and recogniser for two minutes. -->
     <profile>
       <id>fuzz</id>
