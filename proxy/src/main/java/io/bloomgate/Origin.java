@@ -110,7 +110,11 @@ final class Origin implements ConnectionSource {
 
   private static ConnectionSource via(Driver driver, String url, Properties info) {
     return (changes, limits) -> {
-      Map<String, String> all = new HashMap<>(limits);
+      // A driver that wraps another may refuse a property that it does not know.
+      boolean known =
+          Vendors.ALL.stream()
+              .anyMatch(vendor -> vendor.isDriverClass(driver.getClass().getName()));
+      Map<String, String> all = new HashMap<>(known ? limits : Collections.emptyMap());
       all.putAll(changes);
       Properties changed = copy(info, name -> true);
       changed.putAll(all);

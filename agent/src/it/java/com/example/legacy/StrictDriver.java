@@ -21,10 +21,6 @@ import org.hsqldb.jdbc.JDBCDataSource;
  * connects through itself, runs a query to fetch metadata, and refuses unknown properties.
  */
 public final class StrictDriver extends FakeDriver {
-  /** All are the inner drivers' own. Bloomgate sets the timeouts on its own connections. */
-  private static final String KNOWN_PROPERTIES =
-      "(?i)user|password|ifexists|forbid_creation|network_timeout|connectTimeout|socketTimeout";
-
   private static final List<String> calls = new ArrayList<>();
   private static boolean watchNext;
 
@@ -76,7 +72,7 @@ public final class StrictDriver extends FakeDriver {
       return null;
     }
     for (String name : info.stringPropertyNames()) {
-      if (!name.matches(KNOWN_PROPERTIES)) {
+      if (!name.matches("(?i)user|password|ifexists|forbid_creation")) {
         throw new SQLException("Unknown property " + name);
       }
     }

@@ -167,6 +167,8 @@ final class CheckCommand implements Callable<Integer> {
         return "passed to the database";
       case KNOWN_KEYS:
         return "write with known keys";
+      case READ_BACK:
+        return "write whose rows are read back";
       case OPAQUE:
         return "opaque write";
       default:

@@ -3,7 +3,6 @@ package io.bloomgate.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
-import io.bloomgate.config.GuardSettings;
 import io.bloomgate.config.Mode;
 import io.bloomgate.config.Settings;
 import io.bloomgate.config.SettingsLoader;
@@ -92,7 +91,7 @@ class AdviseCommandTest {
     assertThat(settings.mode()).isEqualTo(Mode.SHADOW);
     assertThat(settings.guards())
         .allMatch(guard -> guard.falsePositiveRate() == 0.001)
-        .extracting(GuardSettings::columnName)
+        .extracting(guard -> guard.columnNames().get(0))
         .containsExactlyInAnyOrder("email", "a\\b c", "邮箱");
   }
 

@@ -10,17 +10,17 @@ import java.util.concurrent.Executor;
  * Adds one batch of a scan's keys to a filter while the next is fetched. A driver fetches only when
  * asked, so the server would otherwise stand idle through every cache miss.
  */
-final class BatchAdder implements AutoCloseable {
+public final class BatchAdder implements AutoCloseable {
   private final KeySink filter;
   private final Executor worker;
   private CompletableFuture<?> adding = CompletableFuture.completedFuture(null);
 
-  BatchAdder(KeySink filter, Executor worker) {
+  public BatchAdder(KeySink filter, Executor worker) {
     this.filter = filter;
     this.worker = worker;
   }
 
-  void add(long[] keys, int count) {
+  public void add(long[] keys, int count) {
     long[] batch = Arrays.copyOf(keys, count);
     awaitBatch();
     adding = CompletableFuture.runAsync(() -> filter.addAll(batch, count), worker);

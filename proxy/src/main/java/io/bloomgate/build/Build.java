@@ -69,7 +69,7 @@ public final class Build implements BuildContext, BuildScheduler.Attempt {
   private volatile boolean cancelled;
   private volatile @Nullable Scan scan;
 
-  Build(Guard guard, DatabaseAccess database, Supplier<FilterSource> source, int attempt) {
+  public Build(Guard guard, DatabaseAccess database, Supplier<FilterSource> source, int attempt) {
 
     this.guard = guard;
     this.database = database;
@@ -199,11 +199,15 @@ public final class Build implements BuildContext, BuildScheduler.Attempt {
   @Override
   public long capacity() throws SQLException {
     estimate = dialect().estimateRows(connection(), column());
-    return capacity(guard.settings, estimate);
+    guard.estimatedRows = estimate;
+    return capacity(guard.settings, estimate, column());
   }
 
-  public static long capacity(GuardSettings settings, long rows) {
-    long configured = settings.expectedKeys();
+  public static long capacity(GuardSettings settings, long tableRows, Column column) {
+    // Two encodings of one column mostly give one key, and two different keys do not.
+    long each = column.keys.stream().map(key -> key.parts).distinct().count();
+    long rows = tableRows * each;
+    long configured = settings.expectedKeys() * each;
     return configured > 0 && configured >= rows ? configured : Sizing.withRoomToGrow(rows);
   }
 

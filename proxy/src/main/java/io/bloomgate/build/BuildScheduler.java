@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Decides when a guard's next build runs. */
 public final class BuildScheduler {
-  enum Result {
+  public enum Result {
     PUBLISHED,
     /** A temporary obstacle, such as an open transaction, stopped it. */
     POSTPONED,
@@ -17,7 +17,7 @@ public final class BuildScheduler {
   }
 
   /** One try to make a filter. */
-  interface Attempt {
+  public interface Attempt {
     /** Never throws. */
     Result run(boolean isRebuild);
 
@@ -31,7 +31,7 @@ public final class BuildScheduler {
   }
 
   /** The guard whose builds these are. */
-  interface Target {
+  public interface Target {
     boolean canBuild();
 
     boolean hasCompleteFilter();
@@ -67,7 +67,7 @@ public final class BuildScheduler {
   private @Nullable Runnable unschedule;
   private volatile @Nullable Attempt running;
 
-  BuildScheduler(Target guard, LongSupplier clock) {
+  public BuildScheduler(Target guard, LongSupplier clock) {
     this.guard = guard;
     this.clock = clock;
     retryAt = clock.getAsLong();
@@ -117,7 +117,7 @@ public final class BuildScheduler {
     retryNow();
   }
 
-  void retryNow() {
+  public void retryNow() {
     synchronized (this) {
       retryAt = clock.getAsLong();
       failures = 0;
@@ -128,7 +128,7 @@ public final class BuildScheduler {
   /**
    * Stops the scan and starts none until {@link #unpause}, so that DDL does not queue behind it.
    */
-  void pause() {
+  public void pause() {
     Attempt build;
     synchronized (this) {
       pauses++;
@@ -139,21 +139,21 @@ public final class BuildScheduler {
     }
   }
 
-  void unpause() {
+  public void unpause() {
     synchronized (this) {
       pauses--;
     }
     wake();
   }
 
-  void stop() {
+  public void stop() {
     synchronized (this) {
       stopped = true;
     }
     pause();
   }
 
-  double progress() {
+  public double progress() {
     Attempt build = running;
     return build != null ? build.progress() : guard.hasCompleteFilter() ? 1 : 0;
   }

@@ -16,7 +16,7 @@ public final class OwnWrites {
   private final Guard guard;
   private final DatabaseAccess database;
 
-  OwnWrites(Guard guard, DatabaseAccess database) {
+  public OwnWrites(Guard guard, DatabaseAccess database) {
     this.database = database;
     this.guard = guard;
   }

@@ -3,12 +3,18 @@ package io.bloomgate.build;
 import io.bloomgate.guard.Guard;
 import io.bloomgate.guard.KeyList;
 import io.bloomgate.guard.KeySink;
+import io.bloomgate.guard.ReadBack;
 import io.bloomgate.guard.WriteListener;
 import io.bloomgate.route.CurrentSchema;
 import io.bloomgate.route.GuardedSchema;
 import io.bloomgate.route.Route;
+import io.bloomgate.sql.Name;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,6 +49,9 @@ public final class PendingWrites {
   private final List<WriteListener> told = new ArrayList<>(0);
   private final List<Runnable> resumptions = new ArrayList<>(0);
   private final List<Runnable> removals = new ArrayList<>(0);
+  private final Map<Guard, List<ReadBack>> readBacks = new HashMap<>(0);
+  private int alterations;
+  private int sending;
   private boolean incomplete;
   private boolean opaque;
 
@@ -101,6 +110,18 @@ public final class PendingWrites {
     }
     schema.guards().forEach(guard -> suspend(guard, reason));
     if (first) {
+      schema
+          .get()
+          .columns
+          .forEach(
+              (guard, column) -> {
+                if (column != null) {
+                  // It may also set the table's generator back.
+                  ReadBack restart = new ReadBack(column);
+                  restart.updates = ReadBack.GENERATOR;
+                  expect(guard, restart);
+                }
+              });
       Runnable resume = owner.suspendOtherDatabases();
       synchronized (this) {
         resumptions.add(resume);
@@ -135,6 +156,46 @@ public final class PendingWrites {
   /** Some table was created or dropped, which only this transaction may see yet. */
   public synchronized void define() {
     defines = true;
+  }
+
+  /** See {@link CurrentSchema#alterationBegins}. */
+  public void alter(Collection<Name> rewired) {
+    synchronized (this) {
+      defines = true;
+      alterations++;
+    }
+    schema.alterationBegins(rewired);
+  }
+
+  /**
+   * Has the guard expect these rows until the transaction has ended and they have been read back.
+   */
+  public void expect(Guard guard, ReadBack rows) {
+    List<ReadBack> entries;
+    synchronized (this) {
+      entries = readBacks.computeIfAbsent(guard, key -> new CopyOnWriteArrayList<>());
+    }
+    ReadBack entry = guard.expect(rows, entries);
+    if (!entries.contains(entry)) {
+      entries.add(entry);
+    }
+  }
+
+  /**
+   * Whether a statement of this transaction led to an object that DDL is about to change, and may
+   * still be running.
+   */
+  public synchronized boolean mayReach(GuardedSchema rewired) {
+    return !ended
+        && sending > 0
+        && (incomplete
+            || routes.stream()
+                .anyMatch(route -> route.opaque == null && route.isOpaqueIn(rewired)));
+  }
+
+  /** One more or one fewer of its statements is on its way. */
+  public synchronized void countSending(int change) {
+    sending += change;
   }
 
   public synchronized boolean hasDefinitions() {
@@ -209,6 +270,10 @@ public final class PendingWrites {
     } else if (defines) {
       schema.discardAnswers();
     }
+    if (alterations > 0) {
+      schema.alterationsEnded(alterations);
+    }
     resumptions.forEach(Runnable::run);
+    readBacks.forEach((guard, entries) -> entries.forEach(guard::readBackDue));
   }
 }

@@ -14,11 +14,11 @@ public enum Casing {
 
   private static final int LONGEST_NAME_BYTES = 63;
 
-  boolean same(Identifier written, String stored) {
+  public boolean same(Identifier written, String stored) {
     return key(written).equals(key(stored));
   }
 
-  String key(String stored) {
+  public String key(String stored) {
     return this == ANY_CASE ? stored.toUpperCase(Locale.ROOT) : stored;
   }
 

@@ -1,13 +1,18 @@
 package io.bloomgate.catalog;
 
+import io.bloomgate.sql.Definition;
 import io.bloomgate.sql.Identifier;
 import io.bloomgate.sql.Name;
+import io.bloomgate.sql.Plan;
 import io.bloomgate.sql.Write;
 import java.util.Collection;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,21 +23,23 @@ import org.jspecify.annotations.Nullable;
  * reaching a table's rows under another name is one.
  */
 public final class Catalog {
-  final Casing tableCasing;
-  final Casing columnCasing;
+  public final Casing tableCasing;
+  public final Casing columnCasing;
 
   /** Whether a change log brings the keys that no statement shows. */
-  final boolean logged;
+  public final boolean logged;
 
-  private final Inventory inventory;
+  final boolean shared;
+  final Inventory inventory;
 
   /** Takes an inventory to which nothing is added afterwards. */
   public Catalog(Inventory inventory) {
-    this(inventory, false);
+    this(inventory, false, false);
     inventory.complete();
   }
 
-  private Catalog(Inventory inventory, boolean logged) {
+  private Catalog(Inventory inventory, boolean logged, boolean shared) {
+    this.shared = shared;
     this.logged = logged;
     this.inventory = inventory;
     this.tableCasing = inventory.tableCasing;
@@ -41,7 +48,12 @@ public final class Catalog {
 
   /** The same catalog, in which a column is refused only if the change log would miss its keys. */
   public Catalog withChangeLog() {
-    return new Catalog(inventory, true);
+    return new Catalog(inventory, true, false);
+  }
+
+  /** The same catalog, whose columns also make the keys that the layout in Redis prescribes. */
+  public Catalog withSharedFilters() {
+    return new Catalog(inventory, false, true);
   }
 
   public @Nullable Hazard onRead(Name table) {
@@ -57,7 +69,7 @@ public final class Catalog {
   }
 
   /** Whether some schema holds a table of this name that is not a session's temporary one. */
-  boolean hasLasting(Name table) {
+  public boolean hasLasting(Name table) {
     return inventory.relations(table).stream().anyMatch(r -> !r.temporary);
   }
 
@@ -92,11 +104,11 @@ public final class Catalog {
     return meanings.isEmpty() ? inventory.unknown(kind, name) : null;
   }
 
-  Set<String> schemas() {
+  public Set<String> schemas() {
     return inventory.relations().map(relation -> relation.schema).collect(Collectors.toSet());
   }
 
-  List<Relation> relationsIn(String schema) {
+  public List<Relation> relationsIn(String schema) {
     Identifier exact = new Identifier(schema, true);
     return inventory
         .relations()
@@ -104,26 +116,48 @@ public final class Catalog {
         .collect(Collectors.toList());
   }
 
-  /**
-   * Looks only at plain assignments. A trigger that does more is a hazard of every write that fires
-   * it.
-   */
-  boolean isAssignedByTrigger(Relation table, String column) {
-    return table.triggers.stream().anyMatch(trigger -> trigger.assigns(column, columnCasing));
+  /** Whether no routine of a user's has this name, so that a call means the server's own. */
+  boolean isBuiltIn(Name routine) {
+    return !inventory.userRoutines.contains(Casing.ANY_CASE.key(routine.simple));
   }
 
-  /** Refuses a column that may be written although no statement shows it. */
-  void checkWriters(Relation table, String column) throws Refusal {
-    for (Trigger trigger : table.triggers) {
-      trigger.checkLeavesAlone(column, columnCasing);
+  /**
+   * All that a statement sets off: triggers, routines, views and cascades.
+   *
+   * @param resolve adds the schema to a table's name, where that is known
+   */
+  Set<Effect> reachedBy(Plan plan, UnaryOperator<Name> resolve) {
+    Set<Effect> reached = new LinkedHashSet<>();
+    plan.calls.forEach(
+        call -> inventory.routines(call).forEach(routine -> routine.addWithConsequences(reached)));
+    plan.writes.forEach(
+        write ->
+            inventory
+                .relations(resolve.apply(write.table))
+                .forEach(table -> table.on(write.kind).addWithConsequences(reached)));
+    Stream.concat(plan.reads.stream().map(resolve), plan.readsIfPresent.stream())
+        .forEach(
+            read ->
+                inventory
+                    .relations(read)
+                    .forEach(table -> table.read.addWithConsequences(reached)));
+    if (plan.definitions.stream().anyMatch(ddl -> ddl.kind == Definition.Kind.ALTER)) {
+      inventory.onDdl.addWithConsequences(reached);
     }
-    for (Effect effect : inventory.ambient) {
-      Hazard hazard = effect.hazard();
-      if (hazard != null) {
-        throw Refusal.unlessHarmless(
-            hazard.reason + " can run without a statement naming it",
-            hazard.vouch == null ? effect.vouch : hazard.vouch);
-      }
-    }
+    return reached;
+  }
+
+  /** All that may run though no statement names it. */
+  Set<Effect> ambient() {
+    Set<Effect> reached = new LinkedHashSet<>();
+    inventory.ambient.forEach(effect -> effect.addWithConsequences(reached));
+    return reached;
+  }
+
+  public boolean mayName(Name written, Name stored) {
+    return sameTable(written.simple, stored.simple.text)
+        && (written.schema == null
+            || stored.schema == null
+            || sameTable(written.schema, stored.schema.text));
   }
 }

@@ -5,11 +5,14 @@ import io.bloomgate.sql.Identifier;
 import io.bloomgate.sql.Name;
 import io.bloomgate.sql.Plan;
 import io.bloomgate.sql.Write;
+import java.util.Collection;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What the application's accounts together could see of a database at one inspection. */
@@ -19,23 +22,34 @@ public final class CatalogSnapshot {
 
   private final Set<String> vouched;
 
+  /** In lower case, the objects whose DDL the catalogs may not show yet. */
+  private final Set<String> rewired;
+
   /** Tables that this process made with no trigger or routine, temporary ones included. */
   private final RecentlyUsed<Boolean> plainTables;
 
   /** The snapshot before the first inspection. */
   public CatalogSnapshot() {
-    this(Collections.emptyList(), Collections.emptySet(), new RecentlyUsed<>(1 << 18));
+    this(
+        Collections.emptyList(),
+        Collections.emptySet(),
+        new RecentlyUsed<>(1 << 18),
+        Collections.emptySet());
   }
 
   private CatalogSnapshot(
-      List<Catalog> catalogs, Set<String> vouched, RecentlyUsed<Boolean> plainTables) {
+      List<Catalog> catalogs,
+      Set<String> vouched,
+      RecentlyUsed<Boolean> plainTables,
+      Set<String> rewired) {
+    this.rewired = rewired;
     this.catalogs = catalogs;
     this.vouched = vouched;
     this.plainTables = plainTables;
   }
 
   public CatalogSnapshot inspected(List<Catalog> read, Set<String> harmless) {
-    return new CatalogSnapshot(read, harmless, plainTables);
+    return new CatalogSnapshot(read, harmless, plainTables, rewired);
   }
 
   public CatalogSnapshot forgotten() {
@@ -68,8 +82,89 @@ public final class CatalogSnapshot {
     return false;
   }
 
-  /** How a statement could write to a table that it does not name, or null if it cannot. */
-  public @Nullable Hazard hazardOf(Plan plan, @Nullable List<String> path) {
+  /**
+   * Follows a statement through the catalog, for a session with this search path if that is known.
+   */
+  public Consequences consequencesOf(Plan plan, @Nullable List<String> path) {
+    Consequences found = new Consequences();
+    found.restartsGenerators = plan.restartsGenerators;
+    found.hazard = hazardOf(plan, path);
+    Set<String> names = new HashSet<>();
+    Stream.of(
+            plan.calls.stream(),
+            plan.reads.stream(),
+            plan.readsIfPresent.stream(),
+            plan.writes.stream().map(write -> write.table))
+        .flatMap(each -> each)
+        .forEach(name -> names.add(lower(name.simple.text)));
+    for (Catalog catalog : catalogs) {
+      for (Effect effect : catalog.reachedBy(plan, table -> within(path, catalog, table))) {
+        effect.writes.forEach(write -> found.writes.put(write, effect.label));
+        found.restartsGenerators |= effect.restartsGenerators;
+        names.addAll(effect.names);
+        found.hazard =
+            found.hazard != null || !effect.equals(catalog.inventory.onDdl)
+                ? found.hazard
+                : effect.hazard();
+      }
+    }
+    names.retainAll(rewired);
+    if (found.hazard == null && !names.isEmpty()) {
+      found.hazard =
+          new Hazard(
+              names.iterator().next() + ", which DDL has changed since the catalog was read",
+              null,
+              true);
+    }
+    return found;
+  }
+
+  /**
+   * The same, in which whatever leads to one of these objects is a hazard until the next
+   * inspection.
+   */
+  public CatalogSnapshot withRewired(Collection<Name> objects) {
+    Set<String> all = new HashSet<>(rewired);
+    objects.forEach(name -> all.add(lower(name.simple.text)));
+    return new CatalogSnapshot(catalogs, vouched, plainTables, all);
+  }
+
+  /** The same, after an inspection that no DDL has overlapped. */
+  public CatalogSnapshot upToDate() {
+    return new CatalogSnapshot(catalogs, vouched, plainTables, Collections.emptySet());
+  }
+
+  /** Whether a table, view or routine has this name. */
+  public boolean knows(Name object) {
+    Name bare = new Name(null, object.simple);
+    return catalogs.stream()
+        .anyMatch(
+            catalog ->
+                !catalog.inventory.relations(bare).isEmpty()
+                    || !catalog.inventory.routines(bare).isEmpty());
+  }
+
+  /**
+   * Whether the object may run though no statement names it, as the function of an operator or an
+   * event does.
+   */
+  public boolean isAmbient(Name object) {
+    return catalogs.stream()
+        .flatMap(catalog -> catalog.ambient().stream())
+        .anyMatch(effect -> effect.names.contains(lower(object.simple.text)));
+  }
+
+  public boolean callsOnlyBuiltIns(Plan plan) {
+    return plan.calls.stream()
+        .allMatch(call -> catalogs.stream().allMatch(catalog -> catalog.isBuiltIn(call)));
+  }
+
+  /** Whether a name in SQL may mean one of these tables. */
+  public boolean mayName(Name written, List<Name> tables) {
+    return tables.stream().anyMatch(table -> names().mayName(written, table));
+  }
+
+  private @Nullable Hazard hazardOf(Plan plan, @Nullable List<String> path) {
     Hazard hazard = null;
     for (Name call : plan.calls) {
       hazard = hazard != null ? hazard : judge(catalog -> catalog.onCall(call), null);

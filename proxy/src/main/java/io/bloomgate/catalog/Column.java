@@ -1,80 +1,120 @@
 package io.bloomgate.catalog;
 
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toList;
+
 import io.bloomgate.key.KeyEncoder;
-import io.bloomgate.key.Keys;
 import io.bloomgate.key.TextEncoder;
 import io.bloomgate.sql.Identifier;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
-import java.util.Collections;
-import java.util.Objects;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Set;
+import java.util.function.LongConsumer;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** A column that can be guarded. Two are equal when one filter serves both. */
+/** The column, or the several columns, that a guard's filter is made from. */
 public final class Column {
   public final String schema;
   public final String table;
+
+  /** The name of the first key's column, or those of several with commas between. */
   public final String name;
 
-  /** Its index in an INSERT without a column list, or -1 if that is not certain. */
-  public final int position;
+  /** A row gives the filter one entry for each of these. */
+  public final List<RowKey> keys;
 
-  /** Omitting the column, or writing DEFAULT, may store a key. */
-  public final boolean hasDefault;
+  /** The columns that those are made of, each once, in the order in which they are selected. */
+  public final List<Attribute> selected;
 
-  /** Writing NULL stores the default. */
-  public final boolean defaultOnNull;
+  public final Table definition;
 
   /** The table's columns that can be compared with any string. */
   public final Set<String> textColumns;
 
-  /** Its index among all the table's columns, as in the rows of a binlog. */
-  public final int ordinal;
+  /** Interned, and the same for two columns that one filter serves. */
+  private final String signature;
 
-  /**
-   * The tables whose writes may give it keys that the statement does not show. Empty unless a
-   * change log is followed, since such a column is otherwise refused.
-   */
-  public final Set<String> unreadableWrites;
+  private final int[][] selectedAt;
 
-  public final Keys keys;
-
-  public final KeyEncoder encoder;
-  private final String type;
-  private final boolean latin1;
-
-  Column(
-      Relation relation,
-      Attribute attribute,
-      int position,
-      Set<String> textColumns,
-      Set<String> unreadableWrites,
-      KeyEncoder encoder) {
-    this.schema = relation.schema;
-    this.table = relation.name;
-    this.name = attribute.name;
-    this.position = position;
-    this.hasDefault = attribute.hasDefault;
-    this.defaultOnNull = attribute.defaultOnNull;
-    this.textColumns = Collections.unmodifiableSet(textColumns);
-    this.ordinal = attribute.ordinal;
-    this.unreadableWrites = Collections.unmodifiableSet(unreadableWrites);
-    this.latin1 = attribute.collation.startsWith("latin1_");
-    this.keys = encoder;
-    this.encoder = encoder;
-    this.type = attribute.type + "(" + attribute.length + ") " + attribute.collation;
+  Column(Relation relation, List<RowKey> keys, Table definition) {
+    schema = relation.schema;
+    table = relation.name;
+    this.keys = keys;
+    this.definition = definition;
+    name = keys.get(0).parts.stream().map(part -> part.name).collect(joining(","));
+    selected = keys.stream().flatMap(key -> key.parts.stream()).distinct().collect(toList());
+    selectedAt =
+        keys.stream()
+            .map(key -> key.parts.stream().mapToInt(selected::indexOf).toArray())
+            .toArray(int[][]::new);
+    textColumns =
+        definition.attributes.stream()
+            .filter(a -> a.plainText)
+            .map(a -> a.name)
+            .collect(Collectors.toSet());
+    signature =
+        (this
+                + Arrays.deepToString(selectedAt)
+                + selected.stream().map(Attribute::signature).collect(toList()))
+            .intern();
   }
 
-  /** The key that a scan gives the value which a change log spells so; 0 if it has none. */
-  public long keyOfLogged(Object value) {
-    return encoder.ofLogged(
-        value instanceof byte[] && encoder instanceof TextEncoder ? decode((byte[]) value) : value);
+  /**
+   * Whether both make the same keys of the same rows, whatever else has changed about the table.
+   */
+  @SuppressWarnings("ReferenceEquality")
+  public boolean hasSameKeysAs(@Nullable Column other) {
+    return other != null && signature == other.signature;
+  }
+
+  /** Gives the key of one of the {@link #selected} columns in one row. */
+  private interface Row<X extends Exception> {
+    long key(KeyEncoder encoder, int column) throws X;
+  }
+
+  /** Emits the keys of the current row of a query for the {@link #selected} columns. */
+  public void keysOf(ResultSet row, LongConsumer sink) throws SQLException {
+    emit((encoder, column) -> encoder.ofStored(row, column + 1), sink);
+  }
+
+  /** Emits the keys of a row whose {@link #selected} columns a change log spells so. */
+  public void keysOfLogged(@Nullable Object[] row, LongConsumer sink) {
+    emit(
+        (encoder, column) -> {
+          Object value = row[column];
+          return value == null
+              ? 0
+              : encoder.ofLogged(
+                  value instanceof byte[] && encoder instanceof TextEncoder
+                      ? decode((byte[]) value, selected.get(column))
+                      : value);
+        },
+        sink);
+  }
+
+  private <X extends Exception> void emit(Row<X> row, LongConsumer sink) throws X {
+    long last = 0;
+    for (int k = 0; k < selectedAt.length; k++) {
+      RowKey key = keys.get(k);
+      long combined = 0;
+      for (int part = 0; part < selectedAt[k].length; part++) {
+        combined = key.combine(combined, part, row.key(key.encoder(part), selectedAt[k][part]));
+      }
+      if (combined != 0 && combined != last) {
+        sink.accept(combined);
+      }
+      last = combined;
+    }
   }
 
   /** MySQL's latin1 is windows-1252, whose five unused bytes stand for themselves. */
-  private String decode(byte[] bytes) {
-    if (!latin1) {
+  private static String decode(byte[] bytes, Attribute column) {
+    if (!column.collation.startsWith("latin1_")) {
       return new String(bytes, StandardCharsets.UTF_8);
     }
     char[] text = new String(bytes, Charset.forName("windows-1252")).toCharArray();
@@ -84,34 +124,28 @@ public final class Column {
     return new String(text);
   }
 
-  public String quotedName(char quote) {
-    return Identifier.quote(name, quote);
+  /** The query for all keys, to which a WHERE clause can be added. */
+  public String select(char quote) {
+    return selected.stream()
+        .map(column -> Identifier.quote(column.name, quote))
+        .collect(joining(", ", "SELECT ", " FROM " + quotedTable(quote)));
   }
 
   public String quotedTable(char quote) {
     return Identifier.quote(schema, quote) + "." + Identifier.quote(table, quote);
   }
 
+  /** Equal if every write also has the same effect on both. */
   @Override
   public boolean equals(@Nullable Object other) {
-    if (!(other instanceof Column)) {
-      return false;
-    }
-    Column that = (Column) other;
-    return schema.equals(that.schema)
-        && table.equals(that.table)
-        && name.equals(that.name)
-        && type.equals(that.type)
-        && position == that.position
-        && ordinal == that.ordinal
-        && unreadableWrites.equals(that.unreadableWrites)
-        && hasDefault == that.hasDefault
-        && defaultOnNull == that.defaultOnNull;
+    return other instanceof Column
+        && hasSameKeysAs((Column) other)
+        && definition.description().equals(((Column) other).definition.description());
   }
 
   @Override
   public int hashCode() {
-    return Objects.hash(schema, table, name);
+    return signature.hashCode();
   }
 
   @Override

@@ -1,74 +1,245 @@
 package io.bloomgate.catalog;
 
+import static java.util.Collections.singletonList;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toList;
+
+import io.bloomgate.key.CaseEncoder;
 import io.bloomgate.key.KeyEncoder;
+import io.bloomgate.key.TextEncoder;
 import io.bloomgate.sql.Identifier;
+import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.HashSet;
+import java.util.Comparator;
 import java.util.List;
-import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the column that a guard names, and refuses it if its keys cannot be predicted. */
+/** Finds the columns that a guard names, and refuses them if their keys cannot be predicted. */
 public abstract class ColumnReader {
+  /**
+   * These only tell which values compare as they are bound, so no collation needs to be learned for
+   * them.
+   */
+  private static final KeyEncoder ANY_TEXT = new CaseEncoder(CaseEncoder.Blind.UNPREDICTABLY, 0, 0);
+
+  private static final KeyEncoder ASCII_TEXT =
+      requireNonNull(new CaseEncoder(CaseEncoder.Blind.ALWAYS, 0, 0).narrower());
+
+  protected final Connection own;
+
+  protected ColumnReader(Connection own) {
+    this.own = own;
+  }
+
   /** The table's columns, in order. */
-  public abstract List<Attribute> attributes(Relation table) throws SQLException;
+  protected abstract List<Attribute> attributes(Relation table) throws SQLException;
 
   /** Chooses the encoder for a column's type and collation. */
-  public abstract KeyEncoder encoder(Attribute column, String label) throws SQLException, Refusal;
+  protected abstract KeyEncoder encoder(Attribute column, String label)
+      throws SQLException, Refusal;
 
-  public final @Nullable Column read(
-      Catalog catalog, List<String> path, @Nullable String schema, String table, String column)
+  /** What JDBC's metadata calls the table's catalog, or null for the connection's own. */
+  protected abstract @Nullable String catalogOf(Relation table);
+
+  /** Whether a table and its partitions all have the same columns in the same order. */
+  protected abstract boolean haveSameColumns(List<Relation> tables) throws SQLException;
+
+  /** Returns null while the table or one of the columns is missing. */
+  public final @Nullable Column read(Catalog catalog, List<String> path, KeyNames wanted)
       throws SQLException, Refusal {
-    Relation relation = find(catalog, path, schema, table);
+    Relation relation = find(catalog, path, wanted.schema, wanted.table);
     if (relation == null) {
       return null;
     }
-    relation.checkGuardable(catalog.logged);
-    List<Attribute> attributes = attributes(relation);
-    Attribute found = pick(attributes, a -> a.name, column, catalog.columnCasing);
-    if (found == null) {
-      return null;
+    for (Relation store : relation.withDescendants()) {
+      store.checkGuardable(catalog.logged);
     }
-    String label = relation.name + "." + found.name;
-    if (found.generated && (!catalog.logged || found.computedUnlogged)) {
-      throw new Refusal(
-          "the database generates the values of "
-              + label
-              + ", so no statement shows them; guard a column that the application fills in");
+    List<Attribute> attributes = describe(catalog, relation);
+    List<Attribute> parts = new ArrayList<>();
+    for (String name : wanted.columns) {
+      Attribute part = pick(attributes, a -> a.name, name, catalog.columnCasing);
+      if (part == null) {
+        return null;
+      }
+      parts.add(part);
     }
-    if (found.cascaded && (!catalog.logged || found.cascadeUnlogged)) {
-      throw new Refusal(
-          "a foreign key's ON UPDATE CASCADE or SET DEFAULT gives "
-              + label
-              + " values that no statement shows; guard the column that it references instead");
+    UnseenWriters unseen = new UnseenWriters(catalog, relation);
+    List<Cascade> cascades = new ArrayList<>();
+    for (Attribute column : attributes) {
+      column.naming = namingEncoder(column, unseen);
     }
-    KeyEncoder encoder = encoder(found, label);
-    Set<String> unreadable = new HashSet<>();
+    if (relation.withDescendants().stream().anyMatch(store -> !store.cascadingParents.isEmpty())
+        || attributes.stream().anyMatch(column -> column.cascaded)) {
+      cascades =
+          new Cascades(
+                  catalog, own.getMetaData(), this::catalogOf, table -> describe(catalog, table))
+              .into(relation, attributes);
+    }
+    List<Relation> family = relation.family();
+    Table table =
+        new Table(
+            attributes,
+            relation.familyNames(),
+            family.size() == 1 || haveSameColumns(family),
+            family.size() > relation.withDescendants().size(),
+            cascades,
+            new Indexes(own.getMetaData(), catalogOf(relation), relation, attributes));
+    for (Attribute part : parts) {
+      accept(part, relation, table, catalog, unseen);
+    }
     if (catalog.logged) {
       checkDecodable(relation, attributes);
-      boolean assigned = catalog.isAssignedByTrigger(relation, found.name);
-      if (found.generated || assigned) {
-        unreadable.add(relation.name);
-      }
-      if (found.cascaded || assigned) {
-        unreadable.addAll(relation.cascadingAncestors());
-      }
-    } else {
-      catalog.checkWriters(relation, found.name);
     }
+    List<RowKey> keys = new ArrayList<>();
+    KeyEncoder first = requireNonNull(parts.get(0).encoder);
+    KeyEncoder narrower =
+        catalog.shared && parts.size() == 1 && first instanceof TextEncoder
+            ? ((TextEncoder) first).narrower()
+            : null;
+    if (narrower != null) {
+      keys.add(new RowKey(parts, singletonList(narrower), false));
+    }
+    keys.add(keyOf(parts, narrower != null));
+    List<Attribute> wider = widen(wanted, relation, table, catalog, unseen);
+    if (!wider.isEmpty() && !wider.equals(parts)) {
+      keys.add(keyOf(wider, true));
+    }
+    return new Column(relation, keys, table);
+  }
 
-    Set<String> text = new HashSet<>();
-    attributes.stream().filter(a -> a.plainText).forEach(a -> text.add(a.name));
-    long before =
-        attributes.stream().limit(attributes.indexOf(found)).filter(a -> a.visible).count();
-    int position = found.visible && !found.afterHidden ? (int) before : -1;
-    return new Column(relation, found, position, text, unreadable, encoder);
+  /** The order of a key's columns must not matter, since processes may share a filter. */
+  private static RowKey keyOf(List<Attribute> columns, boolean isExtra) {
+    List<Attribute> parts =
+        columns.stream().sorted(Comparator.comparing(column -> column.name)).collect(toList());
+    return new RowKey(
+        parts, parts.stream().map(part -> requireNonNull(part.encoder)).collect(toList()), isExtra);
+  }
+
+  /**
+   * For a query: the narrowest unique index that its equalities cover, else the columns that it
+   * compares with parameters.
+   */
+  private List<Attribute> widen(
+      KeyNames wanted, Relation relation, Table table, Catalog catalog, UnseenWriters unseen)
+      throws SQLException {
+    List<Attribute> compared = new ArrayList<>();
+    List<Attribute> withParameters = new ArrayList<>();
+    for (String name : wanted.compared) {
+      try {
+        Attribute column = pick(table.attributes, a -> a.name, name, catalog.columnCasing);
+        if (column != null && !compared.contains(column)) {
+          accept(column, relation, table, catalog, unseen);
+          compared.add(column);
+          if (wanted.withParameters.contains(name)) {
+            withParameters.add(column);
+          }
+        }
+      } catch (Refusal e) {
+        // The key does without a flag, a date or the like.
+      }
+    }
+    return table.indexes.unique.stream()
+        .filter(compared::containsAll)
+        .findFirst()
+        .orElse(withParameters);
+  }
+
+  private void accept(
+      Attribute part, Relation relation, Table table, Catalog catalog, UnseenWriters unseen)
+      throws SQLException, Refusal {
+    String label = relation.name + "." + part.name;
+    if (catalog.logged && part.computedUnlogged) {
+      throw new Refusal(
+          "the change log leaves out the values that the database computes for "
+              + label
+              + "; guard the column that they are computed from");
+    }
+    if (part.cascaded
+        && (catalog.logged
+            ? part.cascadeUnlogged
+            : table.cascades.stream().noneMatch(cascade -> cascade.to.equals(part)))) {
+      throw new Refusal(
+          "a foreign key's ON UPDATE CASCADE gives "
+              + label
+              + " values that "
+              + (catalog.logged
+                  ? "the change log leaves out"
+                  : "come from a table which this account cannot see")
+              + "; guard the column that it references instead");
+    }
+    part.encoder = encoder(part, label);
+    if (!catalog.logged) {
+      unseen.check(part, table);
+    }
+  }
+
+  private @Nullable KeyEncoder namingEncoder(Attribute column, UnseenWriters unseen)
+      throws SQLException {
+    if (column.changesWith != 0 || unseen.updates(column)) {
+      return null;
+    }
+    if (column.text) {
+      return column.plainText ? ANY_TEXT : ASCII_TEXT;
+    }
+    try {
+      return encoder(column, column.name);
+    } catch (Refusal e) {
+      return null;
+    }
+  }
+
+  /** The table's columns, with what its triggers and expressions do to them. */
+  private List<Attribute> describe(Catalog catalog, Relation table) throws SQLException {
+    List<Attribute> attributes = attributes(table);
+    int position = 0;
+    for (int i = 0; i < attributes.size(); i++) {
+      Attribute column = attributes.get(i);
+      column.index = i;
+      column.position = column.visible && !column.afterHidden ? position : -1;
+      position += column.visible ? 1 : 0;
+    }
+    for (Attribute column : attributes) {
+      String computation = column.computation;
+      column.computedOnInsert |= computation != null && !computation.isEmpty();
+      column.changesWith = computation != null && computation.isEmpty() ? -1 : 0;
+      for (Relation member : table.family()) {
+        for (Trigger trigger : member.triggers) {
+          // An update that moves a row to another partition fires the triggers of an insert.
+          boolean onInsert = trigger.assigns(member.insert, column.name, catalog.columnCasing);
+          column.computedOnInsert |= onInsert;
+          column.changesWith |=
+              trigger.assigns(member.update, column.name, catalog.columnCasing)
+                      || (onInsert && !member.parents.isEmpty())
+                  ? -1
+                  : 0;
+        }
+      }
+    }
+    for (Attribute column : attributes) {
+      for (Attribute input : attributes) {
+        if (column.computation != null && mayMention(column.computation, input.name)) {
+          column.changesWith |=
+              input.computation != null || input.changesWith != 0 ? -1 : input.bit();
+        }
+      }
+    }
+    return attributes;
+  }
+
+  /**
+   * A name that needs quoting or a character set may be spelled in ways that would not be found.
+   */
+  private static boolean mayMention(String expression, String column) {
+    return !column.matches("\\w+")
+        || Pattern.compile("(?i)\\b" + column + "\\b").matcher(expression).find();
   }
 
   private static void checkDecodable(Relation table, List<Attribute> attributes) throws Refusal {
@@ -89,7 +260,7 @@ public abstract class ColumnReader {
         label
             + " has the type "
             + type
-            + ", whose equality Bloomgate cannot predict; guard a text, integer, UUID or binary"
+            + ", whose equality Bloomgate cannot predict; guard a text, integer, decimal, UUID or binary"
             + " column");
   }
 

@@ -13,7 +13,7 @@ public final class Hazard {
   /** The catalog knows no object of that name; a newer catalog may. */
   public final boolean uninspected;
 
-  Hazard(String reason, @Nullable String vouch, boolean uninspected) {
+  public Hazard(String reason, @Nullable String vouch, boolean uninspected) {
     this.reason = reason;
     // Quote a name with a blank or a comma in it, as the settings file requires.
     this.vouch = vouch == null || vouch.matches("[\\w.$]+|`.*`") ? vouch : "`" + vouch + "`";

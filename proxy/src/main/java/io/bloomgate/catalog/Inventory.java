@@ -1,6 +1,7 @@
 package io.bloomgate.catalog;
 
 import io.bloomgate.sql.Name;
+import io.bloomgate.sql.Write;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
@@ -24,10 +25,10 @@ import org.jspecify.annotations.Nullable;
 /** The objects of one database, as a dialect's reader lists them for a {@link Catalog}. */
 public final class Inventory {
   /** The schema of the built-in routines that no schema name reaches. */
-  static final String BUILT_IN = "";
+  public static final String BUILT_IN = "";
 
-  final Casing tableCasing;
-  final Casing columnCasing;
+  public final Casing tableCasing;
+  public final Casing columnCasing;
 
   /** What may run though no statement names it: events, operators, casts, domain checks. */
   public final List<Effect> ambient = new ArrayList<>();
@@ -36,6 +37,13 @@ public final class Inventory {
   private final Map<String, Map<String, Relation>> relations = new HashMap<>();
 
   private final Map<String, Map<String, Effect>> routines = new HashMap<>();
+
+  /** What runs with each piece of DDL, as PostgreSQL's event triggers do. */
+  public final Effect onDdl = new Effect("DDL", "", false);
+
+  /** By their keys, the names of the routines that did not come with the server. */
+  public final Set<String> userRoutines = new HashSet<>();
+
   private final List<Effect> effects = new ArrayList<>();
   private final Set<String> harmless;
 
@@ -43,6 +51,7 @@ public final class Inventory {
     this.tableCasing = tableCasing;
     this.columnCasing = columnCasing;
     this.harmless = new HashSet<>(harmless);
+    register(onDdl);
   }
 
   public boolean isVouched(@Nullable String schema, String name) {
@@ -85,6 +94,11 @@ public final class Inventory {
         .computeIfAbsent(Casing.ANY_CASE.key(schema), k -> effect("routine", schema, name));
   }
 
+  public Effect addUserRoutine(String schema, String name) {
+    userRoutines.add(Casing.ANY_CASE.key(name));
+    return addRoutine(schema, name);
+  }
+
   /** Adds the harmless built-in functions that a resource file lists. */
   public void addBuiltIns(Class<?> owner, String resource) {
     try (InputStream in = owner.getResourceAsStream(resource);
@@ -105,7 +119,7 @@ public final class Inventory {
     boolean vouched = bodyVouched || isVouched(table.schema, name);
     Effect effect = register(new Effect("trigger " + name + " on " + table.name, name, vouched));
     firesOn.forEach(use -> use.leadsTo(effect));
-    Trigger trigger = new Trigger(effect, vouched);
+    Trigger trigger = new Trigger(effect, vouched, firesOn);
     table.triggers.add(trigger);
     return trigger;
   }
@@ -117,7 +131,7 @@ public final class Inventory {
         .get(tableCasing.key(schema));
   }
 
-  Stream<Relation> relations() {
+  public Stream<Relation> relations() {
     return relations.values().stream().flatMap(bySchema -> bySchema.values().stream());
   }
 
@@ -142,7 +156,7 @@ public final class Inventory {
   }
 
   /** The hazard of a name that the catalog lacks, unless the {@code harmless} setting lists it. */
-  @Nullable Hazard unknown(String kind, Name name) {
+  public @Nullable Hazard unknown(String kind, Name name) {
     String schema = name.schema == null ? null : name.schema.text;
     // MySQL takes the information schema's names in any case, and nothing can be added to it.
     boolean system =
@@ -154,11 +168,20 @@ public final class Inventory {
   }
 
   /** Resolves the names that definitions use and spreads the hazards. Add nothing afterwards. */
-  void complete() {
+  public void complete() {
     for (Effect effect : effects) {
       for (Name name : effect.reads) {
         Stream<Effect> reads = relations(name).stream().map(relation -> relation.read);
         link(effect, "table", name, reads.collect(Collectors.toList()));
+      }
+      for (Write write : effect.writes) {
+        link(
+            effect,
+            "table",
+            write.table,
+            relations(write.table).stream()
+                .map(table -> table.on(write.kind))
+                .collect(Collectors.toList()));
       }
       for (Name name : effect.calls) {
         link(effect, "routine", name, routines(name));

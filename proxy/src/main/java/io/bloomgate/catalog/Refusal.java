@@ -9,7 +9,7 @@ public final class Refusal extends Exception {
   }
 
   /** A refusal that the {@code harmless} setting can lift. */
-  static Refusal unlessHarmless(String cause, String vouch) {
+  public static Refusal unlessHarmless(String cause, String vouch) {
     return new Refusal(
         cause + "; if it never writes a guarded column, add to the settings: harmless = " + vouch);
   }

@@ -1,9 +1,9 @@
 package io.bloomgate.catalog;
 
 import io.bloomgate.sql.Identifier;
-import io.bloomgate.sql.Syntax;
-import io.bloomgate.sql.TriggerBody;
+import io.bloomgate.sql.RoutineBody;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -12,41 +12,31 @@ public final class Trigger {
   public final Effect effect;
   public final Set<Identifier> assigned = new HashSet<>();
   private final boolean vouched;
+  private final List<Effect> firesOn;
+  private boolean assignsAny;
 
-  Trigger(Effect effect, boolean vouched) {
+  Trigger(Effect effect, boolean vouched, List<Effect> firesOn) {
     this.effect = effect;
     this.vouched = vouched;
+    this.firesOn = firesOn;
   }
 
-  /** Reads its source. A body that does more than assign to the new row is a hazard. */
-  public void runs(String source, @Nullable Syntax syntax) {
-    TriggerBody body = source.isEmpty() || syntax == null ? null : TriggerBody.read(source, syntax);
-    if (body == null) {
-      effect.mayWrite("");
-    } else {
+  /** See {@link Effect#runs(RoutineBody, String)}. */
+  public void runs(@Nullable RoutineBody body, @Nullable String schema) {
+    effect.runs(body, schema);
+    if (body != null && body.assigned != null) {
       assigned.addAll(body.assigned);
-      effect.reads.addAll(body.reads);
-      effect.calls.addAll(body.calls);
+    } else {
+      assignsAny = true;
     }
   }
 
-  boolean assigns(String column, Casing casing) {
-    return !vouched && assigned.stream().anyMatch(target -> casing.same(target, column));
-  }
-
-  /** A trigger that rewrites the column stores a key other than the one we saw bound. */
-  void checkLeavesAlone(String column, Casing casing) throws Refusal {
-    if (assigns(column, casing)) {
-      throw new Refusal(
-          effect.label
-              + " assigns "
-              + column
-              + ", so the stored key is not the one in the statement; compute the value in the"
-              + " application and drop that assignment");
-    }
-    Hazard hazard = effect.hazard();
-    if (hazard != null) {
-      throw Refusal.unlessHarmless(hazard.reason + " may change " + column, effect.vouch);
-    }
+  /**
+   * Whether this use of its table may store another value in the column than the statement gives.
+   */
+  boolean assigns(Effect use, String column, Casing casing) {
+    return !vouched
+        && firesOn.contains(use)
+        && (assignsAny || assigned.stream().anyMatch(target -> casing.same(target, column)));
   }
 }

@@ -1,6 +1,9 @@
 package io.bloomgate.check;
 
+import static java.util.Objects.requireNonNull;
+
 import io.bloomgate.build.Build;
+import io.bloomgate.catalog.Attribute;
 import io.bloomgate.catalog.Catalog;
 import io.bloomgate.catalog.Column;
 import io.bloomgate.catalog.Refusal;
@@ -158,6 +161,12 @@ public final class DryRun {
       columns.put(guard, column);
       forecast.keys = dialect.estimateRows(connection, column);
       forecast.column = column;
+      guard.estimatedRows = forecast.keys;
+      Attribute generated = column.definition.generated;
+      if (generated != null) {
+        guard.readBacks.assumeFloor(
+            dialect.nextId(connection, column, requireNonNull(generated.generator)));
+      }
       judgeMode(guard, forecast);
       judgeMemory(forecast);
     } catch (Refusal refusal) {
@@ -183,7 +192,7 @@ public final class DryRun {
 
   private void judgeMemory(Forecast forecast) {
     GuardSettings wanted = forecast.settings;
-    long capacity = Build.capacity(wanted, forecast.keys);
+    long capacity = Build.capacity(wanted, forecast.keys, requireNonNull(forecast.column));
     forecast.bytes = KeyFilter.bytesFor(capacity, wanted.falsePositiveRate(), wanted.counting());
     if (settings.writers() == Writers.REDIS) {
       return;

@@ -1,7 +1,5 @@
 package io.bloomgate.check;
 
-import static java.util.stream.Collectors.joining;
-
 import io.bloomgate.catalog.Column;
 import io.bloomgate.config.Settings;
 import io.bloomgate.config.Writers;
@@ -10,6 +8,7 @@ import io.bloomgate.dialect.SessionState;
 import io.bloomgate.guard.Guard;
 import io.bloomgate.guard.GuardTarget;
 import io.bloomgate.route.Answer;
+import io.bloomgate.route.BoundValues;
 import io.bloomgate.route.GuardedLookup;
 import io.bloomgate.route.GuardedSchema;
 import io.bloomgate.route.KeyWrite;
@@ -19,8 +18,10 @@ import io.bloomgate.route.Route;
 import io.bloomgate.route.Scope;
 import io.bloomgate.sql.Lookup;
 import io.bloomgate.sql.Plan;
-import io.bloomgate.sql.Value;
 import java.sql.Connection;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A statement's {@link Route}, put into words for an operator. */
@@ -30,16 +31,17 @@ public final class StatementExplanation {
     ANSWERED,
     PASSED,
     KNOWN_KEYS,
+    READ_BACK,
     OPAQUE,
     HARMLESS
   }
 
   /** Stands in for markers, whose values only the running application has. */
-  private static final Parameters NULLS =
+  private static final Parameters ANY =
       new Parameters() {
         @Override
-        public @Nullable Object value(int index) {
-          return null;
+        public Object value(int index) {
+          return Parameters.ANY;
         }
 
         @Override
@@ -60,7 +62,7 @@ public final class StatementExplanation {
     this.reason = reason;
   }
 
-  static StatementExplanation of(
+  public static StatementExplanation of(
       ParsedStatement sql, GuardedSchema schema, ConnectionProfile profile, Settings settings) {
     SessionState state = profile.state;
     if (state == null) {
@@ -75,7 +77,17 @@ public final class StatementExplanation {
     String opaque =
         state.syntax == null
             ? "the session's SQL mode or character set cannot be read"
-            : whyOpaque(sql, route);
+            : route.opaque;
+    List<String> known = new ArrayList<>();
+    List<String> readBack = new ArrayList<>();
+    for (KeyWrite write : route.keyWrites) {
+      KeyWrite.Outcome outcome =
+          write.emit(new BoundValues(sql, ANY, value -> true, route.callsOnlyBuiltIns), key -> {});
+      opaque = opaque != null ? opaque : outcome.opaque;
+      if (write.givesKeys) {
+        (outcome.unknown != null ? readBack : known).add(write.guard.settings.name());
+      }
+    }
     if (opaque != null) {
       String effect =
           settings.writers() == Writers.ANY && !route.redefines
@@ -83,11 +95,19 @@ public final class StatementExplanation {
               : "lookups go to the database until its transaction and a rebuild have ended";
       return new StatementExplanation(sql, Kind.OPAQUE, effect + ", because " + opaque);
     }
-    if (!route.keyWrites.isEmpty()) {
-      String guards =
-          route.keyWrites.stream().map(w -> w.guard.settings.name()).collect(joining(" and "));
+    if (!readBack.isEmpty()) {
       return new StatementExplanation(
-          sql, Kind.KNOWN_KEYS, "its keys are added to " + guards + " before it is sent");
+          sql,
+          Kind.READ_BACK,
+          "its rows are read back for "
+              + String.join(" and ", readBack)
+              + " when its transaction has ended, and the lookups that could find them pass until then");
+    }
+    if (!known.isEmpty()) {
+      return new StatementExplanation(
+          sql,
+          Kind.KNOWN_KEYS,
+          "its keys are added to " + String.join(" and ", known) + " before it is sent");
     }
     String passed = null;
     for (GuardedLookup lookup : route.lookups) {
@@ -102,17 +122,6 @@ public final class StatementExplanation {
     return passed != null
         ? new StatementExplanation(sql, Kind.PASSED, passed)
         : new StatementExplanation(sql, Kind.HARMLESS, "it gives no guarded column a key");
-  }
-
-  private static @Nullable String whyOpaque(ParsedStatement sql, Route route) {
-    String opaque = route.opaque;
-    for (KeyWrite write : route.keyWrites) {
-      boolean nullIsKey = write.column.defaultOnNull && sql.shape.plan.parameters > 0;
-      if (opaque == null) {
-        opaque = nullIsKey ? write.opaque : write.emit(sql, NULLS, key -> {});
-      }
-    }
-    return opaque;
   }
 
   private static @Nullable String whyPassed(
@@ -131,18 +140,15 @@ public final class StatementExplanation {
       return "the session's default isolation is SERIALIZABLE";
     }
     Plan plan = sql.shape.plan;
-    for (Value key : lookup.keys) {
-      if (key.index >= plan.parameters && lookup.key(key, sql, Parameters.NONE) == 0) {
-        return "how the database compares this literal with " + column + " cannot be predicted";
-      }
+    if (Arrays.stream(lookup.keys).allMatch(key -> key.index >= plan.parameters)
+        && lookup.allKeys(sql, Parameters.NONE) == null) {
+      return "how the database compares this literal with " + column + " cannot be predicted";
     }
     // Probe with "a": only a text column takes it for a key, and only text has letter case.
-    if (lookup.match.caseFolded && column.keys.ofLookup("a", true) == 0) {
+    if (!lookup.predictsCase()) {
       return "what lower or upper make of " + column + " cannot be predicted";
     }
-    if (plan.lookup != null
-        && Answer.showsValues(plan.lookup, sql)
-        && (lookup.keys.length > 1 || lookup.match.caseFolded)) {
+    if (plan.lookup != null && Answer.showsValues(plan.lookup, sql) && !lookup.canBeShown()) {
       return "the database prints the keys in the result's label; name the result with AS";
     }
     return null;
@@ -160,11 +166,20 @@ public final class StatementExplanation {
     }
     for (Guard guard : schema.guards) {
       GuardTarget target = guard.target;
-      if (lookup.matches.stream()
-          .anyMatch(
-              match ->
-                  match.table.simple.text.equalsIgnoreCase(target.table)
-                      && match.column.text.equalsIgnoreCase(target.column))) {
+      long fixed =
+          target.names.columns.stream()
+              .filter(
+                  column ->
+                      lookup.matches.stream()
+                          .anyMatch(
+                              match ->
+                                  target.resembles(match)
+                                      && match.column.text.equalsIgnoreCase(column)))
+              .count();
+      if (fixed > 0 && fixed < target.names.columns.size()) {
+        return "it does not compare every column of " + target + " with a value";
+      }
+      if (fixed > 0) {
         String name = "guard." + guard.settings.name();
         return guard.settings.query() == null
             ? "it names another table or column than " + name + ".column, by schema or quotes"

@@ -19,7 +19,7 @@ public final class GuardSettings {
 
   GuardSettings(Entry first, Entries entries) throws SettingsException {
     name = first.guard;
-    List<String> parts = entries.optional(Key.COLUMN, name, SqlNames::column);
+    List<String> parts = entries.optional(Key.COLUMN, name, SqlNames::key);
     column = parts == null ? Collections.emptyList() : parts;
     query = entries.optional(Key.QUERY, name, Function.identity());
     database = entries.optional(Key.DATABASE, name, Function.identity());
@@ -69,24 +69,32 @@ public final class GuardSettings {
     return name;
   }
 
-  /** Returns [schema.]table.column without quotes. */
+  /** Returns [schema.]table.column or [schema.]table(a, b), without quotes. */
   public @Nullable String column() {
-    return column.isEmpty() ? null : String.join(".", column);
+    if (column.isEmpty()) {
+      return null;
+    }
+    String table = column.get(0).isEmpty() ? column.get(1) : column.get(0) + "." + column.get(1);
+    return column.size() == 3
+        ? table + "." + column.get(2)
+        : table + "(" + String.join(", ", columnNames()) + ")";
   }
 
   /** Returns the schema of {@link #column}, if it names one. */
   public @Nullable String schemaName() {
-    return partFromEnd(3);
+    return column.isEmpty() || column.get(0).isEmpty() ? null : column.get(0);
   }
 
   /** Returns the table of {@link #column}. */
   public @Nullable String tableName() {
-    return partFromEnd(2);
+    return column.isEmpty() ? null : column.get(1);
   }
 
-  /** Returns the last part of {@link #column}. */
-  public @Nullable String columnName() {
-    return partFromEnd(1);
+  /** Returns the columns of {@link #column}; none for a guard that is given as a query. */
+  public List<String> columnNames() {
+    return column.isEmpty()
+        ? column
+        : Collections.unmodifiableList(column.subList(2, column.size()));
   }
 
   /** Returns the one shape of lookup that is guarded, unparsed. */
@@ -112,10 +120,6 @@ public final class GuardSettings {
   /** Returns whether the filter forgets deleted keys. */
   public boolean counting() {
     return counting;
-  }
-
-  private @Nullable String partFromEnd(int position) {
-    return position > column.size() ? null : column.get(column.size() - position);
   }
 
   @Override

@@ -15,21 +15,47 @@ final class SqlNames {
           "[\\h\\v]*+(?:\"((?:[^\"]++|\"\")++)\"|`((?:[^`]++|``)++)`|\\[([^\\]]++)]|'([^']++)'"
               + "|([^\\h\\v.,;=()\"'`\\[\\]\u2018-\u201e]++))(?:\\(\\))?[\\h\\v]*+");
 
+  /** The first bracket outside quotes opens the list of columns. */
+  private static final Pattern SEVERAL =
+      Pattern.compile(
+          "((?:[^(\"`\\[']|\"[^\"]*+\"|`[^`]*+`|\\[[^\\]]*+]|'[^']*+')++)\\((.+)\\)[\\h;]*+");
+
   private static final String QUOTE_IT = "Put a name that has a blank in `backticks`.";
 
   private SqlNames() {}
 
-  /** Returns the two or three parts of [schema.]table.column. */
-  static List<String> column(String text) {
-    List<List<String>> names = list(text);
-    if (names.size() != 1 || names.get(0).size() < 2 || names.get(0).size() > 3) {
+  /**
+   * Returns the schema or "", the table, and the columns of [schema.]table.column or
+   * [schema.]table(a, b).
+   */
+  static List<String> key(String text) {
+    Matcher several = SEVERAL.matcher(text);
+    boolean listed = several.matches();
+    List<List<String>> tables = list(listed ? several.group(1) : text);
+    List<List<String>> columns = listed ? list(several.group(2)) : Collections.emptyList();
+    List<String> parts =
+        new ArrayList<>(tables.size() == 1 ? tables.get(0) : Collections.emptyList());
+    int tableParts = listed ? parts.size() : parts.size() - 1;
+    if (tableParts < 1
+        || tableParts > 2
+        || (listed && columns.isEmpty())
+        || columns.stream().anyMatch(column -> column.size() > 1)) {
       throw new IllegalArgumentException(
           "'"
               + text
-              + "' is not one column. Write table.column or schema.table.column. "
+              + "' is not one column or one key. Write table.column or table(a, b), with the schema before it if need be. "
               + QUOTE_IT);
     }
-    return names.get(0);
+    if (columns.stream().map(column -> Spelling.lower(column.get(0))).distinct().count()
+        < columns.size()) {
+      throw new IllegalArgumentException(
+          "'" + text + "' names a column twice. Name each column of the key once.");
+    }
+    columns.forEach(parts::addAll);
+    if (tableParts == 1) {
+      parts.add(0, "");
+    }
+    return parts;
   }
 
   /** Returns each name of a list as name or schema.name, in lower case. */

@@ -14,7 +14,7 @@ public final class BlindSpots {
   private final Supplier<Stream<Guard>> guards;
   private final Runnable retryBuilds;
 
-  BlindSpots(Supplier<Stream<Guard>> guards, Runnable retryBuilds) {
+  public BlindSpots(Supplier<Stream<Guard>> guards, Runnable retryBuilds) {
     this.guards = guards;
     this.retryBuilds = retryBuilds;
   }
@@ -38,7 +38,7 @@ public final class BlindSpots {
     };
   }
 
-  @Nullable String first() {
+  public @Nullable String first() {
     return reasons.stream().findFirst().orElse(null);
   }
 }

@@ -13,7 +13,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Gives the builds of one database its connections, catalog and open transactions. */
-final class BuildAccess implements DatabaseAccess {
+public final class BuildAccess implements DatabaseAccess {
   private final CurrentSchema schema;
   private final Logins logins;
   private final OwnConnections own;
@@ -21,7 +21,7 @@ final class BuildAccess implements DatabaseAccess {
   private final OpenTransactions transactions;
   private final SharedResources shared;
 
-  BuildAccess(
+  public BuildAccess(
       CurrentSchema schema,
       Logins logins,
       OwnConnections own,

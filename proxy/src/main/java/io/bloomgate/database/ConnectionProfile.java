@@ -25,11 +25,11 @@ public final class ConnectionProfile {
   /** Null, as are the server and the state, for a database that can only be measured. */
   public final @Nullable Dialect dialect;
 
-  final @Nullable Server server;
+  public final @Nullable Server server;
   public final @Nullable SessionState state;
-  final String identity;
+  public final String identity;
   public final String label;
-  final Quota quota;
+  public final Quota quota;
 
   /** Null until one of Bloomgate's own connections has tested it. */
   private final @Nullable Boolean enforcesReadOnly;
@@ -61,7 +61,7 @@ public final class ConnectionProfile {
   }
 
   /** Adds what can only be tested on a connection of ours, unless that is known already. */
-  ConnectionProfile ofOwn(Connection own, ConnectionProfile before) throws SQLException {
+  public ConnectionProfile ofOwn(Connection own, ConnectionProfile before) throws SQLException {
     Boolean enforces = before.enforcesReadOnly;
     if (enforces == null) {
       enforces = requireNonNull(dialect).enforcesReadOnly(own);
@@ -69,7 +69,7 @@ public final class ConnectionProfile {
     return new ConnectionProfile(dialect, server, state, label, quota, enforces);
   }
 
-  ConnectionProfile with(Server now) {
+  public ConnectionProfile with(Server now) {
     return new ConnectionProfile(dialect, now, state, label, quota, enforcesReadOnly);
   }
 
@@ -83,7 +83,7 @@ public final class ConnectionProfile {
     return new ConnectionProfile(null, null, null, label, Quota.NONE, null);
   }
 
-  static ConnectionProfile unidentified(@Nullable Dialect dialect) {
+  public static ConnectionProfile unidentified(@Nullable Dialect dialect) {
     return new ConnectionProfile(dialect, null, null, UNIDENTIFIED, Quota.NONE, null);
   }
 
@@ -94,7 +94,7 @@ public final class ConnectionProfile {
     return new Syntax(dialect == null ? Syntax.Family.OTHER : dialect.family(), false, true);
   }
 
-  boolean isIdentified() {
+  public boolean isIdentified() {
     return state != null || !label.equals(UNIDENTIFIED);
   }
 
@@ -106,11 +106,11 @@ public final class ConnectionProfile {
     return server != null && server.inProcess;
   }
 
-  boolean isInMemory() {
+  public boolean isInMemory() {
     return server != null && server.inMemory;
   }
 
-  boolean isStandby() {
+  public boolean isStandby() {
     return server != null && server.standby;
   }
 
@@ -127,15 +127,15 @@ public final class ConnectionProfile {
   }
 
   /** The schemas in which a new session seeks a bare table name. */
-  List<String> path() {
+  public List<String> path() {
     return state == null ? Collections.emptyList() : state.path;
   }
 
-  String schemaOf(GuardTarget target, Connection connection) throws SQLException {
+  public String schemaOf(GuardTarget target, Connection connection) throws SQLException {
     return target.schemaIn(connection, path(), traits().contains(Trait.SCHEMAS_ARE_DATABASES));
   }
 
-  String user() {
+  public String user() {
     return state == null ? "" : state.user;
   }
 }

@@ -27,8 +27,8 @@ import java.util.function.Consumer;
  * <p>A server locks an account after a few wrong passwords. So our logins take turns, and a
  * password that was refused is not sent again until the application has connected with success.
  */
-final class Credentials {
-  static final int LOGIN_SECONDS = 10;
+public final class Credentials {
+  public static final int LOGIN_SECONDS = 10;
 
   /** A data source takes no timeout from us, so a silent login can keep its thread for good. */
   private static final int MOST_STUCK_LOGINS = 8;
@@ -43,26 +43,26 @@ final class Credentials {
   private long attempt;
 
   /** When the application last connected with them. */
-  volatile long workedAt = System.nanoTime();
+  public volatile long workedAt = System.nanoTime();
 
-  Credentials(ConnectionSource source) {
+  public Credentials(ConnectionSource source) {
     this.source = source;
   }
 
   /** Takes credentials that have just worked. Returns whether that lifts a refusal. */
-  synchronized boolean replace(ConnectionSource latest) {
+  public synchronized boolean replace(ConnectionSource latest) {
     source = latest;
     workedAt = System.nanoTime();
     return allowAgain();
   }
 
   /** The server has refused the same account's password through another URL. */
-  synchronized void refuse(SQLException refusal) {
+  public synchronized void refuse(SQLException refusal) {
     refusals.putIfAbsent(false, refusal);
   }
 
   /** Returns whether there was a refusal to lift. */
-  synchronized boolean allowAgain() {
+  public synchronized boolean allowAgain() {
     attempt++;
     boolean lifted = !refusals.isEmpty();
     refusals.clear();
@@ -73,7 +73,7 @@ final class Credentials {
    * @param thread runs the login, so that the caller can stop waiting for it
    * @param onRefused told when the server has refused the application's password just now
    */
-  Connection logIn(
+  public Connection logIn(
       Map<String, String> changes,
       Dialect dialect,
       Executor thread,

@@ -28,17 +28,17 @@ public final class DatabaseLifetime {
   private Dialect.@Nullable Incarnation incarnation;
   private volatile BooleanSupplier isOpen = () -> true;
 
-  DatabaseLifetime(Builds builds) {
+  public DatabaseLifetime(Builds builds) {
     this.builds = builds;
   }
 
   /** To be held while a connection of ours is open. */
-  Lock ownUse() {
+  public Lock ownUse() {
     return ownConnections.readLock();
   }
 
   /** A connection of ours must not open a database that the application has closed. */
-  boolean mayConnect() {
+  public boolean mayConnect() {
     return lastClosing == null && isOpen.getAsBoolean();
   }
 
@@ -47,7 +47,7 @@ public final class DatabaseLifetime {
    *
    * @param connection stands for one connection of the application
    */
-  synchronized boolean opened(
+  public synchronized boolean opened(
       Object connection, ConnectionProfile profile, Dialect.@Nullable Incarnation now) {
     boolean reopened =
         openedBefore
@@ -88,7 +88,7 @@ public final class DatabaseLifetime {
     }
   }
 
-  void closed(Object connection) {
+  public void closed(Object connection) {
     Runnable resume;
     synchronized (this) {
       connections.remove(connection);

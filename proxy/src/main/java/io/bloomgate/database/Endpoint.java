@@ -16,15 +16,15 @@ public final class Endpoint {
   public final Class<?> sourceType;
 
   /** Whether it is the application's own data source, which may set a schema or pick a database. */
-  final boolean varies;
+  public final boolean varies;
 
-  final Credentials credentials;
+  public final Credentials credentials;
 
   /** The identity of the server that the URL led to last. */
-  volatile String latestServer = "";
+  public volatile String latestServer = "";
 
   /** Whether its login on that server has been retired. */
-  volatile boolean retired;
+  public volatile boolean retired;
 
   private final boolean hadClassFile;
 
@@ -44,12 +44,12 @@ public final class Endpoint {
   }
 
   /** Whether holding on to the driver could keep a class loader from being collected. */
-  boolean isDisposable() {
+  public boolean isDisposable() {
     return !Loaders.outlivesUs(sourceType.getClassLoader());
   }
 
   /** Whether the driver came with a web application, and its class loader has been stopped. */
-  boolean isUndeployed() {
+  public boolean isUndeployed() {
     ClassLoader loader = sourceType.getClassLoader();
     if (loader == null || !isDisposable()) {
       return false;

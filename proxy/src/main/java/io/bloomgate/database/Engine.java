@@ -2,11 +2,9 @@ package io.bloomgate.database;
 
 import static java.util.Objects.requireNonNull;
 
-import io.bloomgate.build.BuildScheduler;
 import io.bloomgate.build.Builds;
 import io.bloomgate.build.DatabaseAccess;
 import io.bloomgate.build.PendingWrites;
-import io.bloomgate.guard.Generation;
 import io.bloomgate.guard.Guard;
 import io.bloomgate.route.CurrentSchema;
 import io.bloomgate.route.Statements;
@@ -40,18 +38,18 @@ public final class Engine {
   public final Inspector inspector;
   public final Measurements measurements;
   public final UnconfirmedTransactions unconfirmed;
-  final Logins logins = new Logins();
-  final OwnConnections own;
-  final GuardBeans beans;
+  public final Logins logins = new Logins();
+  public final OwnConnections own;
+  public final GuardBeans beans;
 
   /** The application's connections, counted from before their sessions exist. */
-  final AtomicInteger connections = new AtomicInteger();
+  public final AtomicInteger connections = new AtomicInteger();
 
   /** Whether an endpoint has moved on to another server, and none has led here since. */
-  volatile boolean superseded;
+  public volatile boolean superseded;
 
   /** Whether its housekeeping is scheduled. */
-  volatile boolean tended;
+  public volatile boolean tended;
 
   private final SharedResources shared;
   private final ConnectionProfile server;
@@ -63,7 +61,8 @@ public final class Engine {
   /**
    * @param onReached told when a connection of ours has reached this server through a login
    */
-  Engine(SharedResources shared, ConnectionProfile server, BiConsumer<Engine, Login> onReached) {
+  public Engine(
+      SharedResources shared, ConnectionProfile server, BiConsumer<Engine, Login> onReached) {
     this.shared = shared;
     this.server = server;
     identity = server.identity;
@@ -106,7 +105,14 @@ public final class Engine {
             schema,
             logins,
             seats,
-            new GuardOwner(schema, logins, builds, access, beans, measurements));
+            new GuardOwner(
+                schema,
+                logins,
+                builds,
+                access,
+                beans,
+                measurements,
+                login -> new RowReader(login, own, schema, shared)));
   }
 
   private Peers peersOf(Login login) {
@@ -132,7 +138,7 @@ public final class Engine {
   }
 
   /** A login has been added. */
-  void start() {
+  public void start() {
     logins.all().forEach(login -> measurements.start(login.settings));
     if (server.dialect != null && !schema.guards().isEmpty()) {
       inspector.hurry();
@@ -145,7 +151,7 @@ public final class Engine {
    * An endpoint now leads to another server. Rows written there may be replicated to this one, so
    * the filters here would lack them after a failback.
    */
-  void supersede(Engine successor) {
+  public void supersede(Engine successor) {
     superseded = true;
     schema.replaced(OwnConnections.MOVED);
     beans.handOver(successor.beans);
@@ -166,7 +172,7 @@ public final class Engine {
   }
 
   /** Whether the application has a connection here, or a commit that may still take effect. */
-  boolean isInUse() {
+  public boolean isInUse() {
     return connections.get() > 0 || !unconfirmed.isEmpty();
   }
 
@@ -186,20 +192,14 @@ public final class Engine {
   }
 
   /** Housekeeping, about once a second. Returns whether a login was retired. */
-  boolean tend() {
+  public boolean tend() {
     Background.restartTimers();
     boolean retired = false;
     for (Login login : logins.all()) {
       retired |= isObsolete(login) && retire(login);
     }
     inspector.complete();
-    for (Guard guard : schema.guards()) {
-      Generation current = guard.current();
-      if (current != null && current.keys.isOutgrown()) {
-        builds.tell(guard, BuildScheduler::renew);
-      }
-      guard.changed();
-    }
+    schema.guards().forEach(Guard::tend);
     inspector.recheckRefusedLogins();
     measurements.tend();
     return retired;
@@ -233,7 +233,7 @@ public final class Engine {
   }
 
   /** Stops all that runs for this database. Its open sessions still report their writes. */
-  void clear() {
+  public void clear() {
     Runnable closePeers;
     shared.enrolling.lock();
     try {
@@ -251,5 +251,13 @@ public final class Engine {
     if (faultLogged.compareAndSet(false, true)) {
       Log.error(what, cause);
     }
+  }
+
+  /**
+   * Whether another transaction may be running a statement that leads to an object which DDL is
+   * about to change.
+   */
+  public boolean isRewiringRaced(PendingWrites own) {
+    return transactions.reaching(schema.get()).stream().anyMatch(writes -> !writes.equals(own));
   }
 }

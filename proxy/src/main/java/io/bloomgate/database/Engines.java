@@ -18,11 +18,11 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Engines {
   /** A connection's engine, and the login on which it has been counted. */
-  static final class Enrolment {
-    final Engine engine;
-    final Login login;
+  public static final class Enrolment {
+    public final Engine engine;
+    public final Login login;
 
-    Enrolment(Engine engine, Login login) {
+    public Enrolment(Engine engine, Login login) {
       this.engine = engine;
       this.login = login;
       login.sessions.incrementAndGet();
@@ -70,7 +70,7 @@ public final class Engines {
   }
 
   /** Counts a new connection on the endpoint's login for that server. Null if there is none yet. */
-  @Nullable Enrolment rejoin(Endpoint endpoint, String identity) {
+  public @Nullable Enrolment rejoin(Endpoint endpoint, String identity) {
     shared.enrolling.lock();
     try {
       Engine engine = byIdentity.get(identity);
@@ -86,7 +86,7 @@ public final class Engines {
    *
    * @param schemas the schema in which each guarded table is believed to be
    */
-  Enrolment enrol(
+  public Enrolment enrol(
       Endpoint endpoint, ConnectionProfile profile, Function<GuardTarget, String> schemas) {
     shared.enrolling.lock();
     try {
@@ -145,7 +145,7 @@ public final class Engines {
     }
   }
 
-  void identificationFailed(Throwable cause) {
+  public void identificationFailed(Throwable cause) {
     if (!identificationFailing) {
       identificationFailing = true;
       Log.error(

@@ -13,21 +13,21 @@ import java.util.concurrent.ConcurrentHashMap;
  * The MBeans of one database's guards. An operator watches a URL and not a server, so at a failover
  * each MBean goes to the new server's guard, with its name, its counters and its mode.
  */
-final class GuardBeans {
+public final class GuardBeans {
   private final CurrentSchema schema;
   private final Measurements measurements;
   private final Map<Guard, GuardBean> beans = new ConcurrentHashMap<>();
 
-  GuardBeans(CurrentSchema schema, Measurements measurements) {
+  public GuardBeans(CurrentSchema schema, Measurements measurements) {
     this.schema = schema;
     this.measurements = measurements;
   }
 
-  boolean shows(Guard guard) {
+  public boolean shows(Guard guard) {
     return beans.containsKey(guard);
   }
 
-  void registerMissing() {
+  public void registerMissing() {
     for (Guard guard : schema.guards()) {
       if (!shows(guard)) {
         show(guard, GuardBean.register(guard));
@@ -40,7 +40,7 @@ final class GuardBeans {
     measurements.watch(guard);
   }
 
-  void handOver(GuardBeans successor) {
+  public void handOver(GuardBeans successor) {
     for (Guard heir : successor.schema.guards()) {
       for (Guard guard : new ArrayList<>(beans.keySet())) {
         // A guard that is shown under another URL keeps that name.
@@ -57,7 +57,7 @@ final class GuardBeans {
     }
   }
 
-  void unregister(Guard guard) {
+  public void unregister(Guard guard) {
     GuardBean bean = beans.remove(guard);
     if (bean != null) {
       measurements.unwatch(guard);

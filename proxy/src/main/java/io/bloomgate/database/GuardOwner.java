@@ -6,24 +6,32 @@ import io.bloomgate.build.DatabaseAccess;
 import io.bloomgate.guard.Guard;
 import io.bloomgate.guard.Status;
 import io.bloomgate.route.CurrentSchema;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Passes what a guard or its operator asks for on to the builds, the logins and the recording. */
-final class GuardOwner implements Guards.Owner {
+public final class GuardOwner implements Guards.Owner {
   private final CurrentSchema schema;
   private final Logins logins;
   private final Builds builds;
   private final DatabaseAccess access;
   private final GuardBeans beans;
   private final Measurements measurements;
+  private final Function<Login, RowReader> newReader;
+  private final Map<Login, RowReader> readers = new ConcurrentHashMap<>();
 
-  GuardOwner(
+  public GuardOwner(
       CurrentSchema schema,
       Logins logins,
       Builds builds,
       DatabaseAccess access,
       GuardBeans beans,
-      Measurements measurements) {
+      Measurements measurements,
+      Function<Login, RowReader> newReader) {
+    this.newReader = newReader;
     this.schema = schema;
     this.logins = logins;
     this.builds = builds;
@@ -82,5 +90,26 @@ final class GuardOwner implements Guards.Owner {
   @Override
   public @Nullable String refusalOf(Guard guard) {
     return logins.refusalOf(guard);
+  }
+
+  @Override
+  public void readBack(Guard guard) {
+    List<Login> usable = logins.of(guard);
+    readers.keySet().removeIf(Login::isRetired);
+    if (usable.isEmpty()) {
+      RowReader.giveUp(guard, "no account could read back rows with unknown keys");
+      return;
+    }
+    // A reader that has a connection is preferred to one that would have to log in.
+    readers
+        .computeIfAbsent(
+            usable.stream().filter(readers::containsKey).findFirst().orElse(usable.get(0)),
+            newReader)
+        .wake(guard);
+  }
+
+  @Override
+  public boolean mayReadBack(Guard guard) {
+    return logins.all().stream().noneMatch(login -> login.profile().quota.queriesPerHour != 0);
   }
 }

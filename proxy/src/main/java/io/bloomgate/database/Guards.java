@@ -28,13 +28,13 @@ public final class Guards {
   private @Nullable Writers writers;
 
   /** Hears of the guards that come and go. */
-  interface Owner extends Guard.Owner {
+  public interface Owner extends Guard.Owner {
     void added(Guard guard);
 
     void removed(Guard guard);
   }
 
-  Guards(
+  public Guards(
       ConnectionProfile server,
       SharedResources shared,
       CurrentSchema schema,
@@ -53,14 +53,14 @@ public final class Guards {
    * A standby joins too: it can be promoted while a connection is open, and peers must then expect
    * that connection's writes.
    */
-  static boolean joinsRoster(ConnectionProfile profile, GuardTarget target) {
+  public static boolean joinsRoster(ConnectionProfile profile, GuardTarget target) {
     return profile.dialect != null
         && (profile.refusal() == null || profile.isStandby())
         && target.refusal == null;
   }
 
   /** Makes the login's guards and takes their seats. */
-  void add(Login login, Function<GuardTarget, String> schemas) {
+  public void add(Login login, Function<GuardTarget, String> schemas) {
     ConnectionProfile profile = login.profile();
     List<Guard> used = new ArrayList<>();
     logins.add(login);
@@ -146,7 +146,7 @@ public final class Guards {
   }
 
   /** Retires a login. Returns whether references to its driver must be dropped. */
-  boolean remove(Login login) {
+  public boolean remove(Login login) {
     logins.retire(login);
     List<Login> others = logins.all();
     List<Guard> kept = new ArrayList<>();
@@ -171,7 +171,7 @@ public final class Guards {
     return true;
   }
 
-  void clear() {
+  public void clear() {
     logins.all().forEach(logins::retire);
     writers = null;
     for (Guard guard : schema.guards()) {

@@ -9,7 +9,6 @@ import io.bloomgate.config.Settings;
 import io.bloomgate.config.Writers;
 import io.bloomgate.dialect.Dialect;
 import io.bloomgate.dialect.SessionState;
-import io.bloomgate.guard.Generation;
 import io.bloomgate.guard.Guard;
 import io.bloomgate.guard.GuardTarget;
 import io.bloomgate.guard.Status;
@@ -42,7 +41,7 @@ public final class Inspector {
   private final AtomicBoolean hurried = new AtomicBoolean();
   private volatile CountDownLatch first = new CountDownLatch(0);
 
-  Inspector(
+  public Inspector(
       CurrentSchema current,
       Logins logins,
       OwnConnections own,
@@ -81,7 +80,7 @@ public final class Inspector {
   }
 
   /** Schedules an inspection if one is needed, even while no build can run. */
-  void complete() {
+  public void complete() {
     if (isNeeded() && requested.compareAndSet(false, true)) {
       // Migrations come as bursts of DDL, of which only the last is worth an inspection.
       shared
@@ -98,7 +97,7 @@ public final class Inspector {
   }
 
   /** Checks refused logins again, since a standby may have been promoted or a quota raised. */
-  void recheckRefusedLogins() {
+  public void recheckRefusedLogins() {
     for (Login login : logins.all()) {
       try {
         if (login.takeRecheck() && own.run(login, opened -> login.refusal() == null)) {
@@ -112,7 +111,8 @@ public final class Inspector {
 
   private boolean isNeeded() {
     GuardedSchema schema = current.get();
-    return !schema.isComplete() && schema.guards.stream().anyMatch(Guard::isSupported);
+    return (!schema.isComplete() || current.isBehind())
+        && schema.guards.stream().anyMatch(Guard::isSupported);
   }
 
   private void inspectQuietly() {
@@ -136,16 +136,17 @@ public final class Inspector {
   }
 
   /** Returns the new schema, or null if DDL got in the way. */
-  @Nullable GuardedSchema inspect() throws SQLException {
+  public @Nullable GuardedSchema inspect() throws SQLException {
     inspecting.lock();
     try {
       long redefinitions = current.redefinitions();
+      long alterations = current.alterations();
       if (current.isBeingRedefined() || !own.mayConnect()) {
         return null;
       }
       Findings findings = new Findings(current.get().guards, logins.latestFirst());
       findings.gather();
-      return findings.apply(redefinitions);
+      return findings.apply(redefinitions, alterations);
     } finally {
       inspecting.unlock();
     }
@@ -195,21 +196,14 @@ public final class Inspector {
       return catalog;
     }
 
-    @Nullable GuardedSchema apply(long redefinitions) {
+    @Nullable GuardedSchema apply(long redefinitions, long alterations) {
       for (Guard guard : guards) {
-        // Keep an unchanged column's instance: filters compare it by reference, and the one in use
-        // must go on answering.
-        Column column = columns.get(guard);
-        Generation filter = guard.current();
-        Column before = filter != null ? filter.column : current.get().columns.get(guard);
-        before = before != null ? before : guard.columnBeingBuilt();
-        if (before != null && before.equals(column)) {
-          columns.put(guard, before);
-        } else if (before != null) {
+        if (guard.hasOtherKeysThan(columns.get(guard))) {
           guard.invalidate("the definition of " + guard.target + " has changed");
         }
       }
-      GuardedSchema schema = current.inspected(redefinitions, columns, catalogs, harmless);
+      GuardedSchema schema =
+          current.inspected(redefinitions, alterations, columns, catalogs, harmless);
       if (schema != null) {
         columns.forEach(this::report);
       }
@@ -230,7 +224,9 @@ public final class Inspector {
       Connection own, Dialect dialect, Set<String> harmless, Settings settings)
       throws SQLException {
     Catalog catalog = dialect.inspect(own, harmless, settings.assumeNoTriggers());
-    return settings.writers() == Writers.ANY ? catalog.withChangeLog() : catalog;
+    return settings.writers() == Writers.ANY
+        ? catalog.withChangeLog()
+        : settings.writers() == Writers.REDIS ? catalog.withSharedFilters() : catalog;
   }
 
   /** Returns null while the column is missing. */
@@ -243,15 +239,14 @@ public final class Inspector {
     if (refusal != null || state == null) {
       throw new Refusal(String.valueOf(refusal));
     }
-    Column column =
-        dialect.column(own, catalog, state.path, target.schema, target.table, target.column);
-    if (column != null || target.schema != null) {
+    Column column = dialect.column(own, catalog, state.path, target.names);
+    if (column != null || target.names.schema != null) {
       return column;
     }
     // A pool may set the schema only after it has connected.
     String schema = profile.schemaOf(target, own);
     return state.path.contains(schema)
         ? null
-        : dialect.column(own, catalog, state.path, schema, target.table, target.column);
+        : dialect.column(own, catalog, state.path, target.names.in(schema));
   }
 }

@@ -31,12 +31,12 @@ public final class Login {
 
   public final Endpoint endpoint;
 
-  final Settings settings;
-  final AtomicInteger sessions = new AtomicInteger();
-  final LoginPace pace = new LoginPace(System::nanoTime);
+  public final Settings settings;
+  public final AtomicInteger sessions = new AtomicInteger();
+  public final LoginPace pace = new LoginPace(System::nanoTime);
 
   /** When the application last opened or closed a connection. */
-  volatile long lastUsed = System.nanoTime();
+  public volatile long lastUsed = System.nanoTime();
 
   private final RecentlyUsed<Scope> scopes = new RecentlyUsed<>(1 << 18);
   private volatile ConnectionProfile profile;
@@ -64,19 +64,19 @@ public final class Login {
   }
 
   /** Takes in what a connection of ours has just seen. Returns whether the refusal has changed. */
-  boolean learn(ConnectionProfile now) {
+  public boolean learn(ConnectionProfile now) {
     profile = now;
     profileReadAt = System.nanoTime();
     return judge();
   }
 
   /** Whether its URL led to this server the last time. */
-  boolean isLatest() {
+  public boolean isLatest() {
     return profile.identity.equals(endpoint.latestServer);
   }
 
   /** Whether the check for a proxy that moves sessions has yet to run. */
-  boolean mayMoveSessions() {
+  public boolean mayMoveSessions() {
     return !Boolean.FALSE.equals(movesSessions);
   }
 
@@ -98,7 +98,7 @@ public final class Login {
   }
 
   /** Why connections of ours would do harm here, or null. */
-  @Nullable String whyNoOwnConnections() {
+  public @Nullable String whyNoOwnConnections() {
     if (lacksQuota()) {
       return "the account may send "
           + profile.quota.queriesPerHour
@@ -131,7 +131,7 @@ public final class Login {
   }
 
   /** Whether it is refused, and it is time to see whether the cause has gone. */
-  boolean takeRecheck() {
+  public boolean takeRecheck() {
     long every = SECONDS.toNanos(profile.isStandby() ? 3 : 30);
     if (refusal == null || guards.length == 0 || System.nanoTime() - profileReadAt < every) {
       return false;
@@ -141,7 +141,7 @@ public final class Login {
   }
 
   /** An operator has ordered a rebuild, and may have mended whatever stopped our logins. */
-  void allowAgain() {
+  public void allowAgain() {
     endpoint.credentials.allowAgain();
     pace.reset();
     profileReadAt = System.nanoTime() - MINUTES.toNanos(1);
@@ -167,7 +167,7 @@ public final class Login {
     return scope;
   }
 
-  void use(Guard[] configured) {
+  public void use(Guard[] configured) {
     guards = configured;
   }
 
@@ -181,11 +181,11 @@ public final class Login {
   }
 
   /** Whether this login, being in use, brings every guard that the other does. */
-  boolean covers(Login other) {
+  public boolean covers(Login other) {
     return !isIdle() && Arrays.stream(other.guards).allMatch(this::uses);
   }
 
-  void retire() {
+  public void retire() {
     retired = true;
     if (isLatest()) {
       endpoint.retired = true;
@@ -193,19 +193,19 @@ public final class Login {
     guards = new Guard[0];
   }
 
-  boolean isRetired() {
+  public boolean isRetired() {
     return retired;
   }
 
-  boolean isIdle() {
+  public boolean isIdle() {
     return isIdleFor(IDLE_LIMIT);
   }
 
-  boolean isIdleFor(long nanos) {
+  public boolean isIdleFor(long nanos) {
     return sessions.get() == 0 && System.nanoTime() - lastUsed > nanos;
   }
 
-  boolean isUndeployed() {
+  public boolean isUndeployed() {
     return sessions.get() == 0 && endpoint.isUndeployed();
   }
 }

@@ -10,7 +10,7 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** When Bloomgate may next log in to one server with one account. */
-final class LoginPace {
+public final class LoginPace {
   private static final long FIRST_PAUSE = MILLISECONDS.toNanos(50);
   private static final long LONGEST_PAUSE = SECONDS.toNanos(5);
   private static final long HOUR = HOURS.toNanos(1);
@@ -24,13 +24,13 @@ final class LoginPace {
   private long hourBegan;
   private long loginsThisHour;
 
-  LoginPace(LongSupplier clock) {
+  public LoginPace(LongSupplier clock) {
     this.clock = clock;
     hourBegan = clock.getAsLong();
   }
 
   /** Counts a login that is about to be made, or throws why it must wait. */
-  synchronized void takeTurn() throws SQLException {
+  public synchronized void takeTurn() throws SQLException {
     long now = clock.getAsLong();
     if (cause != null && now - pausedUntil < 0) {
       throw cause;
@@ -47,12 +47,12 @@ final class LoginPace {
     loginsThisHour++;
   }
 
-  synchronized void allowPerHour(long logins) {
+  public synchronized void allowPerHour(long logins) {
     allowedPerHour = logins;
   }
 
   /** Makes logins fail with this cause for a pause that doubles each time. Returns the cause. */
-  synchronized SQLException pause(SQLException why) {
+  public synchronized SQLException pause(SQLException why) {
     long now = clock.getAsLong();
     pause = Math.min(Math.max(2 * pause, FIRST_PAUSE), LONGEST_PAUSE);
     pausedUntil = now + pause;
@@ -61,7 +61,7 @@ final class LoginPace {
   }
 
   /** As {@link #pause}, for a cause that will not pass soon. */
-  synchronized SQLException pauseFor(int seconds, SQLException why) {
+  public synchronized SQLException pauseFor(int seconds, SQLException why) {
     pausedUntil = clock.getAsLong() + SECONDS.toNanos(seconds);
     pause = LONGEST_PAUSE;
     cause = why;
@@ -69,7 +69,7 @@ final class LoginPace {
   }
 
   /** A login has succeeded. A pause that began meanwhile still runs out. */
-  synchronized void resume() {
+  public synchronized void resume() {
     if (cause == null || clock.getAsLong() - pausedUntil >= 0) {
       cause = null;
       pause = 0;
@@ -77,7 +77,7 @@ final class LoginPace {
   }
 
   /** Allows a login at once, as when an operator has mended the cause. */
-  synchronized void reset() {
+  public synchronized void reset() {
     cause = null;
     pause = 0;
     allowedPerHour = Math.max(allowedPerHour, 1);

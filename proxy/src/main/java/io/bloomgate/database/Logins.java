@@ -14,22 +14,22 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
 
 /** The accounts and URLs through which the application has reached one database. */
-final class Logins {
+public final class Logins {
   /** A container may undeploy an application in a way that cannot be seen. */
   private static final long DISPOSABLE_IDLE_LIMIT = DAYS.toNanos(1);
 
   private final List<Login> logins = new CopyOnWriteArrayList<>();
 
-  void add(Login login) {
+  public void add(Login login) {
     logins.add(login);
   }
 
-  void retire(Login login) {
+  public void retire(Login login) {
     login.retire();
     logins.remove(login);
   }
 
-  List<Login> all() {
+  public List<Login> all() {
     return new ArrayList<>(logins);
   }
 
@@ -37,25 +37,25 @@ final class Logins {
    * The one through which the application connected last comes first: its password is the likeliest
    * to work.
    */
-  List<Login> latestFirst() {
+  public List<Login> latestFirst() {
     Map<Login, Long> idle = new HashMap<>();
     long now = System.nanoTime();
     logins.forEach(login -> idle.put(login, now - login.endpoint.credentials.workedAt));
     return idle.keySet().stream().sorted(Comparator.comparing(idle::get)).collect(toList());
   }
 
-  @Nullable Login of(Endpoint endpoint) {
+  public @Nullable Login of(Endpoint endpoint) {
     return logins.stream().filter(login -> login.endpoint == endpoint).findAny().orElse(null);
   }
 
-  List<Login> of(Guard guard) {
+  public List<Login> of(Guard guard) {
     return latestFirst().stream()
         .filter(login -> login.uses(guard) && login.refusal() == null)
         .collect(toList());
   }
 
   /** Why lookups are refused on every login of the guard, or null if some login is not refused. */
-  @Nullable String refusalOf(Guard guard) {
+  public @Nullable String refusalOf(Guard guard) {
     String refusal = null;
     for (Login login : logins) {
       if (login.uses(guard) && (refusal = login.refusal()) == null) {
@@ -69,7 +69,7 @@ final class Logins {
    * An idle login is kept: dropping it would cost the next request its filter, and the table
    * another scan.
    */
-  boolean isObsolete(Login login) {
+  public boolean isObsolete(Login login) {
     ConnectionProfile profile = login.profile();
     boolean databaseClosed =
         profile.closesWithLastConnection() && (profile.isInProcess() || profile.isInMemory());
@@ -83,7 +83,7 @@ final class Logins {
    * A password that is no newer than a refused one would be refused too, and count towards locking
    * the account.
    */
-  void shareRefusal(Login refused, SQLException refusal) {
+  public void shareRefusal(Login refused, SQLException refusal) {
     long workedAt = refused.endpoint.credentials.workedAt;
     for (Login login : logins) {
       if (login.profile().user().equals(refused.profile().user())

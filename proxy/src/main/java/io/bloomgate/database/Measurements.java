@@ -43,14 +43,15 @@ public final class Measurements {
 
   private volatile @Nullable Recorder recorder;
 
-  Measurements(String label, CurrentSchema schema, OwnConnections own, SharedResources shared) {
+  public Measurements(
+      String label, CurrentSchema schema, OwnConnections own, SharedResources shared) {
     this.label = label;
     this.schema = schema;
     this.shared = shared;
     sizes = new TableSizes(own);
   }
 
-  void start(Settings settings) {
+  public void start(Settings settings) {
     Path directory = settings.recordDir();
     if (directory != null && recorder == null) {
       recorder = shared.recorder(directory);
@@ -58,16 +59,16 @@ public final class Measurements {
     }
   }
 
-  void stop() {
+  public void stop() {
     recorder = null;
     sizes.clear();
   }
 
-  void unwatch(Guard guard) {
+  public void unwatch(Guard guard) {
     shown.remove(guard);
   }
 
-  void watch(Guard guard) {
+  public void watch(Guard guard) {
     shown.add(guard);
     Recorder open = recorder;
     if (open != null) {
@@ -89,7 +90,7 @@ public final class Measurements {
         guard.counts.mismatches.getCount());
   }
 
-  void stateChanged(Guard guard, Status status) {
+  public void stateChanged(Guard guard, Status status) {
     Recorder open = recorder;
 
     if (open != null && shown.contains(guard)) {
@@ -98,7 +99,7 @@ public final class Measurements {
   }
 
   /** Keeps the traffic of two modes in intervals of their own. */
-  void betweenIntervals(Runnable modeSwitch) {
+  public void betweenIntervals(Runnable modeSwitch) {
     Recorder open = recorder;
     if (open == null) {
       modeSwitch.run();
@@ -144,7 +145,7 @@ public final class Measurements {
   private Series ofWrite(Recorder open, Login login, Route route, SqlText sql) {
     for (KeyWrite write : route.keyWrites) {
       Guard guard = write.guard;
-      if (login.uses(guard)) {
+      if (write.givesKeys && login.uses(guard)) {
         return open.series(guard.database, sql.shape.masked, null, guard.settings.name());
       }
     }
@@ -203,7 +204,7 @@ public final class Measurements {
     return Lane.BYPASSED;
   }
 
-  void tend() {
+  public void tend() {
     Recorder open = recorder;
     if (open != null) {
       sizes.tend(open);

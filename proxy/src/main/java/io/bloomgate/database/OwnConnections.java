@@ -28,9 +28,9 @@ import org.jspecify.annotations.Nullable;
  * Bloomgate's own connections to one server. Each checks that it has reached that server, has a
  * timeout, and is closed if the application runs out of connections.
  */
-final class OwnConnections implements Connector {
+public final class OwnConnections implements Connector {
   /** Hears what these connections find out about the server. */
-  interface Listener {
+  public interface Listener {
     /** The login's URL leads to this server, and its lookups may be answered. */
     void reached(Login login);
 
@@ -41,7 +41,7 @@ final class OwnConnections implements Connector {
     void refusalChanged();
   }
 
-  static final String MOVED =
+  public static final String MOVED =
       "the URL now leads to another server, or the server has restarted; answers resume on the"
           + " application's new connections";
 
@@ -59,7 +59,7 @@ final class OwnConnections implements Connector {
    */
   private static final long LEAST_IDLE_SECONDS = 30;
 
-  static final long REVIEW_EVERY = SECONDS.toNanos(2);
+  public static final long REVIEW_EVERY = SECONDS.toNanos(2);
 
   private static final String NO_ROOM = Failure.TOO_MANY_CONNECTIONS.explanation;
 
@@ -76,7 +76,7 @@ final class OwnConnections implements Connector {
   /** How many inspections or scans in a row have run into the network timeout. */
   private final AtomicInteger timeouts = new AtomicInteger();
 
-  OwnConnections(
+  public OwnConnections(
       ConnectionProfile server,
       Logins logins,
       DatabaseLifetime lifetime,
@@ -89,12 +89,12 @@ final class OwnConnections implements Connector {
     this.listener = listener;
   }
 
-  boolean mayConnect() {
+  public boolean mayConnect() {
     return lifetime.mayConnect();
   }
 
   /** Runs the work on a new connection. */
-  <T> T run(Login login, OwnConnection.Work<T> work) throws SQLException {
+  public <T> T run(Login login, OwnConnection.Work<T> work) throws SQLException {
     Lock lock = lifetime.ownUse();
     lock.lock();
     try {
@@ -117,7 +117,7 @@ final class OwnConnections implements Connector {
   }
 
   /** A build has succeeded, so the next timeout is more likely a dead link than a slow query. */
-  void buildSucceeded() {
+  public void buildSucceeded() {
     timeouts.set(0);
   }
 
@@ -313,7 +313,7 @@ final class OwnConnections implements Connector {
   }
 
   /** Cuts every connection, without waiting for the network. */
-  void disconnectAll() {
+  public void disconnectAll() {
     for (Tracked own : all()) {
       shared.background().now(() -> disconnect(own.jdbc));
     }
@@ -329,7 +329,7 @@ final class OwnConnections implements Connector {
    * Closes these connections if they may be why the application's was refused. Returns whether it
    * did.
    */
-  boolean giveWay(SQLException refusal) {
+  public boolean giveWay(SQLException refusal) {
     Dialect dialect = server.dialect;
     // The server goes on counting a connection for a moment after it was closed.
     boolean inTheWay =

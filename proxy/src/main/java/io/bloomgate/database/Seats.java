@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Announces a database's guards to its other writers, and hands each guard the seat that it gets.
  */
-final class Seats {
+public final class Seats {
   private final Function<Login, Peers> peersOf;
   private final Logins logins;
   private final Builds builds;
@@ -21,7 +21,7 @@ final class Seats {
 
   private volatile @Nullable Peers peers;
 
-  Seats(Function<Login, Peers> peersOf, Logins logins, Builds builds) {
+  public Seats(Function<Login, Peers> peersOf, Logins logins, Builds builds) {
     this.peersOf = peersOf;
     this.logins = logins;
     this.builds = builds;
@@ -31,12 +31,12 @@ final class Seats {
    * Announces a column that this process writes and does not guard. A peer that spells the URL
    * differently may guard it.
    */
-  synchronized void announce(Login login, String column) {
+  public synchronized void announce(Login login, String column) {
     peers(login).join(column, () -> {});
   }
 
   /** Returns false if the guard has a seat already, which an inspection may have corrected. */
-  synchronized boolean seatIfNew(Guard guard, String schema) {
+  public synchronized boolean seatIfNew(Guard guard, String schema) {
     boolean isNew = seats.putIfAbsent(guard, "") == null;
     if (isNew) {
       move(guard, schema);
@@ -45,7 +45,7 @@ final class Seats {
   }
 
   /** Seats the guard for its column in this schema, unless it has been removed. */
-  synchronized void move(Guard guard, String schema) {
+  public synchronized void move(Guard guard, String schema) {
     String column = guard.target.seatIn(schema);
     if (!guard.isRemoved() && !column.equals(seats.put(guard, column))) {
       sit(guard, column);
@@ -74,14 +74,14 @@ final class Seats {
     return known;
   }
 
-  void admitWrite() {
+  public void admitWrite() {
     Peers known = peers;
     if (known != null) {
       known.admitWrite();
     }
   }
 
-  synchronized void remove(Guard guard) {
+  public synchronized void remove(Guard guard) {
     guard.remove();
     seats.remove(guard);
   }
@@ -90,7 +90,7 @@ final class Seats {
    * Seats the remaining guards anew. The result closes the old connections, and waits for the
    * network, so run it with no lock held.
    */
-  synchronized Runnable reconnect() {
+  public synchronized Runnable reconnect() {
     Peers old = peers;
     peers = null;
     seats.forEach(this::sit);

@@ -13,11 +13,11 @@ import java.util.concurrent.locks.ReentrantLock;
 /** What the engines of one copy of Bloomgate have in common. */
 public final class SharedResources {
   public final BlindSpots blindSpots;
-  final Dialect.Finder dialects;
-  final Peers.Source rosters;
+  public final Dialect.Finder dialects;
+  public final Peers.Source rosters;
 
   /** Held while logins come and go, and never while a database is being asked. */
-  final ReentrantLock enrolling = new ReentrantLock();
+  public final ReentrantLock enrolling = new ReentrantLock();
 
   /** Orders snapshots against filters. */
   public final AtomicLong clock = new AtomicLong();
@@ -28,26 +28,26 @@ public final class SharedResources {
 
   private final Map<Path, Recorder> recorders = new ConcurrentHashMap<>();
 
-  SharedResources(Dialect.Finder dialects, Peers.Source rosters, BlindSpots blindSpots) {
+  public SharedResources(Dialect.Finder dialects, Peers.Source rosters, BlindSpots blindSpots) {
     this.dialects = dialects;
     this.rosters = rosters;
     this.blindSpots = blindSpots;
   }
 
-  Background background() {
+  public Background background() {
     return background;
   }
 
-  MemoryBudget budget(long bytes) {
+  public MemoryBudget budget(long bytes) {
     return budgets.computeIfAbsent(bytes, MemoryBudget::new);
   }
 
-  Recorder recorder(Path directory) {
+  public Recorder recorder(Path directory) {
     return recorders.computeIfAbsent(directory, Recorder::open);
   }
 
   /** Saves the recordings, runs the action that stops the engines, and then ends their threads. */
-  void shutDown(Runnable stopEngines) {
+  public void shutDown(Runnable stopEngines) {
     recorders.values().forEach(Recorder::close);
     recorders.clear();
     stopEngines.run();

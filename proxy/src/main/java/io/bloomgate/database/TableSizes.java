@@ -1,10 +1,12 @@
 package io.bloomgate.database;
 
+import static java.util.Collections.singletonList;
 import static java.util.concurrent.TimeUnit.HOURS;
 import static java.util.stream.Collectors.groupingBy;
 
 import io.bloomgate.catalog.Catalog;
 import io.bloomgate.catalog.Column;
+import io.bloomgate.catalog.KeyNames;
 import io.bloomgate.catalog.Refusal;
 import io.bloomgate.dialect.Dialect;
 import io.bloomgate.metrics.Recorder;
@@ -21,7 +23,7 @@ import java.util.concurrent.ConcurrentHashMap;
  * Records the size of each table that is looked up without a guard, which advice needs. A table may
  * be filled after its first lookup, so it is sized again at growing intervals.
  */
-final class TableSizes {
+public final class TableSizes {
   private static final int MAX_COLUMNS = 500;
   private static final long LONGEST_PAUSE = HOURS.toNanos(6);
 
@@ -44,22 +46,22 @@ final class TableSizes {
   private final OwnConnections connections;
   private final Map<List<String>, Wanted> wanted = new ConcurrentHashMap<>();
 
-  TableSizes(OwnConnections connections) {
+  public TableSizes(OwnConnections connections) {
     this.connections = connections;
   }
 
-  void want(String database, String column, Login login, Match match) {
+  public void want(String database, String column, Login login, Match match) {
     if (login.profile().dialect != null && wanted.size() < MAX_COLUMNS) {
       wanted.putIfAbsent(
           Arrays.asList(database, column), new Wanted(database, column, login, match));
     }
   }
 
-  void clear() {
+  public void clear() {
     wanted.clear();
   }
 
-  void tend(Recorder recorder) {
+  public void tend(Recorder recorder) {
     long now = System.nanoTime();
     wanted.values().removeIf(table -> table.login.isRetired());
     wanted.values().stream()
@@ -87,7 +89,11 @@ final class TableSizes {
       String schema = match.table.schema == null ? null : match.table.schema.text;
       try {
         Column column =
-            dialect.column(own, catalog, path, schema, match.table.simple.text, match.column.text);
+            dialect.column(
+                own,
+                catalog,
+                path,
+                new KeyNames(schema, match.table.simple.text, singletonList(match.column.text)));
         if (column != null) {
           recorder.rowsEstimated(table.database, table.column, dialect.estimateRows(own, column));
         }

@@ -48,7 +48,8 @@ public final class UnconfirmedTransactions {
   private final Queue<Unconfirmed> open = new ConcurrentLinkedQueue<>();
   private final AtomicBoolean scheduled = new AtomicBoolean();
 
-  UnconfirmedTransactions(Logins logins, OwnConnections connections, SharedResources shared) {
+  public UnconfirmedTransactions(
+      Logins logins, OwnConnections connections, SharedResources shared) {
     this.logins = logins;
     this.connections = connections;
     this.shared = shared;
@@ -61,7 +62,7 @@ public final class UnconfirmedTransactions {
     schedule(FIRST_LOOK);
   }
 
-  boolean isEmpty() {
+  public boolean isEmpty() {
     return open.isEmpty();
   }
 
@@ -110,7 +111,7 @@ public final class UnconfirmedTransactions {
   }
 
   /** A shutdown has dropped the task that would have looked again. */
-  void restart() {
+  public void restart() {
     scheduled.set(false);
     schedule(FIRST_LOOK);
   }

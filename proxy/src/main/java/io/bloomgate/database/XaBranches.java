@@ -14,7 +14,7 @@ public final class XaBranches {
   private final BlindSpots blindSpots;
   private final Map<String, List<PendingWrites>> open = new HashMap<>();
 
-  XaBranches(BlindSpots blindSpots) {
+  public XaBranches(BlindSpots blindSpots) {
     this.blindSpots = blindSpots;
   }
 

@@ -2,6 +2,7 @@ package io.bloomgate.dialect;
 
 import io.bloomgate.catalog.Catalog;
 import io.bloomgate.catalog.Column;
+import io.bloomgate.catalog.KeyNames;
 import io.bloomgate.catalog.Refusal;
 import io.bloomgate.sql.Syntax;
 import java.sql.Connection;
@@ -9,6 +10,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -61,14 +63,21 @@ public interface Dialect {
    * @return null while the table or the column is missing
    * @throws Refusal if its keys or their equality cannot be predicted
    */
-  @Nullable Column column(
-      Connection own,
-      Catalog catalog,
-      List<String> path,
-      @Nullable String schema,
-      String table,
-      String column)
+  @Nullable Column column(Connection own, Catalog catalog, List<String> path, KeyNames wanted)
       throws SQLException, Refusal;
+
+  /** The mark around a name in SQL. */
+  char quote();
+
+  /** Readies a connection of ours for small queries of a guarded table, in auto-commit mode. */
+  void prepareForReading(Connection own) throws SQLException;
+
+  /**
+   * A number that no id from this column's generator will be below from now on, and that all its
+   * ids so far are below. Empty if there is none: the generator cycles, descends, hands out ids
+   * from caches, or may not be read.
+   */
+  OptionalLong nextId(Connection own, Column table, String generator) throws SQLException;
 
   /** Estimates the table's rows with a bounded amount of work. Exact for a small table. */
   long estimateRows(Connection own, Column column) throws SQLException;

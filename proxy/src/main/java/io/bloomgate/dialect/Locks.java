@@ -76,7 +76,7 @@ public abstract class Locks {
     private long peerLeaseMillis;
     private final Map<Long, Set<Long>> peers = new HashMap<>();
 
-    Sighting() {}
+    public Sighting() {}
 
     /** Whether this process does. */
     public boolean isHeld() {

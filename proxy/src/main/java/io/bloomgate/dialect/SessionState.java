@@ -37,6 +37,12 @@ public final class SessionState {
   /** False when a setting makes a SELECT return something unusual. */
   public final boolean answerable;
 
+  /**
+   * False if LOWER or UPPER may change the key of a bound ASCII text, as the Turkish dotless i
+   * does.
+   */
+  public final boolean plainCase;
+
   /** Equal for two sessions only if they get the same reply to the same lookup. */
   public final String scope;
 
@@ -52,6 +58,7 @@ public final class SessionState {
       int widestCodePoint,
       int isolation,
       boolean answerable,
+      boolean plainCase,
       String settings,
       long idleTimeoutMillis) {
     this.idleTimeoutMillis = idleTimeoutMillis;
@@ -63,6 +70,7 @@ public final class SessionState {
     this.widestCodePoint = widestCodePoint;
     this.isolation = isolation;
     this.answerable = answerable;
+    this.plainCase = plainCase;
     this.scope = user + '\0' + String.join("\0", path) + '\0' + settings;
   }
 

@@ -73,8 +73,7 @@ public final class Sql {
         return read(statement.executeQuery(query));
       }
     }
-    try (PreparedStatement statement = c.prepareStatement(query)) {
-      liftLimits(statement);
+    try (PreparedStatement statement = prepare(c, query)) {
       for (int i = 0; i < parameters.length; i++) {
         statement.setString(i + 1, parameters[i]);
       }
@@ -182,5 +181,11 @@ public final class Sql {
       }
       return all;
     }
+  }
+
+  public static PreparedStatement prepare(Connection c, String query) throws SQLException {
+    PreparedStatement statement = c.prepareStatement(query);
+    liftLimits(statement);
+    return statement;
   }
 }

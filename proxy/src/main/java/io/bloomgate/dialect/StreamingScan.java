@@ -2,7 +2,6 @@ package io.bloomgate.dialect;
 
 import io.bloomgate.catalog.Column;
 import io.bloomgate.filter.KeyHash;
-import io.bloomgate.key.KeyEncoder;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -10,6 +9,7 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.LongConsumer;
 
 /** What all scans share: the passes, the batches, and stopping. */
 public abstract class StreamingScan implements Scan {
@@ -19,7 +19,8 @@ public abstract class StreamingScan implements Scan {
   public final Connection own;
   public final Column column;
 
-  private final long[] keys = new long[BATCH];
+  private final long[] keys;
+  private int count;
   private final Runnable disconnect;
   private boolean uncommittedToo;
   private volatile boolean cancelled;
@@ -28,6 +29,7 @@ public abstract class StreamingScan implements Scan {
   public StreamingScan(Connection own, Column column, Runnable disconnect) {
     this.own = own;
     this.column = column;
+    keys = new long[BATCH * column.keys.size()];
     this.disconnect = disconnect;
   }
 
@@ -100,7 +102,7 @@ public abstract class StreamingScan implements Scan {
     boolean more = true;
     for (int part = 0; more; part++) {
       if (part < sums.size()) {
-        Checksum keysRead = new Checksum((batch, count) -> sink.accept(batch, 0));
+        Checksum keysRead = new Checksum((batch, size) -> sink.accept(batch, 0));
         more = stream(statement, part, keysRead);
         if (keysRead.sum == sums.get(part)) {
           continue;
@@ -139,16 +141,13 @@ public abstract class StreamingScan implements Scan {
 
   /** Reads a result to its end and returns the number of rows. */
   public final long drain(ResultSet rows, Batches sink) throws SQLException {
-    KeyEncoder encoder = column.encoder;
+    LongConsumer batch = key -> keys[count++] = key;
     long total = 0;
     int read;
     do {
-      int count = 0;
+      count = 0;
       for (read = 0; read < BATCH && rows.next(); read++) {
-        long key = encoder.ofStored(rows);
-        if (key != 0) {
-          keys[count++] = key;
-        }
+        column.keysOf(rows, batch);
       }
       checkCancelled();
       sink.accept(keys, count);

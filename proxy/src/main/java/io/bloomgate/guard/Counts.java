@@ -1,24 +1,44 @@
 package io.bloomgate.guard;
 
+import static java.util.Objects.requireNonNull;
+
 import com.codahale.metrics.Counter;
+import java.util.EnumMap;
+import java.util.Map;
 import java.util.concurrent.atomic.LongAdder;
 
 /** A guard's counters. Each is striped, so threads that answer do not share a cache line. */
 public final class Counts {
   public final Counter answered = new Counter();
   public final Counter passed = new Counter();
-  final Counter falsePositives = new Counter();
+  private final Map<PassCause, LongAdder> causes = new EnumMap<>(PassCause.class);
+  public final Counter falsePositives = new Counter();
   public final Counter audits = new Counter();
   public final Counter mismatches = new Counter();
-  final Counter rebuilds = new Counter();
+  public final Counter rebuilds = new Counter();
 
   /** "Absent" verdicts that the database was asked about anyway. */
   public final LongAdder confirmedAbsent = new LongAdder();
 
   /** Whether a build has been completed, on this server or on the one before it. */
-  volatile boolean builtBefore;
+  public volatile boolean builtBefore;
 
-  long negatives() {
+  public long negatives() {
     return answered.getCount() + confirmedAbsent.sum();
+  }
+
+  public Counts() {
+    for (PassCause cause : PassCause.values()) {
+      causes.put(cause, new LongAdder());
+    }
+  }
+
+  public void passed(PassCause cause) {
+    passed.inc();
+    requireNonNull(causes.get(cause)).increment();
+  }
+
+  public long passedFor(PassCause cause) {
+    return requireNonNull(causes.get(cause)).sum();
   }
 }

@@ -16,9 +16,12 @@ public final class Generation {
   public final Column column;
 
   /** The roster term in which it was begun. */
-  final long term;
+  public final long term;
 
   private volatile long completeSince = Long.MAX_VALUE;
+
+  /** Whether rows have been written whose extra keys it does not have. */
+  public volatile boolean lacksExtraKeys;
 
   private double expectedRate;
   private long window = WINDOW;
@@ -36,10 +39,8 @@ public final class Generation {
     this.term = term;
   }
 
-  /** Compares references: an inspection that finds the column unchanged keeps the instance. */
-  @SuppressWarnings("ReferenceEquality")
   public boolean isFor(@Nullable Column other) {
-    return column == other;
+    return column.hasSameKeysAs(other);
   }
 
   /**
@@ -47,10 +48,11 @@ public final class Generation {
    * row that was deleted before the scan, or forgotten by a counting filter.
    */
   public long completeSince() {
-    return completeSince;
+    return keys.isReadBackByPeers() ? Long.MAX_VALUE - 1 : completeSince;
   }
 
-  synchronized void published(long tick, double rate, long negatives, @Nullable Generation before) {
+  public synchronized void published(
+      long tick, double rate, long negatives, @Nullable Generation before) {
     completeSince = tick;
     expectedRate = Math.max(rate, keys.estimatedFalsePositiveRate());
     negativesBefore = negatives;
@@ -74,7 +76,7 @@ public final class Generation {
    * Counts a false positive and returns whether the measured rate has doubled. A key counts once in
    * a window: one that is asked for all day says nothing about the rest of the filter.
    */
-  synchronized boolean isWornAfterFalsePositive(long key, Counts counts) {
+  public synchronized boolean isWornAfterFalsePositive(long key, Counts counts) {
     int bit = (int) Long.remainderUnsigned(key, 16 * window);
     if (counted.get(bit)) {
       return false;
@@ -89,5 +91,13 @@ public final class Generation {
     counted.clear();
     negativesBefore = negatives;
     return rate > 2 * expectedRate;
+  }
+
+  /**
+   * Rows have been read back. One that changed before that may have had a key which an older
+   * snapshot still sees.
+   */
+  synchronized void readBack(long tick) {
+    completeSince = Math.max(completeSince, tick);
   }
 }

@@ -5,6 +5,7 @@ import io.bloomgate.config.GuardSettings;
 import io.bloomgate.config.Mode;
 import io.bloomgate.config.Settings;
 import io.bloomgate.filter.MemoryBudget;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
@@ -44,6 +45,12 @@ public final class Guard {
 
     double buildProgress(Guard guard);
 
+    /** Its {@link ReadBacks} have work for a connection of ours. */
+    void readBack(Guard guard);
+
+    /** False if such queries would use up a quota of the application's account. */
+    boolean mayReadBack(Guard guard);
+
     /** A lookup found a row that the filter lacked, so learned replies may hold such a row too. */
     void discardAnswers();
 
@@ -74,8 +81,10 @@ public final class Guard {
         }
       };
 
-  final Owner owner;
+  public final Owner owner;
   private final AtomicLong clock;
+  public final ReadBacks readBacks;
+  private final UsefulnessCheck usefulness = new UsefulnessCheck();
 
   /** Names its database in MBeans, logs and recordings. */
   public final String database;
@@ -105,6 +114,10 @@ public final class Guard {
 
   private final AtomicLong version = new AtomicLong();
   private volatile boolean removed;
+
+  /** As the last build found. */
+  public volatile long estimatedRows;
+
   private int openOpaque;
   private boolean mismatched;
   private boolean hinted;
@@ -112,11 +125,11 @@ public final class Guard {
 
   /** What a guard takes from its database and from the first connection that uses it. */
   public static final class Setup {
-    final String label;
-    final Settings settings;
-    final boolean inProcess;
-    final MemoryBudget budget;
-    final AtomicLong clock;
+    public final String label;
+    public final Settings settings;
+    public final boolean inProcess;
+    public final MemoryBudget budget;
+    public final AtomicLong clock;
 
     /**
      * @param clock orders the snapshots of transactions against filters
@@ -148,6 +161,7 @@ public final class Guard {
     this.owner = owner;
     database = namespace.isEmpty() ? setup.label : setup.label + "/" + namespace;
     clock = setup.clock;
+    readBacks = new ReadBacks(() -> owner.readBack(this));
     budget = setup.budget;
     auditRate = setup.settings.auditRate();
     mode = setup.settings.mode();
@@ -184,7 +198,7 @@ public final class Guard {
     return writersUnknown && chosen != Mode.OFF ? Mode.SHADOW : chosen;
   }
 
-  void setMode(Mode chosen) {
+  public void setMode(Mode chosen) {
     synchronized (this) {
       if (mismatched && chosen != Mode.SHADOW) {
         mismatched = false;
@@ -196,7 +210,7 @@ public final class Guard {
   }
 
   /** An operator's switch, and the shadow mode after a mismatch, outlive a failover. */
-  void inheritMode(Guard before) {
+  public void inheritMode(Guard before) {
     boolean hadMismatch;
     synchronized (before) {
       hadMismatch = before.mismatched;
@@ -212,9 +226,11 @@ public final class Guard {
     return filters.current;
   }
 
-  public @Nullable Column columnBeingBuilt() {
-    Generation next = filters.next;
-    return next == null ? null : next.column;
+  /** Whether it has a filter, or is building one, that makes other keys than this column does. */
+  public boolean hasOtherKeysThan(@Nullable Column column) {
+    Filters both = filters;
+    return (both.current != null && !both.current.isFor(column))
+        || (both.next != null && !both.next.isFor(column));
   }
 
   public boolean trusts(Generation generation) {
@@ -287,6 +303,90 @@ public final class Guard {
       }
       changed();
     };
+  }
+
+  /**
+   * Rows whose keys are unknown are about to be written. Returns their entry, for {@link
+   * #readBackDue}.
+   *
+   * @param earlier the entries of the same transaction
+   */
+  public ReadBack expect(ReadBack rows, List<ReadBack> earlier) {
+    ReadBack entry = readBacks.enter(rows, earlier);
+    if (rows.needed) {
+      WriteListener told = entry.listener != null ? entry.listener : listener;
+      entry.listener = told;
+      told.readBackBegins(entry);
+    }
+    return entry;
+  }
+
+  /** About how many rows the table has. */
+  public long rows() {
+    Generation current = current();
+    return current != null ? current.keys.keys() : estimatedRows;
+  }
+
+  public boolean allowsReadBack() {
+    return (mode != Mode.OFF || !hasNoFilter())
+        && listener.allowsReadBack()
+        && owner.mayReadBack(this);
+  }
+
+  /** The entry's transaction has ended. */
+  public void readBackDue(ReadBack entry) {
+    readBacks.ended(entry);
+    if (listener.isShared()) {
+      // Peers cannot wait for this process's reader, and would pass their next lookups.
+      readBacks.await(entry);
+    }
+  }
+
+  /** Whether rows need not be read back, since any filter that comes later is scanned later too. */
+  public boolean hasNoFilter() {
+    Filters both = filters;
+    return both.current == null && both.next == null && !listener.isShared();
+  }
+
+  /**
+   * The reader has added the keys of these rows, as far as it could find them.
+   *
+   * @param failure why it could not read them, or null
+   */
+  public void wasReadBack(ReadBacks.Batch batch, @Nullable String failure) {
+    for (ReadBack rows : batch.rows) {
+      String lost = failure != null ? failure : rows.lost;
+      boolean keepsFirstKey = rows.onlyExtra && !listener.isShared() && !listener.seesEveryWrite();
+      if (lost != null && !keepsFirstKey) {
+        suspend(lost).run();
+      }
+      Filters both = filters;
+      for (Generation filter : new Generation[] {both.current, both.next}) {
+        if (filter != null) {
+          filter.lacksExtraKeys |= lost != null && keepsFirstKey;
+          filter.readBack(tick());
+        }
+      }
+    }
+    readBacks.done(batch);
+    for (ReadBack rows : batch.rows) {
+      if (rows.listener != null) {
+        rows.listener.readBackEnded(rows);
+      }
+    }
+  }
+
+  /** Housekeeping, about once a second. */
+  public void tend() {
+    Generation current = current();
+    if (current != null && (current.keys.isOutgrown() || current.lacksExtraKeys)) {
+      owner.renew(this);
+    }
+    String warning = usefulness.judge(counts);
+    if (warning != null) {
+      stateLogger.warn(warning);
+    }
+    changed();
   }
 
   public void invalidate(String reason) {
@@ -379,6 +479,7 @@ public final class Guard {
       return false;
     }
     replace(filters.current, next);
+    readBacks.forgetFloor();
     return true;
   }
 

@@ -1,7 +1,10 @@
 package io.bloomgate.guard;
 
+import static java.util.Collections.singletonList;
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
+import io.bloomgate.catalog.KeyNames;
 import io.bloomgate.config.GuardSettings;
 import io.bloomgate.sql.Lexed;
 import io.bloomgate.sql.Lexer;
@@ -15,6 +18,7 @@ import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
@@ -27,9 +31,8 @@ import org.jspecify.annotations.Nullable;
 public final class GuardTarget {
   private static final String[] TABLES = {"TABLE", "BASE TABLE"};
 
-  public final @Nullable String schema;
+  public final KeyNames names;
   public final String table;
-  public final String column;
 
   /** Why the configured query cannot be guarded, or null. */
   public final @Nullable String refusal;
@@ -39,32 +42,32 @@ public final class GuardTarget {
   public GuardTarget(GuardSettings settings, Syntax syntax) {
     String query = settings.query();
     if (query == null) {
-      schema = settings.schemaName();
       table = requireNonNull(settings.tableName());
-      column = requireNonNull(settings.columnName());
+      names = new KeyNames(settings.schemaName(), table, settings.columnNames());
       onlyShape = null;
       refusal = null;
       return;
     }
     Lexed lexed = Lexer.read(query, syntax);
-    Match match = keyOf(Recogniser.plan(lexed));
+    Plan plan = Recogniser.plan(lexed);
+    Match match = keyOf(plan);
     onlyShape = Rendering.canonical(lexed);
-    schema = match == null || match.table.schema == null ? null : match.table.schema.text;
+
     table = match == null ? "" : match.table.simple.text;
-    column = match == null ? "" : match.column.text;
+    names = match == null ? new KeyNames(null, "", singletonList("")) : namesOf(match, plan);
     refusal =
         match != null
             ? null
             : "guard."
                 + settings.name()
-                + ".query is not a lookup by one column; write it like SELECT 1 FROM users WHERE"
+                + ".query is not a lookup by key; write it like SELECT 1 FROM users WHERE"
                 + " email = ?, or name the column in guard."
                 + settings.name()
                 + ".column";
   }
 
   /** The first column that is compared with a marker, or else with a literal. */
-  static @Nullable Match keyOf(Plan plan) {
+  public static @Nullable Match keyOf(Plan plan) {
     Lookup lookup = plan.lookup;
     if (lookup == null || lookup.matches.isEmpty()) {
       return null;
@@ -73,6 +76,31 @@ public final class GuardTarget {
         .filter(match -> match.keys.get(0).index < plan.parameters)
         .findFirst()
         .orElse(lookup.matches.get(0));
+  }
+
+  private static KeyNames namesOf(Match first, Plan plan) {
+    List<String> compared = new ArrayList<>();
+    List<String> withParameters = new ArrayList<>();
+    for (Match match : requireNonNull(plan.lookup).matches) {
+      if (match.isOfSameRow(first)) {
+        compared.add(match.column.text);
+        if (match.keys.get(0).index < plan.parameters || plan.parameters == 0) {
+          withParameters.add(match.column.text);
+        }
+      }
+    }
+    return new KeyNames(
+        first.table.schema == null ? null : first.table.schema.text,
+        first.table.simple.text,
+        singletonList(first.column.text),
+        compared,
+        withParameters);
+  }
+
+  /** Whether a lookup may be this guard's, by its spelling alone. */
+  public boolean resembles(Match match) {
+    return match.table.simple.text.equalsIgnoreCase(table)
+        && names.columns.stream().anyMatch(match.column.text::equalsIgnoreCase);
   }
 
   public boolean accepts(String canonicalText) {
@@ -85,6 +113,7 @@ public final class GuardTarget {
    */
   public String schemaIn(Connection connection, List<String> path, boolean schemasAreDatabases)
       throws SQLException {
+    String schema = names.schema;
     if (schema != null || (schemasAreDatabases && !path.isEmpty())) {
       return schema != null ? schema : path.get(0);
     }
@@ -115,16 +144,21 @@ public final class GuardTarget {
 
   /** The name under which every process that writes this column joins the roster. */
   public String seatIn(String storedSchema) {
-    return (storedSchema + "." + table + "." + column).toLowerCase(Locale.ROOT);
+    return (storedSchema + "." + table + ".").toLowerCase(Locale.ROOT)
+        + names.columns.stream()
+            .map(column -> column.toLowerCase(Locale.ROOT))
+            .sorted()
+            .collect(joining(","));
   }
 
   public boolean isSameAs(GuardTarget other) {
-    return toString().equalsIgnoreCase(other.toString())
+    return seatIn(String.valueOf(names.schema))
+            .equals(other.seatIn(String.valueOf(other.names.schema)))
         && Objects.equals(onlyShape, other.onlyShape);
   }
 
   @Override
   public String toString() {
-    return (schema == null ? "" : schema + ".") + table + "." + column;
+    return names.toString();
   }
 }

@@ -27,4 +27,32 @@ public interface KeySet extends KeySink {
 
   /** The guard no longer uses it. May be called twice, and under the guard's monitor. */
   void release();
+
+  /** What a filter says of some keys. */
+  enum Verdict {
+    ABSENT,
+    MAYBE,
+    /**
+     * It cannot say: another process has written rows whose keys are not in it yet, for instance.
+     */
+    UNKNOWN
+  }
+
+  /**
+   * As {@link #lacksAll}, for a lookup.
+   *
+   * @param highestId the highest generated id that the lookup could find
+   * @param extra whether these are {@link RowKey#isExtra extra} keys
+   */
+  default Verdict ask(long first, long[] others, long highestId, boolean extra) {
+    return lacksAll(first, others) ? Verdict.ABSENT : Verdict.MAYBE;
+  }
+
+  /**
+   * Whether other processes read rows back into it, so that it may lack a key which any open
+   * snapshot sees.
+   */
+  default boolean isReadBackByPeers() {
+    return false;
+  }
 }

@@ -25,14 +25,14 @@ public final class StateLogger {
   private long quietUntil = System.nanoTime() - SAVINGS;
   private int skipped;
 
-  StateLogger(String name, Supplier<Status> current, Consumer<Status> onChange) {
+  public StateLogger(String name, Supplier<Status> current, Consumer<Status> onChange) {
     this.name = name;
     this.current = current;
     this.onChange = onChange;
   }
 
   /** The guard is being removed, so its last changes of state are not logged. */
-  void stop() {
+  public void stop() {
     stopped = true;
   }
 
@@ -46,7 +46,7 @@ public final class StateLogger {
             NANOSECONDS.toMillis(nanos));
   }
 
-  void announce() {
+  public void announce() {
     Status status;
     String line;
     synchronized (this) {
@@ -90,7 +90,7 @@ public final class StateLogger {
         String.format(Locale.ROOT, "%s has read %,d keys, about %.0f%%", name, rows, share * 100));
   }
 
-  void mismatch() {
+  public void mismatch() {
     Log.error(name + " would have given a wrong answer, and stays in shadow", null);
     announce();
   }
@@ -99,5 +99,9 @@ public final class StateLogger {
     return bytes < 1 << 20
         ? String.format(Locale.ROOT, "%.1f KiB", bytes / 1024.0)
         : String.format(Locale.ROOT, "%.1f MiB", bytes / 1048576.0);
+  }
+
+  void warn(String text) {
+    Log.warn(name + " " + text);
   }
 }

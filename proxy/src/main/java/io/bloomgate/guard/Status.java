@@ -14,10 +14,10 @@ public final class Status {
   public final String reason;
 
   /** Whether the catalog is the cause, so that no rebuild helps until the catalog changes. */
-  final boolean lasting;
+  public final boolean lasting;
 
   /** Whether the last build failed. A later write must not hide that reason. */
-  final boolean ofFailedBuild;
+  public final boolean ofFailedBuild;
 
   public Status(State state, String reason) {
     this(state, reason, false, false);

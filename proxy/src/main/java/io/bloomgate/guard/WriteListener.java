@@ -28,4 +28,18 @@ public interface WriteListener {
 
   /** The transaction of one such write has ended. */
   default void opaqueWriteEnded() {}
+
+  /**
+   * Whether everyone who answers from the filter would wait for rows that this process has yet to
+   * read back.
+   */
+  default boolean allowsReadBack() {
+    return true;
+  }
+
+  /** The rows are about to be written, or more of them. */
+  default void readBackBegins(ReadBack rows) {}
+
+  /** Their keys have been added. */
+  default void readBackEnded(ReadBack rows) {}
 }

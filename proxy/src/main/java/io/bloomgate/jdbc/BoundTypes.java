@@ -4,6 +4,7 @@ import io.bloomgate.dialect.Trait;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.sql.Date;
+import java.sql.SQLException;
 import java.sql.Timestamp;
 import java.sql.Types;
 import java.time.Instant;
@@ -11,6 +12,7 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
 import java.time.temporal.Temporal;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
@@ -120,5 +122,35 @@ final class BoundTypes {
     return text == null
         || !traits.contains(Trait.NATIONAL_TEXT_IS_NARROW)
         || text.chars().noneMatch(c -> Character.isSurrogate((char) c));
+  }
+
+  static boolean isArray(@Nullable Object value) {
+    return value instanceof java.sql.Array
+        || value instanceof Object[]
+        || value instanceof long[]
+        || value instanceof int[];
+  }
+
+  /**
+   * Binds a list of the elements, with a type for each kind of array. Null if they cannot be read.
+   */
+  static Bindings.@Nullable Bound ofArray(@Nullable Object array, Bindings.Setter setter) {
+    try {
+      Object elements =
+          array instanceof java.sql.Array ? ((java.sql.Array) array).getArray() : array;
+      if (elements == null || !elements.getClass().isArray()) {
+        return null;
+      }
+      List<@Nullable Object> values = new ArrayList<>();
+      for (int i = 0; i < java.lang.reflect.Array.getLength(elements); i++) {
+        values.add(frozen(java.lang.reflect.Array.get(elements, i)));
+      }
+      String kind =
+          elements.getClass().getName()
+              + (array instanceof java.sql.Array ? ((java.sql.Array) array).getBaseTypeName() : "");
+      return new Bindings.Bound(values, kind.hashCode() | Integer.MIN_VALUE, setter);
+    } catch (SQLException | RuntimeException e) {
+      return null;
+    }
   }
 }

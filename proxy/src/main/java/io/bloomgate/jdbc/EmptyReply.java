@@ -46,7 +46,11 @@ public final class EmptyReply implements Reply {
    * @param hasRow whether the cursor is on the result's one row
    * @throws IllegalArgumentException if this reply cannot be replayed faithfully
    */
-  EmptyReply(GuardedStatement statement, ResultSet result, boolean hasRow, @Nullable Object key)
+  EmptyReply(
+      GuardedStatement statement,
+      ResultSet result,
+      boolean hasRow,
+      @Nullable List<@Nullable Object> key)
       throws SQLException {
     ResultSetMetaData metaData = result.getMetaData();
     columns = new ColumnFacts[metaData.getColumnCount()];
@@ -132,7 +136,7 @@ public final class EmptyReply implements Reply {
   }
 
   @Override
-  public boolean canShow(Object key) {
+  public boolean canShow(List<@Nullable Object> key) {
     return shownKey == null || shownKey.hasRoomFor(key);
   }
 

@@ -7,6 +7,7 @@ import io.bloomgate.jdbc.forward.Forwarder;
 import io.bloomgate.jdbc.forward.Forwarding;
 import io.bloomgate.route.ParsedStatement;
 import java.math.BigDecimal;
+import java.sql.Array;
 import java.sql.CallableStatement;
 import java.sql.Date;
 import java.sql.JDBCType;
@@ -337,13 +338,36 @@ public abstract class GuardedPreparedStatement extends GuardedStatement
   }
 
   @Override
+  public final void setArray(int index, Array value) throws SQLException {
+    bindArray(index, value, (on, i) -> on.setArray(i, value));
+  }
+
+  /** Only {@code = ANY(?)} needs the elements, which the driver may have to parse. */
+  private void bindArray(int index, @Nullable Object array, Setter setter) throws SQLException {
+    PreparedStatement target = delegate();
+    remember(index, null);
+    setter.set(target, index);
+    if (sql.takesArrayAt(index - 1)) {
+      remember(index, BoundTypes.ofArray(array, setter));
+    }
+  }
+
+  @Override
   public final void setObject(int index, Object value) throws SQLException {
+    if (BoundTypes.isArray(value)) {
+      bindArray(index, value, (on, i) -> on.setObject(i, value));
+      return;
+    }
     Object copy = frozen(index, value);
     bind(index, copy, Way.OBJECT, 0, (on, i) -> on.setObject(i, copy));
   }
 
   @Override
   public final void setObject(int index, Object value, int sqlType) throws SQLException {
+    if (sqlType == Types.ARRAY) {
+      bindArray(index, value, (on, i) -> on.setObject(i, value, sqlType));
+      return;
+    }
     Object copy = frozen(index, value);
     boolean known = BoundTypes.isUnconverted(value, sqlType, session.traits());
     int type = known ? BoundTypes.of(value, Way.TYPED_OBJECT, sqlType) : 0;

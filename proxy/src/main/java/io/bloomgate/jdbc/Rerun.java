@@ -4,12 +4,13 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** An answered lookup, to be run after all for a call that only the driver can reply to. */
 public final class Rerun {
   /** The key, if the database prints it in a label. */
-  final @Nullable Object shownKey;
+  final @Nullable List<@Nullable Object> shownKey;
 
   private final @Nullable Preparation preparation;
   private final @Nullable String text;
@@ -23,7 +24,7 @@ public final class Rerun {
       @Nullable Preparation preparation,
       @Nullable String text,
       Bindings bound,
-      @Nullable Object shownKey) {
+      @Nullable List<@Nullable Object> shownKey) {
     this.preparation = preparation;
     this.text = text;
     this.bound = bound;

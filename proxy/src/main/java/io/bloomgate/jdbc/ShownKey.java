@@ -1,5 +1,8 @@
 package io.bloomgate.jdbc;
 
+import static java.util.stream.Collectors.joining;
+
+import java.util.List;
 import java.util.Locale;
 import java.util.UUID;
 import java.util.regex.Matcher;
@@ -8,17 +11,20 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Where a column label shows the key of its lookup, as MySQL's does for an expression without an
- * alias. Replaying such a label as it is would show one user's key to another.
+ * alias. Replaying such a label as it is would show one user's key to another. A key has one value
+ * for each of its columns.
  */
 final class ShownKey {
   /** Well short of where any server cuts a label, or replaces it. */
   private static final int MAX_LABEL = 200;
 
-  private final Pattern place;
+  /** Its n-th group is the n-th value. */
+  private final Pattern places;
+
   private final int room;
 
-  private ShownKey(Pattern place, int room) {
-    this.place = place;
+  private ShownKey(Pattern places, int room) {
+    this.places = places;
     this.room = room;
   }
 
@@ -27,48 +33,79 @@ final class ShownKey {
    *
    * @throws IllegalArgumentException if it is not certain where they do
    */
-  static @Nullable ShownKey find(ColumnFacts[] columns, Object key) {
-    if (!isPlain(key)) {
-      throw new IllegalArgumentException("the key may be shown escaped");
+  static @Nullable ShownKey find(ColumnFacts[] columns, List<@Nullable Object> key) {
+    if (!key.stream().allMatch(ShownKey::isPlain)
+        || key.stream().map(String::valueOf).distinct().count() < key.size()) {
+      throw new IllegalArgumentException("the key may be shown escaped, or one value for another");
     }
-    String text = key.toString();
-    Pattern place =
-        Pattern.compile(
-            key instanceof Number
-                ? "(= ?)" + Pattern.quote(text) + "(?![\\w.])"
-                : "(= ?(?:CAST\\()?')" + Pattern.quote(text) + "(?=')");
     int longest = -1;
     for (ColumnFacts column : columns) {
       for (String label : new String[] {column.label, column.name}) {
         if (label.length() >= MAX_LABEL || label.startsWith("_UNNAMED_")) {
           throw new IllegalArgumentException("the label may have been cut");
         }
-        Matcher matcher = place.matcher(label);
-        boolean marker = label.indexOf('?') >= 0;
-        if (matcher.find()) {
-          longest = Math.max(longest, label.length());
-          if (matcher.find() || marker) {
-            throw new IllegalArgumentException("the key is also another value of the statement");
-          }
-        } else if (!marker
-            && label.indexOf('(') >= 0
-            && label.toLowerCase(Locale.ROOT).contains(text.toLowerCase(Locale.ROOT))) {
-          throw new IllegalArgumentException("the key is shown in another form");
+        for (Object value : key) {
+          longest = Math.max(longest, shows(label, value) ? label.length() : -1);
         }
       }
     }
-    return longest < 0 ? null : new ShownKey(place, MAX_LABEL - longest + text.length());
+    return longest < 0
+        ? null
+        : new ShownKey(
+            Pattern.compile(key.stream().map(ShownKey::place).collect(joining("|"))),
+            MAX_LABEL - longest + lengthOf(key));
   }
 
-  boolean hasRoomFor(Object key) {
-    return isPlain(key) && key.toString().length() < room;
+  private static String place(@Nullable Object value) {
+    String text = "(" + Pattern.quote(String.valueOf(value)) + ")";
+    return value instanceof Number
+        ? "(?<== ?)" + text + "(?![\\w.])"
+        : "(?<== ?(?:CAST\\()?')" + text + "(?=')";
   }
 
-  String replaceIn(String label, @Nullable Object key) {
-    return place.matcher(label).replaceFirst("$1" + Matcher.quoteReplacement(String.valueOf(key)));
+  private static boolean shows(String label, @Nullable Object value) {
+    Matcher matcher = Pattern.compile(place(value)).matcher(label);
+    boolean marker = label.indexOf('?') >= 0;
+    if (matcher.find()) {
+      if (matcher.find() || marker) {
+        throw new IllegalArgumentException("the key is also another value of the statement");
+      }
+      return true;
+    }
+    if (!marker
+        && label.indexOf('(') >= 0
+        && label
+            .toLowerCase(Locale.ROOT)
+            .contains(String.valueOf(value).toLowerCase(Locale.ROOT))) {
+      throw new IllegalArgumentException("the key is shown in another form");
+    }
+    return false;
   }
 
-  private static boolean isPlain(Object key) {
+  private static int lengthOf(List<@Nullable Object> key) {
+    return key.stream().mapToInt(value -> String.valueOf(value).length()).sum();
+  }
+
+  boolean hasRoomFor(List<@Nullable Object> key) {
+    return key.stream().allMatch(ShownKey::isPlain) && lengthOf(key) < room;
+  }
+
+  String replaceIn(String label, @Nullable List<@Nullable Object> key) {
+    Matcher place = places.matcher(label);
+    StringBuilder replaced = new StringBuilder();
+    int copied = 0;
+    while (key != null && place.find()) {
+      int value = 0;
+      while (place.group(value + 1) == null) {
+        value++;
+      }
+      replaced.append(label, copied, place.start()).append(key.get(value));
+      copied = place.end();
+    }
+    return replaced.append(label, copied, label.length()).toString();
+  }
+
+  private static boolean isPlain(@Nullable Object key) {
     if (!(key instanceof String)) {
       return key instanceof UUID || key instanceof Long || key instanceof Integer;
     }

@@ -36,8 +36,8 @@ public final class BinaryEncoder implements KeyEncoder {
   }
 
   @Override
-  public long ofStored(ResultSet row) throws SQLException {
-    byte[] bytes = row.getBytes(1);
+  public long ofStored(ResultSet row, int column) throws SQLException {
+    byte[] bytes = row.getBytes(column);
     return bytes == null ? 0 : key(bytes);
   }
 

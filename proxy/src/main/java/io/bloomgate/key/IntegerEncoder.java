@@ -10,7 +10,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Integers of any width and sign. */
-public final class IntegerEncoder implements KeyEncoder {
+public class IntegerEncoder implements KeyEncoder {
   private static final Pattern CANONICAL = Pattern.compile("0|-?[1-9][0-9]{0,19}");
 
   /** Beyond this many digits MySQL reads a decimal as a double. */
@@ -45,12 +45,12 @@ public final class IntegerEncoder implements KeyEncoder {
   }
 
   @Override
-  public long ofStored(ResultSet row) throws SQLException {
+  public long ofStored(ResultSet row, int column) throws SQLException {
     if (unsigned && bits == Long.SIZE) {
-      String digits = row.getString(1);
+      String digits = row.getString(column);
       return digits == null ? 0 : KeyHash.of(Long.parseUnsignedLong(digits));
     }
-    long number = row.getLong(1);
+    long number = row.getLong(column);
     return number == 0 && row.wasNull() ? 0 : KeyHash.of(number);
   }
 
@@ -63,7 +63,7 @@ public final class IntegerEncoder implements KeyEncoder {
   }
 
   /** The key of a whole number that the column can hold, or 0. */
-  private long key(@Nullable Object value) {
+  long key(@Nullable Object value) {
     if (value instanceof Long
         || value instanceof Integer
         || value instanceof Short
@@ -91,5 +91,15 @@ public final class IntegerEncoder implements KeyEncoder {
         && number.scale() <= EXACT_DIGITS
         && number.precision() <= EXACT_DIGITS
         && number.stripTrailingZeros().scale() <= 0;
+  }
+
+  @Override
+  public boolean isZero(Object value) {
+    return key(value) == zeroKey();
+  }
+
+  @Override
+  public long zeroKey() {
+    return KeyHash.of(0L);
   }
 }

@@ -9,8 +9,8 @@ import org.jspecify.annotations.Nullable;
 
 /** What the text encoders share: which values are understood, and what a length limit stores. */
 public abstract class TextEncoder implements KeyEncoder {
-  private final long maxCharacters;
-  private final long maxBytes;
+  protected final long maxCharacters;
+  protected final long maxBytes;
 
   /** A limit of 0 is none. */
   public TextEncoder(long maxCharacters, long maxBytes) {
@@ -27,8 +27,13 @@ public abstract class TextEncoder implements KeyEncoder {
   /** Whether every row that a text of printable ASCII finds has that text's own key. */
   public abstract boolean answersAscii(boolean caseFolded);
 
-  /** Whether that holds for any other text too. */
-  public abstract boolean answersAnyText(boolean caseFolded);
+  /** Whether that holds for this text, which is well-formed and not all printable ASCII. */
+  public abstract boolean answers(String text, boolean caseFolded);
+
+  /**
+   * The encoder of layout version 1 in Redis, which predicts fewer texts; null if it is the same.
+   */
+  public abstract @Nullable TextEncoder narrower();
 
   @Override
   public final long ofLookup(@Nullable Object value, boolean caseFolded) {
@@ -43,9 +48,8 @@ public abstract class TextEncoder implements KeyEncoder {
     }
     // PostgreSQL fails on a NUL.
     boolean predictable =
-        answersAnyText(caseFolded)
-            ? isWellFormed(text) && text.indexOf('\0') < 0
-            : isPrintableAscii(text);
+        isPrintableAscii(text)
+            || (isWellFormed(text) && text.indexOf('\0') < 0 && answers(text, caseFolded));
     return predictable ? foldedKey(text) : 0;
   }
 
@@ -67,8 +71,8 @@ public abstract class TextEncoder implements KeyEncoder {
   }
 
   @Override
-  public final long ofStored(ResultSet row) throws SQLException {
-    String text = row.getString(1);
+  public final long ofStored(ResultSet row, int column) throws SQLException {
+    String text = row.getString(column);
     return text == null ? 0 : key(text);
   }
 
@@ -100,7 +104,7 @@ public abstract class TextEncoder implements KeyEncoder {
   }
 
   /** Drivers send an unpaired surrogate as some other character. */
-  static boolean isWellFormed(String text) {
+  public static boolean isWellFormed(String text) {
     for (int i = 0; i < text.length(); i++) {
       if (Character.isSurrogate(text.charAt(i))) {
         if (!Character.isSupplementaryCodePoint(text.codePointAt(i))) {
@@ -120,5 +124,10 @@ public abstract class TextEncoder implements KeyEncoder {
       }
     }
     return true;
+  }
+
+  @Override
+  public final boolean isZero(Object value) {
+    return value.equals("");
   }
 }

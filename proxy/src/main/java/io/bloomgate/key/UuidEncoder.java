@@ -30,9 +30,9 @@ public final class UuidEncoder implements KeyEncoder {
   }
 
   @Override
-  public long ofStored(ResultSet row) throws SQLException {
-    Object value = row.getObject(1);
-    long key = key(value == null || value instanceof UUID ? value : row.getString(1));
+  public long ofStored(ResultSet row, int column) throws SQLException {
+    Object value = row.getObject(column);
+    long key = key(value == null || value instanceof UUID ? value : row.getString(column));
     if (key == 0 && value != null) {
       throw new SQLException("The driver returned a UUID in a form that Bloomgate cannot read");
     }
@@ -72,5 +72,15 @@ public final class UuidEncoder implements KeyEncoder {
       }
     }
     return KeyHash.of(high, low);
+  }
+
+  @Override
+  public boolean isZero(Object value) {
+    return key(value) == NIL;
+  }
+
+  @Override
+  public long zeroKey() {
+    return NIL;
   }
 }

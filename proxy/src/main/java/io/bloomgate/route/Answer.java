@@ -34,7 +34,7 @@ public final class Answer {
   private final @Nullable Object[] values;
 
   /** The first key of the execution that it is learned from. */
-  final long key;
+  public final long key;
 
   /** Null until the database has replied. */
   public volatile @Nullable Reply reply;
@@ -46,12 +46,13 @@ public final class Answer {
       Scope scope,
       int resultType,
       SqlText sql,
-      Parameters bound) {
+      Parameters bound,
+      long key) {
     int count = lookup.uses.size();
     this.scope = scope;
     this.build = filter.id;
     this.resultType = resultType;
-    this.key = guarded.key(guarded.keys[0], sql, bound);
+    this.key = key;
     sources = new Value[count];
     types = new int[count];
     freedoms = new Freedom[count];
@@ -109,7 +110,7 @@ public final class Answer {
   }
 
   /** An answer ends with its filter: the cause of a rebuild may also have changed the columns. */
-  boolean isFor(Generation filter, Scope wanted, int wantedType) {
+  public boolean isFor(Generation filter, Scope wanted, int wantedType) {
     return scope == wanted && build == filter.id && resultType == wantedType;
   }
 

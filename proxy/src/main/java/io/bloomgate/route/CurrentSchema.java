@@ -5,6 +5,8 @@ import static java.util.stream.Collectors.toList;
 import io.bloomgate.catalog.Catalog;
 import io.bloomgate.catalog.Column;
 import io.bloomgate.guard.Guard;
+import io.bloomgate.sql.Name;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -22,6 +24,12 @@ public final class CurrentSchema {
   private volatile long redefinitions;
 
   private int openRedefinitions;
+
+  /** Counts the beginnings and ends of the DDL that leaves the filters in use. */
+  private long alterations;
+
+  private int openAlterations;
+  private long alterationsInspected;
 
   /**
    * @param onRedefined told when DDL has ended, so that the catalog can be read again
@@ -82,6 +90,35 @@ public final class CurrentSchema {
     schema = schema.forgotten();
   }
 
+  /**
+   * DDL that is understood is about to be sent. Until the next inspection after its end, whatever
+   * leads to one of these objects is opaque.
+   */
+  public synchronized void alterationBegins(Collection<Name> rewired) {
+    openAlterations++;
+    alterations++;
+    if (!rewired.isEmpty()) {
+      schema = schema.withCatalog(schema.catalog.withRewired(rewired));
+    }
+  }
+
+  public void alterationsEnded(int count) {
+    synchronized (this) {
+      openAlterations -= count;
+      alterations++;
+    }
+    onRedefined.run();
+  }
+
+  /** Whether an inspection now would show DDL that the last one did not. */
+  public synchronized boolean isBehind() {
+    return alterations != alterationsInspected && openAlterations == 0;
+  }
+
+  public synchronized long alterations() {
+    return alterations;
+  }
+
   public long redefinitions() {
     return redefinitions;
   }
@@ -92,11 +129,19 @@ public final class CurrentSchema {
 
   /** Returns null, and keeps nothing, if DDL has overlapped the inspection. */
   public synchronized @Nullable GuardedSchema inspected(
-      long since, Map<Guard, @Nullable Column> columns, List<Catalog> read, Set<String> harmless) {
+      long since,
+      long alterationsBefore,
+      Map<Guard, @Nullable Column> columns,
+      List<Catalog> read,
+      Set<String> harmless) {
     if (since != redefinitions || openRedefinitions > 0 || read.isEmpty()) {
       return null;
     }
     schema = schema.inspected(columns, read, harmless);
+    if (alterationsBefore == alterations && openAlterations == 0) {
+      alterationsInspected = alterations;
+      schema = schema.withCatalog(schema.catalog.upToDate());
+    }
     return schema;
   }
 }

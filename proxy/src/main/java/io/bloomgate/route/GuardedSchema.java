@@ -19,7 +19,7 @@ public final class GuardedSchema {
   public final List<Guard> guards;
 
   /** Counts the DDL seen. Learned answers last only while it stays the same. */
-  final long definitions;
+  public final long definitions;
 
   /** The guards that were inspected; the value is null for a missing or refused column. */
   public final Map<Guard, @Nullable Column> columns;
@@ -50,7 +50,11 @@ public final class GuardedSchema {
     return new GuardedSchema(guards, definitions, found, catalog.inspected(read, harmless));
   }
 
-  GuardedSchema withoutAnswers() {
+  public GuardedSchema withCatalog(CatalogSnapshot changed) {
+    return new GuardedSchema(guards, definitions, columns, changed);
+  }
+
+  public GuardedSchema withoutAnswers() {
     return new GuardedSchema(guards, definitions + 1, columns, catalog);
   }
 
@@ -65,7 +69,8 @@ public final class GuardedSchema {
 
   /** Whether a name may be that of a guarded table, whatever the catalog holds. */
   public boolean mayBeGuarded(Name table) {
-    return guards.stream()
-        .anyMatch(guard -> guard.target.table.equalsIgnoreCase(table.simple.text));
+    return guards.stream().anyMatch(guard -> guard.target.table.equalsIgnoreCase(table.simple.text))
+        || columns.values().stream()
+            .anyMatch(column -> column != null && catalog.mayName(table, column.definition.names));
   }
 }

@@ -1,35 +1,203 @@
 package io.bloomgate.route;
 
+import static java.util.Collections.emptyList;
+import static java.util.Objects.requireNonNull;
+
+import io.bloomgate.catalog.Attribute;
+import io.bloomgate.catalog.Catalog;
 import io.bloomgate.catalog.Column;
+import io.bloomgate.catalog.RowKey;
 import io.bloomgate.guard.Guard;
+import io.bloomgate.guard.ReadBack;
 import io.bloomgate.sql.Match;
 import io.bloomgate.sql.Value;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A condition {@code column = key} of one statement shape, on a guarded column. */
+/** The conditions {@code column = value} by which one statement shape fixes one key of a guard. */
 public class KeyCondition {
+  /** A lookup with more combinations of its columns' values than this goes to the database. */
+  private static final int MOST_COMBINATIONS = 1 << 12;
+
   public final Guard guard;
+
+  /** Null, as is the key, while the guard's column is missing or refused. */
   public final @Nullable Column column;
+
+  public final @Nullable RowKey key;
+
+  /** One for each of the key's columns. */
+  public final List<Match> matches;
+
   public final Match match;
+
+  /** The values of them all. */
   public final Value[] keys;
-  final GuardedSchema schema;
+
+  public final GuardedSchema schema;
+
+  /** Whether an empty result proves that the keys are absent. */
+  public final boolean sole;
+
+  /** Whether it is one value for one column, and nothing around either. */
+  private final boolean simple;
+
+  private final boolean paired;
+
+  /** The match on the table's generated id, or null. */
+  private final @Nullable Match id;
+
   private volatile @Nullable Scope resolved;
 
-  KeyCondition(Guard guard, @Nullable Column column, Match match, GuardedSchema schema) {
+  KeyCondition(
+      Guard guard,
+      @Nullable Column column,
+      @Nullable RowKey key,
+      List<Match> matches,
+      GuardedSchema schema) {
     this.guard = guard;
     this.column = column;
-    this.match = match;
-    this.keys = match.keys.toArray(new Value[0]);
+    this.key = key;
+    this.matches = matches;
     this.schema = schema;
+    match = matches.get(0);
+    keys = matches.stream().flatMap(each -> each.keys.stream()).toArray(Value[]::new);
+    sole = match.equalities == matches.size();
+    simple = keys.length == 1 && !keys[0].isArray && match.comparison == Match.Comparison.PLAIN;
+    paired =
+        matches.stream().allMatch(match::isPairedWith)
+            && Arrays.stream(keys).noneMatch(value -> value.isArray);
+    int part = key == null || column == null ? -1 : key.parts.indexOf(column.definition.generated);
+    id = part < 0 ? null : matches.get(part);
   }
 
-  /** Returns zero if the database's verdict on this value cannot be predicted. */
-  public long key(Value source, SqlText sql, Parameters parameters) {
-    Object value = sql.value(source.index, parameters);
-    if (column == null || value == null || value == Parameters.UNKNOWN || !source.survives(value)) {
+  /** The ways in which a lookup fixes the key: one for each place of the table in the query. */
+  static List<List<Match>> fixing(RowKey key, List<Match> ofTable, Catalog names) {
+    List<List<Match>> found = new ArrayList<>();
+    for (Match first : ofTable) {
+      List<Match> parts = new ArrayList<>();
+      for (Attribute part : key.parts) {
+        (parts.isEmpty() && part.equals(key.parts.get(0)) ? Stream.of(first) : ofTable.stream())
+            .filter(match -> match.isOfSameRow(first) && names.sameColumn(match.column, part.name))
+            .findFirst()
+            .ifPresent(parts::add);
+      }
+      if (parts.size() == key.parts.size()) {
+        found.add(parts);
+      }
+    }
+    return found;
+  }
+
+  /** The one key of a simple condition, or 0. Allocates nothing. */
+  public long onlyKey(SqlText sql, Parameters parameters) {
+    if (!simple || key == null) {
       return 0;
     }
-    return column.keys.ofLookup(value, match.caseFolded);
+    Object value = sql.value(keys[0].index, parameters);
+    return value == Parameters.UNKNOWN || !keys[0].survives(value)
+        ? 0
+        : key.ofLookup(0, value, false);
+  }
+
+  /**
+   * The keys of all the rows that the lookup could find, or null if the database's verdict cannot
+   * be predicted.
+   */
+  public long @Nullable [] allKeys(SqlText sql, Parameters parameters) {
+    long[] all = {0};
+    for (int part = 0; key != null && part < matches.size(); part++) {
+      List<@Nullable Object> values = valuesOf(matches.get(part), sql, parameters);
+      long[] before = all;
+      boolean zip = paired && part > 0;
+      if (values.isEmpty()
+          || (!zip && part > 0 && before.length * (long) values.size() > MOST_COMBINATIONS)) {
+        return null;
+      }
+      all = new long[zip ? before.length : before.length * values.size()];
+      for (int i = 0; i < values.size(); i++) {
+        long one = ofLookup(key, part, values.get(i));
+        if (one == 0) {
+          return null;
+        }
+        for (int j = 0; j < (zip ? 1 : before.length); j++) {
+          all[zip ? i : j * values.size() + i] = key.combine(before[zip ? i : j], part, one);
+        }
+      }
+    }
+    return key == null ? null : all;
+  }
+
+  private long ofLookup(RowKey fixed, int part, @Nullable Object value) {
+    Match.Comparison comparison = matches.get(part).comparison;
+    boolean ascii = !(value instanceof String) || SqlText.isAscii((String) value);
+    switch (comparison) {
+      case PLAIN:
+        return fixed.ofLookup(part, value, false);
+      case BYTES:
+        // The same bytes are other characters in another character set.
+        return ascii ? fixed.ofLookup(part, value, false) : 0;
+      case KEY_CASE:
+        // The key of ASCII text does not depend on its case.
+        return ascii && fixed.parts.get(part).text
+            ? fixed.ofLookup(part, value, false)
+            : fixed.ofLookup(part, value, true);
+      case COLUMN_CASE:
+        return fixed.ofLookup(part, value, true);
+    }
+    return 0;
+  }
+
+  /** Empty if one of them is not known. */
+  private static List<@Nullable Object> valuesOf(Match match, SqlText sql, Parameters parameters) {
+    List<@Nullable Object> values = new ArrayList<>(match.keys.size());
+    for (Value source : match.keys) {
+      Object value = sql.value(source.index, parameters);
+      if (!source.survives(value)
+          || source.isArray != (value instanceof List)
+          || (source.isArray && match.comparison == Match.Comparison.KEY_CASE)) {
+        return emptyList();
+      }
+      if (value instanceof List) {
+        ((List<?>) value).stream().filter(Objects::nonNull).forEach(values::add);
+      } else {
+        values.add(value);
+      }
+    }
+    return values;
+  }
+
+  /** The highest generated id that the lookup could find. */
+  public long highestId(SqlText sql, Parameters parameters) {
+    if (id == null) {
+      return ReadBack.NO_ID;
+    }
+    if (simple) {
+      return asId(sql.value(keys[0].index, parameters));
+    }
+    return valuesOf(id, sql, parameters).stream()
+        .mapToLong(KeyCondition::asId)
+        .max()
+        .orElse(ReadBack.NO_ID);
+  }
+
+  private static long asId(@Nullable Object value) {
+    if (value instanceof Long
+        || value instanceof Integer
+        || value instanceof Short
+        || value instanceof Byte) {
+      return ((Number) value).longValue();
+    }
+    return value instanceof BigDecimal
+            && ((BigDecimal) value).precision() - ((BigDecimal) value).scale() < 19
+        ? ((BigDecimal) value).longValue()
+        : ReadBack.NO_ID;
   }
 
   public boolean namesGuardedTableIn(Scope scope) {
@@ -42,5 +210,25 @@ public class KeyCondition {
       resolved = scope;
     }
     return true;
+  }
+
+  /** Whether a label shows each column's value once, and as it is bound. */
+  public boolean canBeShown() {
+    return keys.length == matches.size()
+        && matches.stream()
+            .allMatch(
+                each ->
+                    !each.keys.get(0).isArray
+                        && each.comparison.compareTo(Match.Comparison.KEY_CASE) < 0);
+  }
+
+  /** False if a {@code lower} or {@code upper} keeps even ASCII keys from being answered. */
+  public boolean predictsCase() {
+    RowKey fixed = requireNonNull(key);
+    return IntStream.range(0, matches.size())
+        .allMatch(
+            part ->
+                matches.get(part).comparison.compareTo(Match.Comparison.KEY_CASE) < 0
+                    || ofLookup(fixed, part, "a") != 0);
   }
 }

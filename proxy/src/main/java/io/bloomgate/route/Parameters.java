@@ -7,6 +7,9 @@ public interface Parameters {
   /** The value of a marker that is unbound, or bound in a way that hides or changes the value. */
   Object UNKNOWN = new Object();
 
+  /** In a dry run, the value of every marker: one of the column's own type. */
+  Object ANY = new Object();
+
   Parameters NONE =
       new Parameters() {
         @Override

@@ -8,18 +8,18 @@ import org.jspecify.annotations.Nullable;
 /** A statement's text and its cached {@link Route}, which all texts of one shape share. */
 public final class ParsedStatement extends SqlText {
   /** A shape, and its route under the schema that was last asked for. */
-  static final class RoutedShape {
-    final Shape shape;
-    volatile @Nullable Route route;
+  public static final class RoutedShape {
+    public final Shape shape;
+    public volatile @Nullable Route route;
 
-    RoutedShape(Shape shape) {
+    public RoutedShape(Shape shape) {
       this.shape = shape;
     }
   }
 
   private final RoutedShape routed;
 
-  ParsedStatement(
+  public ParsedStatement(
       String text,
       Syntax syntax,
       Set<Trait> traits,

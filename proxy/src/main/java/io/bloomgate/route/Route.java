@@ -1,13 +1,20 @@
 package io.bloomgate.route;
 
+import static java.util.Collections.singletonList;
+import static java.util.stream.Collectors.toList;
+
+import io.bloomgate.catalog.CatalogSnapshot;
 import io.bloomgate.catalog.Column;
+import io.bloomgate.catalog.Consequences;
 import io.bloomgate.catalog.Hazard;
+import io.bloomgate.catalog.RowKey;
 import io.bloomgate.guard.Guard;
 import io.bloomgate.metrics.Series;
 import io.bloomgate.sql.Control;
 import io.bloomgate.sql.Definition;
 import io.bloomgate.sql.Lookup;
 import io.bloomgate.sql.Match;
+import io.bloomgate.sql.Name;
 import io.bloomgate.sql.Plan;
 import io.bloomgate.sql.Write;
 import java.util.ArrayList;
@@ -39,6 +46,22 @@ public final class Route {
   public final boolean quiet;
 
   public final List<KeyWrite> keyWrites = new ArrayList<>();
+
+  /** Whether some of those may give a row a key. */
+  public final boolean givesKeys;
+
+  /** False if a user's routine could stand in for LOWER or the like. */
+  public final boolean callsOnlyBuiltIns;
+
+  /** Whether triggers or routines write besides. */
+  public final boolean writesIndirectly;
+
+  /** Whether it is opaque only because the catalog has not been read since some DDL. */
+  public final boolean awaitsInspection;
+
+  /** The objects whose meaning it changes, until the catalog has been read again. */
+  public final List<Name> rewires = new ArrayList<>();
+
   public final GuardedLookup[] lookups;
 
   /** The key that a delete removes, if a counting filter could forget it. */
@@ -57,58 +80,111 @@ public final class Route {
 
   Route(Shape shape, GuardedSchema schema, @Nullable Scope scope, @Nullable Route before) {
     this.scope = scope;
-    Plan plan = shape.plan;
     this.shape = shape;
     this.schema = schema;
+    Plan plan = shape.plan;
+    CatalogSnapshot catalog = schema.catalog;
+    Consequences indirect = catalog.consequencesOf(plan, scope == null ? null : scope.state.path);
+    callsOnlyBuiltIns = catalog.callsOnlyBuiltIns(plan);
+    for (Definition ddl : plan.definitions) {
+      // A default or a check that calls a user's function runs it with each later write.
+      if (ddl.table != null && (ddl.kind == Definition.Kind.REWIRE || !callsOnlyBuiltIns)) {
+        rewires.add(ddl.table);
+      }
+    }
     unjudged = !schema.isComplete();
-    redefines = plan.unknown != null || definesGuardedTable(plan, schema);
-    opaque =
-        redefines
-            ? describeRedefinition(plan)
-            : describe(schema.catalog.hazardOf(plan, scope == null ? null : scope.state.path));
+    redefines =
+        plan.unknown != null
+            || definesGuardedTable(plan, schema)
+            || rewires.stream().anyMatch(catalog::isAmbient);
+    opaque = redefines ? describeRedefinition(plan) : describe(indirect.hazard);
+    awaitsInspection = !redefines && indirect.hazard != null && indirect.hazard.uninspected;
+    writesIndirectly = !indirect.writes.isEmpty();
     runsUnseenCode =
         opaque != null
             || plan.callsProcedure
-            || schema.catalog.callsVouchedRoutine(plan)
-            || (!schema.catalog.isInspected() && plan.lookup == null && !plan.calls.isEmpty());
-
+            || catalog.callsVouchedRoutine(plan)
+            || (!catalog.isInspected() && plan.lookup == null && !plan.calls.isEmpty());
     GuardedLookup[] earlier =
         before != null && before.schema.definitions == schema.definitions
             ? before.lookups
             : new GuardedLookup[0];
     List<GuardedLookup> found = new ArrayList<>();
     KeyCondition deleted = null;
+    // H2 prefers a table to a WITH query of the same name.
+    boolean answerable =
+        opaque == null
+            && !writesIndirectly
+            && plan.readsIfPresent.stream().noneMatch(catalog::knows);
     for (Guard guard : schema.guards) {
       Column column = schema.columns.get(guard);
-      if (column != null && opaque == null) {
-        KeyWrite write = KeyWrite.of(plan.writes, guard, column, schema);
-        if (write != null) {
-          keyWrites.add(write);
-        }
+      KeyWrite write =
+          column == null || opaque != null
+              ? null
+              : KeyWrite.of(plan, indirect, guard, column, catalog);
+      if (write != null) {
+        keyWrites.add(write);
       }
-      Lookup lookup = plan.lookup;
-      if (lookup != null && opaque == null && guard.target.accepts(shape.canonical)) {
-        for (Match match : lookup.matches) {
-          if (concerns(match, guard, column)) {
-            found.add(new GuardedLookup(guard, column, match, schema, earlier));
-          }
-        }
+      if (plan.lookup != null && answerable && guard.target.accepts(shape.canonical)) {
+        addLookups(plan.lookup, guard, column, earlier, found);
       }
-      for (Write write : plan.writes) {
-        Match by = write.by;
-        if (by != null && by.sole && guard.settings.counting() && concerns(by, guard, column)) {
-          deleted = new KeyCondition(guard, column, by, schema);
-        }
-      }
+      deleted = deleted != null || column == null ? deleted : removalOf(guard, column);
     }
     lookups = found.toArray(new GuardedLookup[0]);
     removal = deleted;
+    givesKeys = keyWrites.stream().anyMatch(write -> write.givesKeys);
     quiet =
         !unjudged
             && !runsUnseenCode
+            && keyWrites.isEmpty()
             && plan.writes.isEmpty()
             && plan.definitions.isEmpty()
             && plan.controls.isEmpty();
+  }
+
+  private void addLookups(
+      Lookup lookup,
+      Guard guard,
+      @Nullable Column column,
+      GuardedLookup[] earlier,
+      List<GuardedLookup> found) {
+    if (column == null) {
+      // It can only be counted as passed, for which the spelling will do.
+      lookup.matches.stream()
+          .filter(guard.target::resembles)
+          .findFirst()
+          .ifPresent(
+              match ->
+                  found.add(
+                      new GuardedLookup(guard, null, null, singletonList(match), schema, earlier)));
+      return;
+    }
+    List<Match> ofTable =
+        lookup.matches.stream()
+            .filter(match -> schema.catalog.mayName(match.table, column))
+            .collect(toList());
+    for (RowKey key : column.keys) {
+      for (List<Match> matches : KeyCondition.fixing(key, ofTable, schema.catalog.names())) {
+        found.add(new GuardedLookup(guard, column, key, matches, schema, earlier));
+      }
+    }
+  }
+
+  /** A filter with keys of several kinds or columns forgets none. */
+  private @Nullable KeyCondition removalOf(Guard guard, Column column) {
+    for (Write write : shape.plan.writes) {
+      Match by = write.by;
+      if (by != null
+          && by.sole
+          && guard.settings.counting()
+          && column.keys.size() == 1
+          && column.selected.size() == 1
+          && schema.catalog.mayName(by.table, column)
+          && schema.catalog.names().sameColumn(by.column, column.name)) {
+        return new KeyCondition(guard, column, column.keys.get(0), singletonList(by), schema);
+      }
+    }
+    return null;
   }
 
   public Route within(Scope wanted) {
@@ -128,6 +204,7 @@ public final class Route {
     KeyWrite done = keyWriteFor(guard);
     return now.opaque == null
         && (needed == null
+            || !needed.givesKeys
             || (needed.opaque == null && done != null && done.column.equals(needed.column)));
   }
 
@@ -135,28 +212,31 @@ public final class Route {
     return keyWrites.stream().filter(write -> write.guard == guard).findAny().orElse(null);
   }
 
-  /**
-   * While the column is unknown the lookup is only counted as passed, so a match by name is enough.
-   */
-  private boolean concerns(Match match, Guard guard, @Nullable Column column) {
-    if (column == null) {
-      return match.table.simple.text.equalsIgnoreCase(guard.target.table)
-          && match.column.text.equalsIgnoreCase(guard.target.column);
-    }
-    return schema.catalog.mayName(match.table, column)
-        && schema.catalog.names().sameColumn(match.column, column.name);
-  }
-
   public static boolean changesSession(Plan plan) {
     return plan.controls.stream().anyMatch(control -> control.kind == Control.Kind.SESSION);
   }
 
+  /**
+   * With a column, a guard is suspended by itself for DDL that alters its table. Without one, only
+   * the name tells.
+   */
   private static boolean definesGuardedTable(Plan plan, GuardedSchema schema) {
-    for (Definition definition : plan.definitions) {
-      if ((definition.kind == Definition.Kind.CREATE_TABLE
-              || definition.kind == Definition.Kind.DROP_TABLE)
-          && (definition.table == null || schema.mayBeGuarded(definition.table))) {
+    for (Definition ddl : plan.definitions) {
+      Name table = ddl.table;
+      boolean replaces =
+          ddl.kind == Definition.Kind.CREATE_TABLE || ddl.kind == Definition.Kind.DROP_TABLE;
+      if (ddl.kind == Definition.Kind.ALTER && !schema.isComplete()) {
         return true;
+      }
+      for (Guard guard : schema.guards) {
+        boolean named = table != null && guard.target.table.equalsIgnoreCase(table.simple.text);
+        Column column = schema.columns.get(guard);
+        if (named
+            && (replaces
+                || (ddl.kind == Definition.Kind.ALTER
+                    && (column == null || !schema.catalog.mayName(table, column))))) {
+          return true;
+        }
       }
     }
     return false;
@@ -164,7 +244,7 @@ public final class Route {
 
   private static String describeRedefinition(Plan plan) {
     return plan.unknown == null
-        ? "a guarded table was created or dropped"
+        ? "a guarded table was created, altered or dropped"
         : "a statement may have written keys or changed the schema (" + plan.unknown + ")";
   }
 
@@ -178,5 +258,9 @@ public final class Route {
             ? ""
             : "; if that never writes a guarded column, add the setting: harmless = "
                 + hazard.vouch);
+  }
+
+  public boolean isOpaqueIn(GuardedSchema later) {
+    return new Route(shape, later, scope, null).opaque != null;
   }
 }

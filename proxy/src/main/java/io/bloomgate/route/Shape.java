@@ -27,7 +27,7 @@ public final class Shape {
   public final Plan plan;
 
   /** For comparing a lookup with a configured query; empty for anything else. */
-  final String canonical;
+  public final String canonical;
 
   /** The text with no literal in it, for recordings. */
   public final String masked;
@@ -38,7 +38,7 @@ public final class Shape {
   /** Whether any reply but zero or false proves that a row was found. */
   public final boolean zeroWhenAbsent;
 
-  Shape(Lexed lexed) {
+  public Shape(Lexed lexed) {
     plan = Recogniser.plan(lexed);
     canonical = plan.lookup == null ? "" : Rendering.canonical(lexed);
     masked = Rendering.masked(lexed);

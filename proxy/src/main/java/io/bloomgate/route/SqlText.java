@@ -1,6 +1,7 @@
 package io.bloomgate.route;
 
 import io.bloomgate.dialect.Trait;
+import io.bloomgate.sql.Lookup;
 import io.bloomgate.sql.Plan;
 import io.bloomgate.sql.Syntax;
 import java.util.Set;
@@ -10,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 public class SqlText {
   public final Shape shape;
   public final Syntax syntax;
-  final Set<Trait> traits;
+  public final Set<Trait> traits;
 
   /** Whether a session in another lexical mode would read the text differently. */
   public final boolean modal;
@@ -22,7 +23,8 @@ public class SqlText {
 
   private final @Nullable Object[] literals;
 
-  SqlText(String text, Syntax syntax, Set<Trait> traits, Shape shape, @Nullable Object[] literals) {
+  public SqlText(
+      String text, Syntax syntax, Set<Trait> traits, Shape shape, @Nullable Object[] literals) {
     this.shape = shape;
     this.syntax = syntax;
     this.traits = traits;
@@ -32,7 +34,7 @@ public class SqlText {
     this.literals = literals;
   }
 
-  static boolean isAscii(String text) {
+  public static boolean isAscii(String text) {
     for (int i = 0; i < text.length(); i++) {
       if (text.charAt(i) > 0x7F) {
         return false;
@@ -67,11 +69,31 @@ public class SqlText {
     return index < markers ? parameters.value(index) : literals[index - markers];
   }
 
-  int type(int index, Parameters parameters) {
+  public int type(int index, Parameters parameters) {
     int markers = shape.plan.parameters;
     if (index < markers) {
       return parameters.type(index);
     }
     return literals[index - markers] instanceof String ? -1 : -2;
+  }
+
+  /** Whether the text of a write and all that is bound to it is ASCII. */
+  public boolean isAscii(Parameters parameters) {
+    for (int i = 0; i < shape.plan.parameters; i++) {
+      Object value = parameters.value(i);
+      if (value instanceof String && !isAscii((String) value)) {
+        return false;
+      }
+    }
+    return ascii;
+  }
+
+  /** Whether the marker is the array of a lookup's {@code = ANY(?)}. */
+  public boolean takesArrayAt(int marker) {
+    Lookup lookup = shape.plan.lookup;
+    return lookup != null
+        && lookup.matches.stream()
+            .flatMap(match -> match.keys.stream())
+            .anyMatch(key -> key.isArray && key.index == marker);
   }
 }

@@ -4,7 +4,7 @@ package io.bloomgate.session;
  * The isolation level and the access mode of a connection's present or next transaction. Not
  * thread-safe.
  */
-final class Characteristics {
+public final class Characteristics {
   /** What {@code setReadOnly} has done. */
   private enum Setter {
     READ_WRITE,
@@ -28,25 +28,25 @@ final class Characteristics {
   private int isolation;
 
   /** The highest level that this transaction may have, or 0 if it has the session's. */
-  int isolation() {
+  public int isolation() {
     return isolation;
   }
 
-  void mayHaveIsolation(int level) {
+  public void mayHaveIsolation(int level) {
     isolation = Math.max(isolation, level);
   }
 
-  void begunBySql(boolean readOnly) {
+  public void begunBySql(boolean readOnly) {
     if (sql != Said.OVERRIDDEN) {
       sql = readOnly ? Said.READ_ONLY : Said.NOTHING;
     }
   }
 
-  void override() {
+  public void override() {
     sql = Said.OVERRIDDEN;
   }
 
-  boolean isOverridden() {
+  public boolean isOverridden() {
     return sql == Said.OVERRIDDEN;
   }
 
@@ -54,7 +54,7 @@ final class Characteristics {
    * MySQL applies {@code setReadOnly} to the next transaction, not to one that has begun. A driver
    * may skip a repeated call, even if SQL has changed the mode in between.
    */
-  void readOnlySet(boolean on, boolean begun) {
+  public void readOnlySet(boolean on, boolean begun) {
     driver =
         !on
             ? Setter.READ_WRITE
@@ -62,14 +62,14 @@ final class Characteristics {
   }
 
   /** SQL or a pool may have undone what {@code setReadOnly} did. */
-  void doubtDriver() {
+  public void doubtDriver() {
     driver = driver == Setter.READ_ONLY ? Setter.UNCERTAIN : driver;
   }
 
   /**
    * @param driverCounts whether the driver's setting reaches the server in this transaction
    */
-  boolean isReadOnly(boolean driverCounts) {
+  public boolean isReadOnly(boolean driverCounts) {
     return sql == Said.READ_ONLY
         || (sql == Said.NOTHING && driver == Setter.READ_ONLY && driverCounts);
   }
@@ -77,7 +77,7 @@ final class Characteristics {
   /**
    * @param wholly false if the server keeps what SET TRANSACTION said for the next transaction
    */
-  void ended(boolean wholly) {
+  public void ended(boolean wholly) {
     if (wholly) {
       isolation = 0;
     }

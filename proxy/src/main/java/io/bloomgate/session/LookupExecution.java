@@ -1,8 +1,13 @@
 package io.bloomgate.session;
 
+import static java.util.stream.Collectors.toList;
+
+import io.bloomgate.catalog.RowKey;
 import io.bloomgate.config.Mode;
 import io.bloomgate.guard.Generation;
 import io.bloomgate.guard.Guard;
+import io.bloomgate.guard.KeySet;
+import io.bloomgate.guard.PassCause;
 import io.bloomgate.metrics.Lane;
 import io.bloomgate.metrics.Outcome;
 import io.bloomgate.metrics.Series;
@@ -15,7 +20,9 @@ import io.bloomgate.route.Route;
 import io.bloomgate.route.Scope;
 import io.bloomgate.route.Shape;
 import io.bloomgate.sql.Lookup;
-import io.bloomgate.sql.Value;
+import io.bloomgate.sql.Match;
+import java.util.Arrays;
+import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
@@ -48,12 +55,15 @@ public final class LookupExecution {
   private @Nullable GuardedLookup guarded;
   private @Nullable Generation generation;
   private long completeSince;
+  private long openings;
+  private long highestId;
+  private PassCause cause = PassCause.NO_FILTER;
   private long firstKey;
   private long[] otherKeys = NO_KEYS;
   private @Nullable Answer answer;
-  private @Nullable Object shownKey;
+  private @Nullable List<@Nullable Object> shownKey;
 
-  LookupExecution(Shape shape, Lookup lookup, @Nullable Series series) {
+  public LookupExecution(Shape shape, Lookup lookup, @Nullable Series series) {
     this.shape = shape;
     this.lookup = lookup;
     this.series = series;
@@ -96,21 +106,39 @@ public final class LookupExecution {
       Session session, Route route, ParsedStatement sql, Parameters bound, int resultType) {
     Guard counted = null;
     for (GuardedLookup candidate : route.lookups) {
-      if (session.login.uses(candidate.guard)) {
-        Verdict said = consult(session, candidate, sql, bound, resultType);
-        verdict = said;
+      if (session.login.uses(candidate.guard) && !repeatsLast(candidate)) {
+        verdict = consult(session, candidate, sql, bound, resultType);
         counted = candidate.guard;
-        if (said != Verdict.PASS && said != Verdict.MAYBE) {
+        if (verdict != Verdict.PASS && verdict != Verdict.MAYBE) {
           break;
         }
       }
     }
-    if (counted != null) {
-      (verdict == Verdict.ANSWER ? counted.counts.answered : counted.counts.passed).inc();
+    if (counted != null && verdict == Verdict.ANSWER) {
+      counted.counts.answered.inc();
+    } else if (counted != null) {
+      counted.counts.passed(cause);
     }
     if (verdict == Verdict.ANSWER && series != null) {
       series.record(lane, Outcome.ANSWERED, System.nanoTime() - nanos);
     }
+  }
+
+  /** A second encoding of the same column is only for the values that the first cannot predict. */
+  private boolean repeatsLast(GuardedLookup candidate) {
+    return guarded != null
+        && guarded.guard == candidate.guard
+        && guarded.matches.equals(candidate.matches)
+        && cause != PassCause.KEY;
+  }
+
+  private Verdict because(PassCause why, Verdict said) {
+    cause = why;
+    return said;
+  }
+
+  private Verdict pass(PassCause why) {
+    return because(why, Verdict.PASS);
   }
 
   private Verdict consult(
@@ -128,35 +156,65 @@ public final class LookupExecution {
     answer = null;
     Generation filter = guard.current();
     generation = filter;
-    if (bypass
-        || resultType == 0
-        || filter == null
-        || !filter.isFor(candidate.column)
-        || !readKeys(candidate, sql, bound)) {
-      return Verdict.PASS;
+    RowKey key = candidate.key;
+    if (bypass || resultType == 0) {
+      return pass(bypass ? PassCause.MODE : PassCause.STATEMENT);
     }
-    completeSince = filter.completeSince();
-    // Read this before the filter: a late key could arrive just after the filter said "absent".
+    if (filter == null || key == null || !filter.isFor(candidate.column)) {
+      return pass(PassCause.NO_FILTER);
+    }
+    if (!readKeys(candidate, sql, bound)) {
+      return pass(PassCause.KEY);
+    }
+    // Both before the filter is read: a late key may arrive, and end the delay, right after that.
     boolean caughtUp = guard.trust().isCaughtUp();
-    boolean absent = isAbsentFrom(filter);
-
-    // Refreshing the session's scope costs a query, which only an absent key can repay.
+    KeySet.Verdict said = ask(guard, filter, candidate.highestId(sql, bound), key.isExtra);
+    if (said == KeySet.Verdict.UNKNOWN) {
+      return pass(PassCause.UNREAD_ROWS);
+    }
+    boolean absent = said == KeySet.Verdict.ABSENT;
+    // The session is asked for its names only if that could save the query.
     Scope scope = session.scopeForAnswer(sql, bound, filter, absent);
     if (scope == null || !candidate.namesGuardedTableIn(scope)) {
-      return Verdict.PASS;
+      return pass(scope == null ? PassCause.SESSION : PassCause.OTHER_TABLE);
     }
     if (!absent) {
       answer = lookup.oneRow ? candidate.answers.find(filter, scope, resultType, sql, bound) : null;
-      return Verdict.MAYBE;
+      return because(PassCause.MAYBE_PRESENT, Verdict.MAYBE);
     }
-    // Read the time after the filter, so that a pause that outlasted the lease is noticed.
+    // After the filter was read: a pause in between must not outlast the lease unnoticed.
     long now = session.now();
     if (!caughtUp || !guard.isCompleteAt(filter, now)) {
-      return Verdict.PASS;
+      return pass(caughtUp ? PassCause.NO_FILTER : PassCause.LAG);
+    }
+    if (!scope.state.plainCase
+        && candidate.matches.stream()
+            .anyMatch(match -> match.comparison == Match.Comparison.KEY_CASE)) {
+      return pass(PassCause.KEY);
     }
     Verdict recalled = recall(candidate, filter, scope, sql, bound, resultType, mode);
     lane = recalled == Verdict.SHADOW ? Lane.SHADOW_ABSENT : lane;
-    return recalled == Verdict.ANSWER && session.hasBeenSilentAt(now) ? Verdict.PASS : recalled;
+    return recalled == Verdict.ANSWER && session.hasBeenSilentAt(now)
+        ? pass(PassCause.KEEPALIVE)
+        : recalled;
+  }
+
+  /** Rows that are being read back are waited for, unless the filter has the key anyway. */
+  private KeySet.Verdict ask(Guard guard, Generation filter, long highest, boolean extra) {
+    highestId = highest;
+    openings = guard.readBacks.openings();
+    if (!guard.readBacks.allow(highest, extra)) {
+      if (!guard.listener().isShared() && !filter.keys.lacksAll(firstKey, otherKeys)) {
+        return KeySet.Verdict.MAYBE;
+      }
+      if (!guard.readBacks.await(highest, extra)) {
+        return KeySet.Verdict.UNKNOWN;
+      }
+    }
+    completeSince = filter.completeSince();
+    return extra && filter.lacksExtraKeys
+        ? KeySet.Verdict.UNKNOWN
+        : filter.keys.ask(firstKey, otherKeys, highest, extra);
   }
 
   private Verdict recall(
@@ -168,47 +226,44 @@ public final class LookupExecution {
       int resultType,
       Mode mode) {
     if (Answer.showsValues(lookup, sql)) {
-      if (candidate.keys.length > 1) {
-        return Verdict.PASS;
+      if (!candidate.canBeShown()) {
+        return pass(PassCause.LABEL);
       }
-      shownKey = sql.value(candidate.keys[0].index, bound);
+      shownKey =
+          Arrays.stream(candidate.keys)
+              .map(value -> sql.value(value.index, bound))
+              .collect(toList());
     }
     Answer known = candidate.answers.find(filter, scope, resultType, sql, bound);
     Reply reply = known == null ? null : known.reply;
     if (reply == null) {
-      Answer fresh = new Answer(candidate, lookup, filter, scope, resultType, sql, bound);
+      Answer fresh = new Answer(candidate, lookup, filter, scope, resultType, sql, bound, firstKey);
       answer = fresh;
-      return fresh.fits(sql, bound) ? Verdict.LEARN : Verdict.PASS;
+      return because(PassCause.LEARNING, fresh.fits(sql, bound) ? Verdict.LEARN : Verdict.PASS);
     }
     answer = known;
-    if (shownKey != null && (candidate.match.caseFolded || !reply.canShow(shownKey))) {
-      return Verdict.PASS;
+    if (shownKey != null && !reply.canShow(shownKey)) {
+      return pass(PassCause.LABEL);
     }
     if (mode == Mode.SHADOW) {
-      return Verdict.SHADOW;
+      return because(PassCause.MODE, Verdict.SHADOW);
     }
     if (ThreadLocalRandom.current().nextDouble() < candidate.guard.auditRate) {
       candidate.guard.counts.audits.inc();
-      return Verdict.AUDIT;
+      return because(PassCause.AUDIT, Verdict.AUDIT);
     }
     return Verdict.ANSWER;
   }
 
   private boolean readKeys(GuardedLookup candidate, ParsedStatement sql, Parameters bound) {
-    Value[] sources = candidate.keys;
-    firstKey = candidate.key(sources[0], sql, bound);
-    otherKeys = sources.length == 1 ? NO_KEYS : new long[sources.length - 1];
-    for (int i = 1; i < sources.length; i++) {
-      otherKeys[i - 1] = candidate.key(sources[i], sql, bound);
-      if (otherKeys[i - 1] == 0) {
-        return false;
-      }
+    firstKey = candidate.onlyKey(sql, bound);
+    otherKeys = NO_KEYS;
+    long[] all = firstKey != 0 ? null : candidate.allKeys(sql, bound);
+    if (all != null) {
+      firstKey = all[0];
+      otherKeys = Arrays.copyOfRange(all, 1, all.length);
     }
     return firstKey != 0;
-  }
-
-  private boolean isAbsentFrom(Generation filter) {
-    return filter.keys.lacksAll(firstKey, otherKeys);
   }
 
   /** The reply to replay, or null if the database must be asked. */
@@ -217,7 +272,7 @@ public final class LookupExecution {
   }
 
   /** The key, if the database may print it in a column label. */
-  public @Nullable Object shownKey() {
+  public @Nullable List<@Nullable Object> shownKey() {
     return shownKey;
   }
 
@@ -279,7 +334,7 @@ public final class LookupExecution {
       return;
     }
     boolean falsePositive =
-        verdict == Verdict.MAYBE && guarded.match.sole && guarded.guard.trusts(generation);
+        verdict == Verdict.MAYBE && guarded.sole && guarded.guard.trusts(generation);
     record(falsePositive ? Outcome.FALSE_POSITIVE : Outcome.EMPTY);
     if (falsePositive) {
       guarded.guard.falsePositive(generation, falseKey(guarded.guard, generation));
@@ -320,8 +375,9 @@ public final class LookupExecution {
         .whenCaughtUp(
             () -> {
               if (filter != null
-                  && isAbsentFrom(filter)
+                  && filter.keys.ask(firstKey, otherKeys, highestId, false) == KeySet.Verdict.ABSENT
                   && filter.completeSince() == completeSince
+                  && guard.readBacks.openings() == openings
                   && guard.trusts(filter)) {
                 action.run();
               }

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SchemaEpoch {
   /** The search path, or null if the session was not asked for it during this epoch. */
-  volatile @Nullable List<String> path;
+  public volatile @Nullable List<String> path;
 
-  SchemaEpoch() {}
+  public SchemaEpoch() {}
 }

@@ -54,13 +54,13 @@ public final class Session implements Transaction.Owner {
   public final Transaction transaction;
 
   /** These change only when the driver reconnects by itself. */
-  Login login;
+  public Login login;
 
-  Engine engine;
-  SessionTables tables;
-  @Nullable Dialect dialect;
+  public Engine engine;
+  public SessionTables tables;
+  public @Nullable Dialect dialect;
 
-  volatile Connection raw;
+  public volatile Connection raw;
 
   private final Engines engines;
   private final Endpoint endpoint;
@@ -189,7 +189,7 @@ public final class Session implements Transaction.Owner {
   }
 
   /** The time, or 0 on an in-process database, which has neither a lease nor a timeout. */
-  long now() {
+  public long now() {
     return inProcess ? 0 : System.nanoTime();
   }
 
@@ -203,7 +203,7 @@ public final class Session implements Transaction.Owner {
    * answered, the pool sees a busy connection and skips validation, but the server sees an idle one
    * and would close it.
    */
-  boolean hasBeenSilentAt(long now) {
+  public boolean hasBeenSilentAt(long now) {
     return !inProcess && now - lastContact > silenceLimit;
   }
 
@@ -274,7 +274,7 @@ public final class Session implements Transaction.Owner {
   }
 
   /** As {@link #resolvesAs}, but first refreshes a stale search path from the server. */
-  boolean checkResolvesAs(SchemaEpoch then) {
+  public boolean checkResolvesAs(SchemaEpoch then) {
     return resolvesAs(then) || (stale && refresh() && resolvesAs(then));
   }
 
@@ -282,7 +282,7 @@ public final class Session implements Transaction.Owner {
    * Routes a statement. A bare table name counts in every schema, which is always safe. Only if
    * that makes the statement opaque is the name resolved by this session's search path.
    */
-  Route route(ParsedStatement sql, SchemaEpoch madeUnder) {
+  public Route route(ParsedStatement sql, SchemaEpoch madeUnder) {
     Route general = sql.routeIn(engine.schema.get());
     Scope known = scope;
     if (general.opaque == null || general.redefines || known == null || tables.mayHaveTemporary()) {
@@ -316,7 +316,10 @@ public final class Session implements Transaction.Owner {
   }
 
   /** Whether the connection's character set carries the value to the server unchanged. */
-  boolean sends(@Nullable Object value) {
+  public boolean sends(@Nullable Object value) {
+    if (value instanceof List) {
+      return ((List<?>) value).stream().allMatch(this::sends);
+    }
     Scope known = scope;
     return isWide()
         || !(value instanceof String)
@@ -339,7 +342,7 @@ public final class Session implements Transaction.Owner {
   }
 
   /** The session's scope, or null if the filter's verdict does not hold for this lookup here. */
-  @Nullable Scope scopeForAnswer(
+  public @Nullable Scope scopeForAnswer(
       ParsedStatement sql, Parameters parameters, Generation filter, boolean mayQuery) {
     if (lost || login.refusal() != null) {
       return null;
@@ -363,18 +366,18 @@ public final class Session implements Transaction.Owner {
         : null;
   }
 
-  @Nullable Scope knownScope() {
+  public @Nullable Scope knownScope() {
     return stale || lost ? null : scope;
   }
 
   /** Whether, when last seen, the session was in a mode whose statements can be read. */
-  boolean isReadable() {
+  public boolean isReadable() {
     Scope known = scope;
     return known == null || known.state.syntax != null;
   }
 
   /** Whether the server will split this text into the same tokens as our lexer did. */
-  boolean reads(ParsedStatement sql) {
+  public boolean reads(ParsedStatement sql) {
     if (stale && !refresh()) {
       return false;
     }
@@ -550,5 +553,11 @@ public final class Session implements Transaction.Owner {
     transaction.closed();
     endEscape();
     engine.closed(this, login);
+  }
+
+  /** See {@link SessionState#plainCase}. */
+  boolean hasPlainCase() {
+    Scope known = scope;
+    return known != null && known.state.plainCase;
   }
 }

@@ -10,27 +10,29 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** The tables that one session creates and drops. A temporary one can hide another's name. */
-final class SessionTables {
+public final class SessionTables {
   private static final int MOST_REMEMBERED = 100;
 
   private final CurrentSchema schema;
   private final Set<Identifier> temporaries = ConcurrentHashMap.newKeySet(0);
   private boolean anyTemporary;
 
-  SessionTables(CurrentSchema schema) {
+  public SessionTables(CurrentSchema schema) {
     this.schema = schema;
   }
 
   /** Whether the session has ever tried to create a temporary table. */
-  boolean mayHaveTemporary() {
+  public boolean mayHaveTemporary() {
     return anyTemporary;
   }
 
   /** Notes DDL that was understood. Returns whether it may have changed the session's names. */
-  boolean defined(Definition definition, boolean succeeded) {
+  public boolean defined(Definition definition, boolean succeeded) {
     Name table = definition.table;
     boolean temporary = definition.kind == Definition.Kind.CREATE_TEMPORARY_TABLE;
-    if (definition.kind == Definition.Kind.MAINTAIN) {
+    if (definition.kind == Definition.Kind.MAINTAIN
+        || definition.kind == Definition.Kind.ALTER
+        || definition.kind == Definition.Kind.REWIRE) {
       return false;
     }
     if (dropsTemporary(definition)) {
@@ -56,7 +58,7 @@ final class SessionTables {
    * Whether it drops a temporary table, which concerns no other session. The table may already have
    * gone at the end of its transaction.
    */
-  boolean dropsTemporary(Definition definition) {
+  public boolean dropsTemporary(Definition definition) {
     Name table = definition.table;
     return definition.kind == Definition.Kind.DROP_TABLE
         && table != null

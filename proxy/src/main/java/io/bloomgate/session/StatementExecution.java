@@ -6,8 +6,10 @@ import io.bloomgate.dialect.Trait;
 import io.bloomgate.guard.Generation;
 import io.bloomgate.guard.Guard;
 import io.bloomgate.guard.KeyList;
+import io.bloomgate.guard.ReadBack;
 import io.bloomgate.metrics.Outcome;
 import io.bloomgate.metrics.Series;
+import io.bloomgate.route.BoundValues;
 import io.bloomgate.route.GuardedSchema;
 import io.bloomgate.route.KeyCondition;
 import io.bloomgate.route.KeyWrite;
@@ -26,6 +28,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.IntToLongFunction;
 import org.jspecify.annotations.Nullable;
@@ -42,12 +45,23 @@ public final class StatementExecution {
     final Guard guard;
     final Generation generation;
     final long key;
+    final long openings;
+    final boolean complete;
 
     Removal(int position, Guard guard, Generation generation, long key) {
       this.position = position;
       this.guard = guard;
       this.generation = generation;
       this.key = key;
+      openings = guard.readBacks.openings();
+      complete = guard.readBacks.allow(ReadBack.NO_ID, true);
+    }
+
+    /** If the row's key was still to be read back, removing it would take the count of another. */
+    void apply() {
+      if (complete && openings == guard.readBacks.openings()) {
+        generation.remove(key, guard.tick());
+      }
     }
   }
 
@@ -148,6 +162,7 @@ public final class StatementExecution {
   private PendingWrites writes() {
     if (writes == null) {
       writes = transaction.sending();
+      writes.countSending(1);
     }
     return writes;
   }
@@ -166,6 +181,10 @@ public final class StatementExecution {
       engine.inspector.awaitFirst();
     }
     lookForMissingTables(plan);
+    if (first.awaitsInspection && engine.schema.isBehind()) {
+      engine.inspector.hurry();
+      engine.inspector.awaitFirst();
+    }
     PendingWrites open = writes();
     // Route again if the schema changed before the route was recorded: a build that began then
     // would not know of this statement.
@@ -176,7 +195,8 @@ public final class StatementExecution {
       boolean settled =
           controlling.isEmpty() && plan.controls.isEmpty() && plan.definitions.isEmpty();
       route = settled ? session.route(sql, madeUnder) : sql.routeIn(engine.schema.get());
-      readOnly = route.runsUnseenCode && isEnforcedReadOnly(route, plan);
+      readOnly =
+          (route.runsUnseenCode || route.writesIndirectly) && isEnforcedReadOnly(route, plan);
       if (!readOnly) {
         open.record(route);
       }
@@ -190,28 +210,49 @@ public final class StatementExecution {
           "a statement came in an SQL mode or character set that cannot be read; connect with UTF-8 (utf8mb4 on MySQL)");
     } else if (route.opaque != null && !readOnly) {
       includeOpaque(route.opaque);
-    } else if (!route.keyWrites.isEmpty() || (route.unjudged && sql.shape.mayWrite())) {
-      admit(open);
-      suspendSharedAndUnjudged(route, open);
-      if (keys.isEmpty()) {
-        keys = new ArrayList<>(2);
-      }
-      for (KeyWrite write : route.keyWrites) {
-        String opaque = write.emit(sql, parameters, KeyList.of(write.guard, keys));
-        opaque = opaque != null ? opaque : write.garbledBy(session::sends, sql, parameters);
-        if (opaque != null) {
-          open.suspend(write.guard, opaque);
-        }
-      }
+    } else if (!readOnly
+        && (!route.keyWrites.isEmpty() || (route.unjudged && sql.shape.mayWrite()))) {
+      includeKeys(sql, parameters, route, open);
     }
     includeWithoutColumn(route, plan, open);
     if (route.redefines) {
       open.redefine();
+    } else if (!route.rewires.isEmpty()
+        || plan.definitions.stream().anyMatch(ddl -> ddl.kind == Definition.Kind.ALTER)) {
+      includeAlteration(route, open);
     }
     if (route.removal != null) {
       expectRemoval(route.removal, sql, parameters, open);
     }
     changesSession |= !plan.controls.isEmpty() && Route.changesSession(plan);
+  }
+
+  private void includeKeys(
+      ParsedStatement sql, Parameters parameters, Route route, PendingWrites open) {
+    if (route.givesKeys || route.unjudged) {
+      admit(open);
+    }
+    suspendSharedAndUnjudged(route, open);
+    if (keys.isEmpty()) {
+      keys = new ArrayList<>(2);
+    }
+    BoundValues bound =
+        new BoundValues(
+            sql, parameters, session::sends, route.callsOnlyBuiltIns && session.hasPlainCase());
+    for (KeyWrite write : route.keyWrites) {
+      KeyWrite.Outcome outcome = write.emit(bound, KeyList.of(write.guard, keys));
+      if (outcome.opaque != null || outcome.unknown != null) {
+        admit(open);
+      }
+      if (outcome.opaque != null) {
+        open.suspend(write.guard, outcome.opaque);
+      } else if (outcome.unknown != null) {
+        open.expect(write.guard, outcome.unknown);
+      }
+      if (outcome.updated != null) {
+        open.expect(write.guard, outcome.updated);
+      }
+    }
   }
 
   /**
@@ -258,6 +299,24 @@ public final class StatementExecution {
     }
   }
 
+  /** The filters stay, unless a statement that has already been judged may now do more. */
+  private void includeAlteration(Route route, PendingWrites open) {
+    open.alter(route.rewires);
+    if (!route.rewires.isEmpty() && engine.isRewiringRaced(open)) {
+      includeOpaque(
+          "DDL changed " + route.rewires.get(0) + " while another statement was using it");
+    }
+    Optional<Name> known = route.rewires.stream().filter(route.schema.catalog::knows).findFirst();
+    for (Guard guard : route.schema.guards) {
+      if (known.isPresent() && guard.listener().isShared()) {
+        admit(open);
+        open.suspend(
+            guard,
+            "DDL changed " + known.get() + ", and the other processes must read the catalog again");
+      }
+    }
+  }
+
   private static boolean writesWithoutColumn(Plan plan, Guard guard, GuardedSchema schema) {
     return schema.columns.get(guard) == null
         && plan.writes.stream()
@@ -278,23 +337,13 @@ public final class StatementExecution {
     // PostgreSQL reads ASCII alike in every encoding, and MySQL also has modes that change a value.
     boolean sensitive =
         sql.modal
-            || (!route.keyWrites.isEmpty()
+            || (route.givesKeys
                 && (session.has(Trait.MODE_CHANGES_VALUES)
-                    || (session.has(Trait.ENCODING_CHANGES_TEXT)
-                        && !isAscii(sql, parameters, route))));
+                    || (session.has(Trait.ENCODING_CHANGES_TEXT) && !sql.isAscii(parameters))));
     if (sensitive && (changesSession || (sql.compound && Route.changesSession(sql.shape.plan)))) {
       return true;
     }
     return (sensitive || !session.isReadable()) && !session.reads(sql);
-  }
-
-  private static boolean isAscii(ParsedStatement sql, Parameters parameters, Route route) {
-    for (KeyWrite write : route.keyWrites) {
-      if (!write.isAscii(sql, parameters)) {
-        return false;
-      }
-    }
-    return sql.ascii;
   }
 
   private void expectChanges(Plan plan, Route route, PendingWrites open) {
@@ -342,12 +391,11 @@ public final class StatementExecution {
       KeyCondition by, ParsedStatement sql, Parameters parameters, PendingWrites open) {
     Generation generation = by.guard.current();
     Scope scope = session.knownScope();
-    long key = by.key(by.keys[0], sql, parameters);
+    long key = by.onlyKey(sql, parameters);
     if (generation != null
         && generation.isFor(by.column)
         && scope != null
         && by.namesGuardedTableIn(scope)
-        && by.keys.length == 1
         && key != 0) {
       if (removals.isEmpty()) {
         removals = new ArrayList<>();
@@ -397,9 +445,10 @@ public final class StatementExecution {
       }
       return;
     }
+    open.countSending(-1);
     for (Removal removal : removals) {
       if (controlling.isEmpty() && !hidesErrors && updateCounts.applyAsLong(removal.position) > 0) {
-        open.removeOnCommit(() -> removal.generation.remove(removal.key, removal.guard.tick()));
+        open.removeOnCommit(removal::apply);
       }
     }
     boolean ends = !controlling.isEmpty() && applyChanges(true);
@@ -412,6 +461,9 @@ public final class StatementExecution {
   public void failed(Throwable failure) {
     if (!controlling.isEmpty()) {
       applyChanges(false);
+    }
+    if (writes != null) {
+      writes.countSending(-1);
     }
     transaction.failed(failure, writes != null);
   }

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Transaction {
   /** The connection whose transactions these are. */
-  interface Owner {
+  public interface Owner {
     boolean has(Trait trait);
 
     /** The driver's record of the transaction. */
@@ -97,7 +97,7 @@ public final class Transaction {
   /** Whether a table has been read, so that the snapshot is certainly taken. */
   private volatile boolean snapshot;
 
-  Transaction(Owner session, boolean autoCommit, long idleSince) {
+  public Transaction(Owner session, boolean autoCommit, long idleSince) {
     this.session = session;
     this.autoCommit = autoCommit;
     this.idleSince = idleSince;
@@ -119,7 +119,7 @@ public final class Transaction {
    *
    * @param completeSince since when no key has left the filter
    */
-  boolean allowsAnswer(long completeSince, int sessionIsolation, boolean needsSnapshot) {
+  public boolean allowsAnswer(long completeSince, int sessionIsolation, boolean needsSnapshot) {
     int level = sessionIsolation;
     if (needsCheck) {
       synchronized (this) {
@@ -160,12 +160,12 @@ public final class Transaction {
     return unseen ? idleSince : otherwise;
   }
 
-  boolean acceptsQueries() {
+  public boolean acceptsQueries() {
     return session.status(false) != TransactionStatus.FAILED;
   }
 
   /** Whether the server itself will refuse every write. */
-  synchronized boolean isReadOnly() {
+  public synchronized boolean isReadOnly() {
     return characteristics.isReadOnly(
         !autoCommit && opener != Opener.BEGIN_STATEMENT && session.enforcesReadOnly());
   }
@@ -178,21 +178,21 @@ public final class Transaction {
   }
 
   /** A statement that is no plain read is about to be sent; {@link #returned} must follow. */
-  synchronized PendingWrites sending() {
+  public synchronized PendingWrites sending() {
     writes.sent();
     return writes();
   }
 
-  synchronized PendingWrites writes() {
+  public synchronized PendingWrites writes() {
     return writes.held(session::beginWrites);
   }
 
-  synchronized boolean hasWrites() {
+  public synchronized boolean hasWrites() {
     return writes.peek() != null;
   }
 
   /** The driver has reconnected to another server, and the old one never confirmed the end. */
-  void leaveServer() {
+  public void leaveServer() {
     PendingWrites orphan;
     synchronized (this) {
       orphan = writes.take();
@@ -208,13 +208,13 @@ public final class Transaction {
   }
 
   /** Called before the statement is sent, since it may take effect even if it then fails. */
-  synchronized void expectUnseenControl() {
+  public synchronized void expectUnseenControl() {
     statusUnknown = true;
     needsCheck = true;
     writes.keepDeletedKeys();
   }
 
-  synchronized void namesChanged() {
+  public synchronized void namesChanged() {
     events.add(Event.NAMES_CHANGED);
     // The statement may change the default isolation, but an open transaction keeps its level.
     if (isOpen()) {
@@ -228,7 +228,7 @@ public final class Transaction {
   }
 
   /** Applies a statement's control. Returns whether it ended the transaction. */
-  synchronized boolean apply(Control control, boolean succeeded) {
+  public synchronized boolean apply(Control control, boolean succeeded) {
     needsCheck = true;
     switch (control.kind) {
       case BEGIN:
@@ -289,13 +289,13 @@ public final class Transaction {
     }
   }
 
-  void snapshotTaken() {
+  public void snapshotTaken() {
     if (!snapshot && isOpen()) {
       snapshot = true;
     }
   }
 
-  void readReturned(boolean tookSnapshot, boolean readTable) {
+  public void readReturned(boolean tookSnapshot, boolean readTable) {
     if (tookSnapshot) {
       snapshotTaken();
     }
@@ -307,7 +307,7 @@ public final class Transaction {
   /**
    * @param ends whether the statement was itself the end of the transaction
    */
-  void returned(boolean ends) {
+  public void returned(boolean ends) {
     long mark;
     synchronized (this) {
       writes.returned();
@@ -469,14 +469,14 @@ public final class Transaction {
   }
 
   /** An open transaction keeps the level it began with. */
-  synchronized void isolationChanging() {
+  public synchronized void isolationChanging() {
     if (begunAt != NOT_BEGUN) {
       keepIsolation();
     }
   }
 
   /** A pool has handed out the physical connection again, and may have reset it. */
-  synchronized void handedOut(boolean autoCommitNow) {
+  public synchronized void handedOut(boolean autoCommitNow) {
     autoCommit = autoCommitNow;
     characteristics.doubtDriver();
     expectUnseenControl();
@@ -492,7 +492,7 @@ public final class Transaction {
   /**
    * @param holder keeps the branch's writes, if there are any, until the manager has ended it
    */
-  void branchLeft(Consumer<@Nullable PendingWrites> holder) {
+  public void branchLeft(Consumer<@Nullable PendingWrites> holder) {
     PendingWrites left;
     synchronized (this) {
       opener = Opener.DRIVER;
@@ -503,7 +503,7 @@ public final class Transaction {
   }
 
   /** The server rolls back what a closed connection leaves open, unless a write is under way. */
-  void closed() {
+  public void closed() {
     PendingWrites running;
     synchronized (this) {
       running = writes.mark() < 0 ? writes.take() : null;

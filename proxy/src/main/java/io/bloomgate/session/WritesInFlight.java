@@ -8,53 +8,53 @@ import org.jspecify.annotations.Nullable;
  * A transaction's pending writes, and how many of its statements have yet to return. Not
  * thread-safe.
  */
-final class WritesInFlight {
+public final class WritesInFlight {
   private @Nullable PendingWrites held;
   private long sent;
   private long returned;
 
-  void sent() {
+  public void sent() {
     sent++;
   }
 
-  void returned() {
+  public void returned() {
     returned++;
   }
 
   /** Identifies the statements so far, or is negative while one is under way. */
-  long mark() {
+  public long mark() {
     return sent == returned ? sent : -1;
   }
 
   /** Whether no statement was under way at that mark, and none has been sent since. */
-  boolean isAt(long mark) {
+  public boolean isAt(long mark) {
     return mark == sent;
   }
 
-  PendingWrites held(Supplier<PendingWrites> ifNone) {
+  public PendingWrites held(Supplier<PendingWrites> ifNone) {
     if (held == null) {
       held = ifNone.get();
     }
     return held;
   }
 
-  @Nullable PendingWrites peek() {
+  public @Nullable PendingWrites peek() {
     return held;
   }
 
   /** Hands the writes to the caller, who must end them. */
-  @Nullable PendingWrites take() {
+  public @Nullable PendingWrites take() {
     PendingWrites taken = held;
     held = null;
     return taken;
   }
 
-  boolean hasDefinitions() {
+  public boolean hasDefinitions() {
     return held != null && held.hasDefinitions();
   }
 
   /** The deletes so far may have been undone. */
-  void keepDeletedKeys() {
+  public void keepDeletedKeys() {
     if (held != null) {
       held.keepDeletedKeys();
     }

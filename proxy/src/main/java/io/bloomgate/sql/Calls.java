@@ -64,6 +64,7 @@ final class Calls {
 
   static void note(Name routine, Span arguments, Findings found) {
     found.calls.add(routine);
+    found.restartsGenerators |= Chars.upper(routine.simple.text).equals("SETVAL");
     if (arguments.isFamily(Family.POSTGRESQL)
         && Chars.upper(routine.simple.text).equals("SET_CONFIG")) {
       Span setting = arguments.copy().inside().until(",");

@@ -3,6 +3,7 @@ package io.bloomgate.sql;
 import static io.bloomgate.sql.Span.require;
 
 import io.bloomgate.sql.Syntax.Family;
+import java.util.List;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Predicate;
@@ -42,18 +43,24 @@ final class Casts {
     if (sql.acceptAny("WITH", "WITHOUT")) {
       sql.expect("TIME", "ZONE");
     }
-    if (sql.accept("[", "]")) {
-      type = "";
-    }
+    boolean array = sql.accept("[", "]") || sql.accept("ARRAY");
     if (operand.kind == Term.Kind.NULL) {
       return operand;
     }
-    Predicate<Object> kept = keptBy(type, length, sql.tokens.family);
+    Predicate<Object> element = keptBy(type, length, sql.tokens.family);
+    Predicate<Object> kept =
+        array && element != null
+            ? value ->
+                value instanceof List
+                    && ((List<?>) value)
+                        .stream().allMatch(each -> each == null || element.test(each))
+            : element;
     Value cast = kept == null || operand.value == null ? null : operand.value.castTo(kept);
     if (cast != null) {
       return Term.value(cast, operand.unsteady);
     }
-    return Term.of(STEADY_TYPES.contains(type) ? Term.Kind.PURE : Term.Kind.VARYING, operand);
+    return Term.of(
+        STEADY_TYPES.contains(type) && !array ? Term.Kind.PURE : Term.Kind.VARYING, operand);
   }
 
   /** Negative when it cannot be read. */

@@ -7,7 +7,10 @@ import static java.util.Collections.singletonList;
 import io.bloomgate.sql.Syntax.Family;
 import io.bloomgate.sql.Write.Kind;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -88,7 +91,7 @@ final class Changes {
       }
     }
     onConflict.proposes(insert, sql.tokens);
-    conflict(sql, onConflict);
+    conflict(sql, onConflict, insert);
     require(sql.isEmpty() || sql.accept("RETURNING"));
     walk.expressions(sql);
   }
@@ -99,13 +102,15 @@ final class Changes {
         || (sql.startsWith("RETURNING") && sql.startsClause());
   }
 
-  private void conflict(Span sql, Assignments assignments) {
+  private void conflict(Span sql, Assignments assignments, Write insert) {
     if (sql.accept("ON", "DUPLICATE", "KEY", "UPDATE")) {
       found.writes.addAll(assignments.read(sql.until("RETURNING"), Kind.UPDATE));
     } else if (sql.accept("ON", "CONFLICT")) {
+      Map<Identifier, List<Value>> conflicting = new HashMap<>();
       if (sql.accept("ON", "CONSTRAINT")) {
         sql.identifier();
       } else if (sql.startsWith("(")) {
+        conflicting = proposedValues(sql.copy().inside(), insert);
         walk.expressions(sql.inside());
         require(sql.isAnyOf("WHERE", "DO"));
         walk.expressions(sql.until("DO"));
@@ -113,10 +118,31 @@ final class Changes {
       if (!sql.accept("DO", "NOTHING")) {
         sql.expect("DO", "UPDATE", "SET");
         assignments.proposedAs(new Identifier("excluded", false));
-        found.writes.addAll(assignments.read(sql.until("WHERE", "RETURNING"), Kind.UPDATE));
+        for (Write update : assignments.read(sql.until("WHERE", "RETURNING"), Kind.UPDATE)) {
+          found.writes.add(update.where(conflicting));
+        }
         walk.expressions(sql.until("RETURNING"));
       }
     }
+  }
+
+  /** A row that conflicts on plain columns holds the values that the INSERT proposed for them. */
+  private static Map<Identifier, List<Value>> proposedValues(Span target, Write insert) {
+    Map<Identifier, List<Value>> values = new HashMap<>();
+    for (Span column : target.split()) {
+      int index =
+          column.size() == 1 && column.isName(0) && insert.columns != null
+              ? insert.columns.indexOf(column.identifier())
+              : -1;
+      Source source = index < 0 ? Source.COMPUTED : insert.sources.get(index);
+      if (insert.columns != null
+          && !source.computed
+          && !source.usesDefault
+          && source.formulas.isEmpty()) {
+        values.put(insert.columns.get(index), source.values);
+      }
+    }
+    return values;
   }
 
   private static @Nullable List<Identifier> columnList(Span sql) {
@@ -153,7 +179,7 @@ final class Changes {
       return Write.unreadableInsert(table);
     }
     if (read != null && (columns == null || columns.size() == read.sources.size())) {
-      Write insert = Write.of(table, Kind.INSERT, columns, read.sources);
+      Write insert = Write.of(table, Kind.INSERT, columns, read.sources).inRows(read.each);
       return read.repeat ? insert.repeated() : insert;
     }
     return Write.computed(table, Kind.INSERT, columns == null ? emptyList() : columns);
@@ -173,7 +199,15 @@ final class Changes {
     if (sql.startsWith("FROM") && !sql.isFamily(Family.POSTGRESQL)) {
       assignments.namesAreUnclear();
     }
-    found.writes.addAll(assignments.read(list, Kind.UPDATE));
+    Span where = sql.copy();
+    where.until("WHERE");
+    Map<Identifier, List<Value>> conditions =
+        targets.size() == 1 && where.accept("WHERE")
+            ? Lookups.equalities(targets.get(0), where.until("RETURNING", "ORDER", "LIMIT"))
+            : Collections.emptyMap();
+    for (Write update : assignments.read(list, Kind.UPDATE)) {
+      found.writes.add(update.where(conditions));
+    }
     walk.expressions(sql);
   }
 
@@ -287,5 +321,39 @@ final class Changes {
         || sql.startsWith("THEN", "INSERT")
         || sql.startsWith("THEN", "DELETE")
         || sql.startsWith("THEN", "DO");
+  }
+
+  /** Reads MySQL's LOAD DATA and PostgreSQL's COPY. False when the statement is neither. */
+  boolean readBulk(Span sql) {
+    if (sql.isFamily(Family.MYSQL) && sql.accept("LOAD", "DATA")) {
+      sql.until("INTO");
+      sql.expect("INTO", "TABLE");
+      Name table = sql.name();
+      found.writes.add(Write.unreadableInsert(table));
+      found.writes.add(Write.delete(table, null));
+      sql.until(next -> next.startsWith("SET") && !next.word(-1).equals("CHARACTER"));
+      walk.expressions(sql);
+      return true;
+    }
+    if (!sql.isFamily(Family.POSTGRESQL) || !sql.accept("COPY")) {
+      return false;
+    }
+    if (sql.startsWith("(")) {
+      walk.statement(sql.inside());
+      sql.expect("TO");
+    } else {
+      Name table = sql.name();
+      columnList(sql);
+      found.reads.add(table);
+      if (!sql.accept("TO")) {
+        sql.expect("FROM");
+        found.writes.add(Write.unreadableInsert(table));
+      }
+    }
+    // A program on the server can connect to it and write anything.
+    require(!sql.startsWith("PROGRAM"));
+    sql.until("WHERE");
+    walk.expressions(sql);
+    return true;
   }
 }

@@ -10,13 +10,21 @@ public final class Definition {
     CREATE_TABLE,
     CREATE_TEMPORARY_TABLE,
     DROP_TABLE,
+    /** May change the table's rows and columns in any way. Without a table: changes no rows. */
+    ALTER,
+    /**
+     * Changes what reading, writing or calling the named object leads to, as a new trigger does.
+     */
+    REWIRE,
     /** Takes locks, but changes no row, column or trigger. */
     MAINTAIN
   }
 
   public final Kind kind;
 
-  /** Null when maintenance names no table, and so may lock any. */
+  /**
+   * Null when the statement names no table, and so may lock any. For REWIRE it may name a routine.
+   */
   public final @Nullable Name table;
 
   Definition(Kind kind, @Nullable Name table) {

@@ -5,7 +5,10 @@ import static io.bloomgate.sql.Span.require;
 import io.bloomgate.sql.Definition.Kind;
 import io.bloomgate.sql.Syntax.Family;
 
-/** Reads the little DDL that cannot put a key into a table that exists. */
+/**
+ * Reads the DDL of tables and indexes, and hands that of other objects to {@link
+ * ObjectDefinitions}.
+ */
 final class Definitions {
   private final Walk walk;
   private final Findings found;
@@ -17,7 +20,9 @@ final class Definitions {
 
   /** False when the statement is none of these. */
   boolean read(Span sql) {
-    if (sql.accept("CREATE")) {
+    if (ObjectDefinitions.read(sql, walk, found)) {
+      return true;
+    } else if (sql.accept("CREATE")) {
       create(sql);
     } else if (sql.accept("DROP", "TABLE") || sql.accept("DROP", "TEMPORARY", "TABLE")) {
       sql.accept("IF", "EXISTS");
@@ -26,8 +31,10 @@ final class Definitions {
       } while (sql.accept(","));
       sql.skipAll("CASCADE", "RESTRICT", "CONSTRAINTS");
       sql.expectEnd();
-    } else if (sql.accept("ALTER", "TABLE")) {
-      addKey(sql);
+    } else if (sql.accept("ALTER", "TABLE") || sql.accept("ALTER", "INDEX")) {
+      alterTable(sql);
+    } else if (sql.accept("RENAME", "TABLE")) {
+      ObjectDefinitions.replaceAllNamed(sql, found);
     } else if (sql.accept("TRUNCATE")) {
       truncate(sql);
     } else if (sql.accept("LOCK")) {
@@ -42,7 +49,9 @@ final class Definitions {
       }
       sql.skipAll("FULL", "FREEZE", "VERBOSE", "ANALYZE", "LOCAL", "NO_WRITE_TO_BINLOG", "TABLE");
       maintainEach(sql);
-    } else if (sql.startsWith("COMMENT", "ON") || sql.startsWith("DROP", "INDEX")) {
+    } else if (sql.isAnyOf("REINDEX", "CLUSTER")
+        || sql.startsWith("COMMENT", "ON")
+        || sql.startsWith("DROP", "INDEX")) {
       found.define(Kind.MAINTAIN, null);
     } else {
       return false;
@@ -52,6 +61,9 @@ final class Definitions {
 
   /** Takes what follows the INTO of a SELECT. */
   void selectInto(Span sql) {
+    if (found.inRoutine) {
+      return;
+    }
     if (sql.isFamily(Family.POSTGRESQL)) {
       sql.skipAll("GLOBAL", "LOCAL", "UNLOGGED");
       boolean temporary = sql.acceptAny("TEMP", "TEMPORARY");
@@ -79,6 +91,7 @@ final class Definitions {
       found.writes.add(Write.delete(table, null));
       found.define(Kind.MAINTAIN, table);
     } while (sql.accept(","));
+    found.restartsGenerators |= sql.startsWith("RESTART");
     sql.skipAll("RESTART", "CONTINUE", "IDENTITY", "RESTRICT");
     if (sql.accept("CASCADE")) {
       found.define(Kind.MAINTAIN, null);
@@ -86,18 +99,59 @@ final class Definitions {
     sql.expectEnd();
   }
 
-  /** Reads an ALTER TABLE that only adds an index. No other form is understood. */
-  private void addKey(Span sql) {
+  private void alterTable(Span sql) {
     sql.accept("IF", "EXISTS");
     Name table = TableReference.readName(sql);
-    sql.expect("ADD");
+    if (addsOnlyAKey(sql.copy())) {
+      found.define(Kind.MAINTAIN, table);
+      return;
+    }
+    found.define(Kind.ALTER, table);
+    // Validating a constraint runs an expression that the statement does not show.
+    require(!sql.holds("VALIDATE"));
+    found.restartsGenerators |= sql.holds("RESTART", "IDENTITY");
+    // RENAME COLUMN a TO b leaves the table its name.
+    boolean renames = sql.holds("RENAME") && !(sql.size() == 5 && sql.word(3).equals("TO"));
+    if (renames
+        || sql.holds("ATTACH", "EXCHANGE", "CONVERT", "INHERIT", "SCHEMA", "UNION", "ENGINE")) {
+      found.define(Kind.REWIRE, table);
+      ObjectDefinitions.replaceAllNamed(sql.copy(), found);
+    } else if (sql.holds("TRIGGER", "RULE", "SECURITY")) {
+      found.define(Kind.REWIRE, table);
+    }
+    for (Span action : sql.split()) {
+      noteCascade(action.copy());
+      Span using = action.copy();
+      element(action.until("USING"));
+      using.until("TYPE");
+      using.until("USING");
+      walk.expressions(using);
+    }
+  }
+
+  private static boolean addsOnlyAKey(Span sql) {
+    if (!sql.accept("ADD")) {
+      return false;
+    }
     if (sql.accept("CONSTRAINT")) {
       sql.identifier();
     }
-    require(sql.accept("PRIMARY", "KEY") || sql.accept("UNIQUE"));
-    sql.parenthesised();
-    sql.expectEnd();
-    found.define(Kind.MAINTAIN, table);
+    if ((sql.accept("PRIMARY", "KEY") || sql.accept("UNIQUE")) && sql.startsWith("(")) {
+      sql.skip();
+      return sql.isEmpty();
+    }
+    return false;
+  }
+
+  /** A foreign key with an action makes writes to its parent reach this table. */
+  private void noteCascade(Span action) {
+    action.until("REFERENCES");
+    if (action.accept("REFERENCES")) {
+      Name parent = action.name();
+      if (action.holds("CASCADE", "SET")) {
+        found.define(Kind.REWIRE, parent);
+      }
+    }
   }
 
   private void create(Span sql) {
@@ -130,6 +184,16 @@ final class Definitions {
   private void createTable(Span sql, boolean temporary) {
     sql.accept("IF", "NOT", "EXISTS");
     Name table = sql.name();
+    if (!temporary
+        && (sql.startsWith("LIKE")
+            || sql.startsWith("(", "LIKE")
+            || sql.startsWith("PARTITION", "OF"))) {
+      // It starts empty, with defaults, checks or triggers that only the catalog shows.
+      require(!sql.holds("INHERITS", "AS", "SELECT", "ENGINE"));
+      found.define(Kind.ALTER, table);
+      found.define(Kind.REWIRE, table);
+      return;
+    }
     if (sql.startsWith("(") && !sql.word(1).equals("(") && !sql.copy().inside().startsQuery()) {
       sql.inside().split().forEach(this::element);
     }

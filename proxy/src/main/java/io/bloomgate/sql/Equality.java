@@ -1,5 +1,6 @@
 package io.bloomgate.sql;
 
+import io.bloomgate.sql.Match.Comparison;
 import io.bloomgate.sql.Term.Kind;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -9,36 +10,46 @@ import org.jspecify.annotations.Nullable;
 /** That a column equals one of some values: what a row must meet for a condition to be true. */
 final class Equality {
   final Term column;
-  final boolean caseFolded;
+  final Comparison comparison;
   final List<Value> keys;
 
-  /** Whether the condition says nothing more than this. */
-  final boolean exact;
+  /** Shared by the equalities whose n-th keys go together. */
+  final @Nullable Term pairing;
 
-  private Equality(Term column, boolean caseFolded, List<Value> keys, boolean exact) {
+  /** If the condition says nothing but such equalities: how many. Otherwise 0. */
+  final int among;
+
+  private Equality(
+      Term column, Comparison comparison, List<Value> keys, @Nullable Term pairing, int among) {
     this.column = column;
-    this.caseFolded = caseFolded;
+    this.comparison = comparison;
     this.keys = keys;
-    this.exact = exact;
+    this.pairing = pairing;
+    this.among = among;
   }
 
   /** The equalities that hold in every row for which the condition is true. */
   static List<Equality> impliedBy(Term condition, Tokens tokens) {
     List<Equality> implied = new ArrayList<>();
     List<Term> operands = condition.operands;
+    boolean complete = true;
     if (condition.kind == Kind.EQUALS) {
-      Equality equality = of(operands.get(0), operands.subList(1, operands.size()));
-      if (equality == null && operands.size() == 2) {
-        equality = of(operands.get(1), Collections.singletonList(operands.get(0)));
-      }
-      if (equality != null) {
-        implied.add(equality);
+      List<List<Term>> comparisons = byPosition(operands);
+      for (List<Term> terms : comparisons) {
+        Equality equality = of(terms.get(0), terms.subList(1, terms.size()), condition);
+        if (equality == null && terms.size() == 2) {
+          equality = of(terms.get(1), terms.subList(0, 1), condition);
+        }
+        complete &= equality != null && equality.comparison != Comparison.BYTES;
+        if (equality != null) {
+          implied.add(equality);
+        }
       }
     } else if (condition.kind == Kind.AND) {
       for (Term conjunct : operands) {
-        for (Equality part : impliedBy(conjunct, tokens)) {
-          implied.add(new Equality(part.column, part.caseFolded, part.keys, false));
-        }
+        List<Equality> parts = impliedBy(conjunct, tokens);
+        complete &= !parts.isEmpty() && parts.get(0).among > 0;
+        implied.addAll(parts);
       }
     } else if (condition.kind == Kind.OR) {
       List<List<Equality>> branches = new ArrayList<>();
@@ -46,21 +57,47 @@ final class Equality {
         branches.add(impliedBy(branch, tokens));
       }
       for (Equality candidate : branches.get(0)) {
-        Equality common = candidate.inEvery(branches, tokens);
+        Equality common = candidate.inEvery(branches, condition, tokens);
         if (common != null) {
           implied.add(common);
         }
       }
+      complete =
+          branches.stream()
+              .allMatch(branch -> !branch.isEmpty() && branch.get(0).among == implied.size());
     }
+    int among = complete ? implied.size() : 0;
+    tokens.spend(implied.size());
+    implied.replaceAll(
+        each -> new Equality(each.column, each.comparison, each.keys, each.pairing, among));
     return implied;
   }
 
-  private static @Nullable Equality of(Term left, List<Term> values) {
+  /**
+   * A comparison of row values as one comparison for each of their positions; any other as itself.
+   */
+  static List<List<Term>> byPosition(List<Term> operands) {
+    int width = operands.get(0).operands.size();
+    if (!operands.stream()
+        .allMatch(term -> term.kind == Kind.ROW && term.operands.size() == width)) {
+      return Collections.singletonList(operands);
+    }
+    List<List<Term>> positions = new ArrayList<>();
+    for (int i = 0; i < width; i++) {
+      positions.add(new ArrayList<>());
+      for (Term row : operands) {
+        positions.get(i).add(row.operands.get(i));
+      }
+    }
+    return positions;
+  }
+
+  private static @Nullable Equality of(Term left, List<Term> values, Term condition) {
     if (left.bare().kind != Kind.COLUMN) {
       return null;
     }
-    boolean caseFolded = left.foldsCase();
-    boolean exact = left.kind != Kind.BINARY;
+    boolean keyCase = false;
+    boolean bytes = left.kind == Kind.BINARY;
     List<Value> keys = new ArrayList<>(values.size());
     for (Term term : values) {
       Value key = term.bare().value;
@@ -68,15 +105,18 @@ final class Equality {
         return null;
       }
       keys.add(key);
-      caseFolded |= term.foldsCase();
-      exact &= term.kind != Kind.BINARY;
+      keyCase |= term.foldsCase();
+      bytes |= term.kind == Kind.BINARY;
     }
-    return new Equality(left.bare(), caseFolded, keys, exact);
+    Comparison comparison =
+        left.foldsCase()
+            ? Comparison.COLUMN_CASE
+            : keyCase ? Comparison.KEY_CASE : bytes ? Comparison.BYTES : Comparison.PLAIN;
+    return new Equality(left.bare(), comparison, keys, condition, 0);
   }
 
-  private @Nullable Equality inEvery(List<List<Equality>> branches, Tokens tokens) {
+  private @Nullable Equality inEvery(List<List<Equality>> branches, Term or, Tokens tokens) {
     List<Value> allKeys = new ArrayList<>();
-    boolean allExact = true;
     for (List<Equality> branch : branches) {
       Equality same = sameColumnIn(branch);
       tokens.spend(branch.size() + (same == null ? 0 : same.keys.size()));
@@ -84,14 +124,15 @@ final class Equality {
         return null;
       }
       allKeys.addAll(same.keys);
-      allExact &= same.exact;
     }
-    return new Equality(column, caseFolded, allKeys, allExact);
+    boolean oneEach =
+        allKeys.size() == branches.size() && allKeys.stream().noneMatch(key -> key.isArray);
+    return new Equality(column, comparison, allKeys, oneEach ? or : null, 0);
   }
 
   private @Nullable Equality sameColumnIn(List<Equality> branch) {
     for (Equality other : branch) {
-      if (other.caseFolded == caseFolded && other.column.path.equals(column.path)) {
+      if (other.comparison == comparison && other.column.path.equals(column.path)) {
         return other;
       }
     }

@@ -20,6 +20,11 @@ final class Findings {
   final List<Control> controls = new ArrayList<>();
   boolean callsProcedure;
   boolean hidesErrors;
+  boolean restartsGenerators;
+
+  /** In a routine's body, SELECT INTO sets variables. */
+  boolean inRoutine;
+
   private @Nullable String unknown;
 
   void unknown(String what) {
@@ -55,6 +60,7 @@ final class Findings {
         unmodifiableSet(calls),
         callsProcedure,
         hidesErrors,
+        restartsGenerators,
         unmodifiableList(writes),
         unmodifiableList(definitions),
         unmodifiableList(controls));

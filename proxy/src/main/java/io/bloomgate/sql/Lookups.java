@@ -5,7 +5,10 @@ import io.bloomgate.sql.Select.Join;
 import io.bloomgate.sql.Term.Kind;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,7 +27,7 @@ final class Lookups {
 
   static @Nullable Lookup read(Span sql) {
     try {
-      Select select = Select.read(sql.unwrapped(), 0);
+      Select select = Select.readWith(sql.unwrapped());
       Lookups lookups = new Lookups(sql.tokens);
       List<Match> matches = lookups.fixing(select);
       if (matches.isEmpty()) {
@@ -39,19 +42,35 @@ final class Lookups {
 
   /** The one key that every row removed under this WHERE clause has, or null. */
   static @Nullable Match deletedKey(TableReference table, Span where) {
+    return plainEqualities(table, where)
+        .filter(equality -> equality.keys.size() == 1)
+        .map(equality -> new Match(table.name, table, equality, true))
+        .findFirst()
+        .orElse(null);
+  }
+
+  /**
+   * The columns that hold one of some values in each of the table's rows that meet the WHERE
+   * clause.
+   */
+  static Map<Identifier, List<Value>> equalities(TableReference table, Span where) {
+    Map<Identifier, List<Value>> values = new HashMap<>();
+    plainEqualities(table, where)
+        .forEach(equality -> values.putIfAbsent(equality.column.columnName(), equality.keys));
+    return values;
+  }
+
+  private static Stream<Equality> plainEqualities(TableReference table, Span where) {
     Term condition = Terms.readAll(where);
     if (condition == null) {
-      return null;
+      return Stream.empty();
     }
     List<From> from = Collections.singletonList(new From(table.name, null, table.exposed, false));
-    for (Equality equality : Equality.impliedBy(condition, where.tokens)) {
-      if (equality.keys.size() == 1
-          && !equality.caseFolded
-          && !From.owning(equality.column, from, where.tokens).isEmpty()) {
-        return match(table.name, equality, equality.exact);
-      }
-    }
-    return null;
+    return Equality.impliedBy(condition, where.tokens).stream()
+        .filter(
+            equality ->
+                equality.comparison == Match.Comparison.PLAIN
+                    && !From.owning(equality.column, from, where.tokens).isEmpty());
   }
 
   /** The matches that each decide the result alone when their keys are absent. */
@@ -118,6 +137,7 @@ final class Lookups {
 
   /** The matches that each leave no row after FROM and WHERE when their keys are absent. */
   private List<Match> emptying(Select select) {
+    tokens.spend(1);
     List<Match> matches = new ArrayList<>();
     boolean plain = select.having == null && !select.hasOffset;
     if (select.where != null) {
@@ -150,7 +170,7 @@ final class Lookups {
       if (bareNames || equality.column.path.size() > 1) {
         for (From owner : From.owning(equality.column, from, tokens)) {
           if (owner.table != null) {
-            matches.add(match(owner.table, equality, alone && equality.exact));
+            matches.add(new Match(owner.table, owner, equality, alone));
           }
         }
       }
@@ -174,9 +194,5 @@ final class Lookups {
         matches.add(alone ? match : match.amongOthers());
       }
     }
-  }
-
-  private static Match match(Name table, Equality equality, boolean sole) {
-    return new Match(table, equality.column.columnName(), equality.caseFolded, equality.keys, sole);
   }
 }

@@ -39,6 +39,9 @@ public final class Plan {
   /** Whether it can succeed although a deadlock has rolled its transaction back. */
   public final boolean hidesErrors;
 
+  /** Whether it may set a sequence back, so that the next id is lower than the last. */
+  public final boolean restartsGenerators;
+
   public final List<Write> writes;
   public final List<Definition> definitions;
 
@@ -54,6 +57,7 @@ public final class Plan {
       Set<Name> calls,
       boolean callsProcedure,
       boolean hidesErrors,
+      boolean restartsGenerators,
       List<Write> writes,
       List<Definition> definitions,
       List<Control> controls) {
@@ -65,6 +69,7 @@ public final class Plan {
     this.calls = calls;
     this.callsProcedure = callsProcedure;
     this.hidesErrors = hidesErrors;
+    this.restartsGenerators = restartsGenerators;
     this.writes = writes;
     this.definitions = definitions;
     this.controls = controls;

@@ -19,8 +19,8 @@ public final class Recogniser {
           "REINDEX RENAME REPAIR REPLACE RESET REVOKE ROLLBACK RUNSCRIPT SELECT SET SHUTDOWN START",
           "TRUNCATE UPDATE WITH XA");
 
-  private final Findings found = new Findings();
-  private final Walk walk = new Walk(found);
+  final Findings found = new Findings();
+  final Walk walk = new Walk(found);
 
   /** Whether the statements from here on may be the body of a routine, and so may not run. */
   private boolean inBody;
@@ -28,7 +28,7 @@ public final class Recogniser {
   /** After MySQL's SET NAMES or sql_mode, a key may not be stored as we read it. */
   private boolean modeMayHaveChanged;
 
-  private Recogniser() {}
+  Recogniser() {}
 
   /** Never throws. Takes time in proportion to the text. */
   public static Plan plan(Lexed sql) {
@@ -102,7 +102,7 @@ public final class Recogniser {
         || control.kind == Control.Kind.UNLOCK_TABLES;
   }
 
-  private void statement(Span sql, boolean alone) {
+  void statement(Span sql, boolean alone) {
     if (sql.isFamily(Family.MYSQL) && sql.accept("SET", "STATEMENT")) {
       SetStatements.forOneStatement(sql.until("FOR"));
       sql.expect("FOR");
@@ -115,7 +115,8 @@ public final class Recogniser {
       call(sql);
     } else if (sql.accept("SET")) {
       new SetStatements(walk, found).read(sql);
-    } else if (!explain(sql)
+    } else if (!new Changes(walk, found).readBulk(sql)
+        && !explain(sql)
         && !Transactions.read(sql, found)
         && !new Definitions(walk, found).read(sql)) {
       other(sql);

@@ -13,6 +13,7 @@ final class Rows {
   private static final int MAX_DEPTH = 20;
 
   final List<Source> sources = new ArrayList<>();
+  final List<List<Source>> each = new ArrayList<>();
 
   /** Whether a branch selects from a table, and so may give its values many times. */
   boolean repeat;
@@ -20,7 +21,6 @@ final class Rows {
   private final Sources.Scope scope;
   private final List<List<Source>> positions = new ArrayList<>();
   private final List<@Nullable Identifier> labels = new ArrayList<>();
-  private int count;
 
   private Rows(Sources.Scope scope) {
     this.scope = scope;
@@ -87,7 +87,9 @@ final class Rows {
   }
 
   private void row(List<Span> items, boolean selected) {
-    boolean first = count++ == 0;
+    boolean first = each.isEmpty();
+    List<Source> row = new ArrayList<>(items.size());
+    each.add(row);
     require(first || items.size() == positions.size());
     for (int i = 0; i < items.size(); i++) {
       Span item = items.get(i);
@@ -98,7 +100,8 @@ final class Rows {
         labels.add(selected ? item.alias() : null);
       }
       // A query may have a table of its own under the name that a MERGE's source has.
-      positions.get(i).add(Sources.read(expression, selected ? Sources.STANDING_ALONE : scope));
+      row.add(Sources.read(expression, selected ? Sources.STANDING_ALONE : scope));
+      positions.get(i).add(row.get(i));
     }
   }
 

@@ -5,11 +5,12 @@ import static io.bloomgate.sql.Span.require;
 import io.bloomgate.sql.Syntax.Family;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One SELECT of the strict grammar. That has no WITH, set operator, window, grouping set, INTO,
- * locking clause, sample or table function.
+ * One SELECT of the strict grammar. That has no recursive or nested WITH, set operator, window,
+ * grouping set, INTO, locking clause, sample or table function.
  */
 final class Select {
   /** One table or derived table of the FROM clause. */
@@ -77,7 +78,9 @@ final class Select {
   }
 
   private static final int MAX_TABLES = 64;
+  private static final int MAX_WITH_QUERIES = 8;
 
+  final List<Select> withQueries = new ArrayList<>();
   final List<Term> items = new ArrayList<>();
   final List<Term> aliased = new ArrayList<>();
   final List<Term> unaliased = new ArrayList<>();
@@ -107,6 +110,41 @@ final class Select {
     Select select = new Select(depth + 2);
     select.clauses(sql);
     return select;
+  }
+
+  /**
+   * As {@link #read}, for a whole statement. Each use of a WITH query counts as a derived table.
+   */
+  static Select readWith(Span sql) {
+    List<Select> queries = new ArrayList<>();
+    if (sql.accept("WITH")) {
+      do {
+        Identifier name = sql.identifier();
+        if (sql.startsWith("(")) {
+          sql.skip();
+        }
+        sql.expect("AS");
+        sql.skipAll("NOT", "MATERIALIZED");
+        Select query = read(sql.parenthesised(), 0);
+        queries.add(query);
+        require(queries.size() <= MAX_WITH_QUERIES);
+        sql.tokens.withQueries.put(name, query);
+      } while (sql.accept(","));
+    }
+    Select select = read(sql, 0);
+    select.withQueries.addAll(queries);
+    return select;
+  }
+
+  /** The WITH query that the name means, or null if it means a table. */
+  private static @Nullable Select withQuery(Name name, Span sql) {
+    for (Map.Entry<Identifier, Object> query : sql.tokens.withQueries.entrySet()) {
+      if (name.schema == null && query.getKey().resembles(name.simple)) {
+        require(sql.tokens.isSameTable(query.getKey(), name.simple));
+        return (Select) query.getValue();
+      }
+    }
+    return null;
   }
 
   private void clauses(Span sql) {
@@ -205,7 +243,10 @@ final class Select {
       inside.expectEnd();
     } else {
       TableReference table = TableReference.read(sql);
-      if (!TableReference.isDual(table.name, sql.tokens.family)) {
+      Select query = withQuery(table.name, sql);
+      if (query != null) {
+        from.add(new From(null, query, table.exposed, optional));
+      } else if (!TableReference.isDual(table.name, sql.tokens.family)) {
         from.add(new From(table.name, null, table.exposed, optional));
       } else {
         // Joined with other tables, it could be the preserved side of an outer join.

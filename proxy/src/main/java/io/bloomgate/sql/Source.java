@@ -1,17 +1,33 @@
 package io.bloomgate.sql;
 
+import static java.util.Collections.emptyList;
+import static java.util.Collections.singletonList;
+
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
 
 /** All that a write may put into one column. */
 public final class Source {
-  static final Source UNCHANGED = new Source(Collections.emptyList(), false, false, false);
-  static final Source NULL = new Source(Collections.emptyList(), true, false, false);
-  static final Source DEFAULT = new Source(Collections.emptyList(), false, true, false);
-  static final Source COMPUTED = new Source(Collections.emptyList(), false, false, true);
+  private enum Other {
+    OLD_VALUE,
+    NULL,
+    DEFAULT,
+    COMPUTED
+  }
+
+  static final Source UNCHANGED = of(Other.OLD_VALUE);
+  static final Source NULL = of(Other.NULL);
+  public static final Source DEFAULT = of(Other.DEFAULT);
+  public static final Source COMPUTED = of(Other.COMPUTED);
 
   public final List<Value> values;
+  public final List<Formula> formulas;
+
+  /** Whether the column may keep what it holds. */
+  public final boolean keepsOld;
 
   /** Whether it may be the keyword NULL. */
   public final boolean maybeNull;
@@ -21,28 +37,49 @@ public final class Source {
   /** Whether it may be something that cannot be read from the text or the parameters. */
   public final boolean computed;
 
-  private Source(List<Value> values, boolean maybeNull, boolean usesDefault, boolean computed) {
+  private final Set<Other> others;
+
+  private Source(List<Value> values, List<Formula> formulas, Set<Other> others) {
     this.values = values;
-    this.maybeNull = maybeNull;
-    this.usesDefault = usesDefault;
-    this.computed = computed;
+    this.formulas = formulas;
+    this.others = others;
+    keepsOld = others.contains(Other.OLD_VALUE);
+    maybeNull = others.contains(Other.NULL);
+    usesDefault = others.contains(Other.DEFAULT);
+    computed = others.contains(Other.COMPUTED);
+  }
+
+  private static Source of(Other other) {
+    return new Source(emptyList(), emptyList(), EnumSet.of(other));
   }
 
   static Source of(Value value) {
-    return new Source(Collections.singletonList(value), false, false, false);
+    return new Source(singletonList(value), emptyList(), Collections.emptySet());
   }
 
-  static Source anyOf(List<Source> choices) {
+  static Source of(Formula formula) {
+    return new Source(emptyList(), singletonList(formula), Collections.emptySet());
+  }
+
+  public static Source anyOf(List<Source> choices) {
     List<Value> values = new ArrayList<>();
-    boolean maybeNull = false;
-    boolean usesDefault = false;
-    boolean computed = false;
+    List<Formula> formulas = new ArrayList<>();
+    Set<Other> others = EnumSet.noneOf(Other.class);
     for (Source choice : choices) {
       values.addAll(choice.values);
-      maybeNull |= choice.maybeNull;
-      usesDefault |= choice.usesDefault;
-      computed |= choice.computed;
+      formulas.addAll(choice.formulas);
+      others.addAll(choice.others);
     }
-    return new Source(Collections.unmodifiableList(values), maybeNull, usesDefault, computed);
+    return new Source(values, formulas, others);
+  }
+
+  /** Whether it takes nothing from the statement's parameters and literals. */
+  public boolean hasNoValues() {
+    return values.isEmpty() && formulas.isEmpty();
+  }
+
+  /** Whether the column certainly keeps what it holds. */
+  public boolean isUnchanged() {
+    return hasNoValues() && keepsOld && others.size() == 1;
   }
 }

@@ -33,7 +33,7 @@ final class Sources {
       return choices.get(0);
     }
     for (Source choice : choices) {
-      tokens.spend(choice.values.size());
+      tokens.spend(choice.values.size() + choice.formulas.size());
     }
     return Source.anyOf(choices);
   }
@@ -61,8 +61,11 @@ final class Sources {
     } else if (term.calls("NULLIF", 2)) {
       collect(operands.get(0), scope, choices);
       choices.add(Source.NULL);
+    } else if (term.calls("LAST_INSERT_ID", 1)) {
+      collect(operands.get(0), scope, choices);
     } else {
-      choices.add(Source.COMPUTED);
+      Formula formula = Formula.of(term);
+      choices.add(formula == null ? Source.COMPUTED : Source.of(formula));
     }
   }
 }

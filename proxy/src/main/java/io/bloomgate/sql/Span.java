@@ -258,4 +258,14 @@ final class Span {
     skip();
     return spelling == null ? "" : spelling;
   }
+
+  /** Whether one of the words stands anywhere in what is left, inside brackets too. */
+  boolean holds(String... words) {
+    for (Span rest = copy(); !rest.isEmpty(); rest.at++) {
+      if (rest.isAnyOf(words)) {
+        return true;
+      }
+    }
+    return false;
+  }
 }

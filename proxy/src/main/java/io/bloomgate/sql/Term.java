@@ -25,6 +25,8 @@ final class Term {
     CALL,
     /** MySQL's comparison by bytes. */
     BINARY,
+    /** A row value: {@code (a, b)}. */
+    ROW,
     /** A subquery used as a value. */
     QUERY,
     /** True only if the query has a row: EXISTS and IN. */

@@ -76,6 +76,9 @@ final class Terms {
     String operator = sql.word();
     if (COMPARISONS.contains(operator)) {
       sql.skip();
+      if (operator.equals("=") && !sql.isFamily(Family.MYSQL) && sql.accept("ANY")) {
+        return equalsAny(left, sql.parenthesised(), depth);
+      }
       if (sql.isFamily(Family.POSTGRESQL) && sql.acceptAny("ANY", "ALL")) {
         return Term.of(Kind.PURE, left, primary(sql, depth));
       }
@@ -94,6 +97,23 @@ final class Terms {
       return Term.of(Kind.PURE, negatable(left, sql, depth));
     }
     return negatable(left, sql, depth);
+  }
+
+  private static Term equalsAny(Term left, Span array, int depth) {
+    if (array.startsWith("SELECT")) {
+      return Term.query(Kind.EXISTS, Select.read(array, depth), left);
+    }
+    if (array.accept("ARRAY") && array.startsWith("[")) {
+      List<Term> operands = list(array.inside(), depth);
+      array.expectEnd();
+      require(!operands.isEmpty());
+      operands.add(0, left);
+      return Term.of(Kind.EQUALS, operands);
+    }
+    Term elements = all(array, depth);
+    return elements.value == null
+        ? Term.of(Kind.PURE, left, elements)
+        : Term.of(Kind.EQUALS, left, Term.value(elements.value.elements(), true));
   }
 
   private static Term negatable(Term left, Span sql, int depth) {
@@ -121,7 +141,9 @@ final class Terms {
 
   private static Term operand(Span sql, int depth) {
     List<Term> factors = new ArrayList<>(1);
+    boolean concatenates = true;
     do {
+      concatenates &= factors.isEmpty() || sql.word(-1).equals("||");
       boolean signed = sql.acceptAny("-", "+");
       boolean binary = sql.isFamily(Family.MYSQL) && sql.accept("BINARY");
       Term factor = primary(sql, depth);
@@ -135,7 +157,9 @@ final class Terms {
       }
       factors.add(signed || binary ? Term.of(signed ? Kind.PURE : Kind.BINARY, factor) : factor);
     } while (acceptOperator(sql));
-    return joined(Kind.PURE, factors);
+    return concatenates && factors.size() > 1
+        ? Term.call("||", factors)
+        : joined(Kind.PURE, factors);
   }
 
   private static boolean acceptOperator(Span sql) {
@@ -160,7 +184,7 @@ final class Terms {
         return Term.query(Kind.QUERY, Select.read(inside, depth));
       }
       require(!inside.isEmpty());
-      return joined(Kind.PURE, list(inside, depth));
+      return joined(Kind.ROW, list(inside, depth));
     }
     if (sql.accept("NULL")) {
       return Term.NULL;
@@ -243,6 +267,7 @@ final class Terms {
     // Elsewhere these could be a user's functions, which need not return an argument.
     require(
         !sql.isFamily(Family.POSTGRESQL) || !(function.equals("IF") || function.equals("IFNULL")));
-    return Term.call(function, list(arguments, depth));
+    List<Term> operands = list(arguments, depth);
+    return function.equals("ROW") ? Term.of(Kind.ROW, operands) : Term.call(function, operands);
   }
 }

@@ -2,6 +2,8 @@ package io.bloomgate.sql;
 
 import io.bloomgate.sql.Lexed.Kind;
 import io.bloomgate.sql.Syntax.Family;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +26,10 @@ final class Tokens {
       Words.of("SELECT WITH VALUES TABLE NOT MATERIALIZED TRANSACTION IDENTITY");
 
   final Family family;
+
+  /** The parsed queries of a lookup's WITH clause so far, by name. */
+  final Map<Identifier, Object> withQueries = new LinkedHashMap<>(0);
+
   final Lexed sql;
   private final String[] words;
   private final int[] closers;

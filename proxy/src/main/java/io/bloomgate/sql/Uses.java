@@ -44,6 +44,7 @@ final class Uses {
 
   private void visit(Select select) {
     scopes.add(select);
+    select.withQueries.forEach(this::visit);
     for (From entry : select.from) {
       if (entry.derived != null) {
         visit(entry.derived);
@@ -97,6 +98,7 @@ final class Uses {
   }
 
   private void visit(Term term, boolean inCondition) {
+    tokens.spend(1);
     require(term.kind != Kind.CALL || Functions.isAllowed(term));
     // In a condition, an aggregate can only be an enclosing query's.
     require(!(inCondition && Functions.isAggregate(term)));
@@ -111,9 +113,11 @@ final class Uses {
       visit(operand, inCondition);
     }
     if (inCondition && (term.kind == Kind.EQUALS || term.kind == Kind.COMPARES)) {
-      compare(operands.get(0).bare(), operands.subList(1, operands.size()));
-      if (operands.size() == 2) {
-        compare(operands.get(1).bare(), operands.subList(0, 1));
+      for (List<Term> terms : Equality.byPosition(operands)) {
+        compare(terms.get(0).bare(), terms.subList(1, terms.size()));
+        if (terms.size() == 2) {
+          compare(terms.get(1).bare(), terms.subList(0, 1));
+        }
       }
     }
   }
@@ -124,7 +128,7 @@ final class Uses {
       Name table = tableOf(column);
       for (Term term : values) {
         Value value = term.bare().value;
-        if (value != null) {
+        if (value != null && !value.isArray) {
           uses.set(value.index, new Use(Role.COMPARED, value, column.columnName(), table));
         }
       }

@@ -8,9 +8,17 @@ public final class Value {
   /** Parameters count from 0; lifted literals follow them. */
   public final int index;
 
+  /** Whether it stands for the elements of an array, as in {@code = ANY(?)}. */
+  public final boolean isArray;
+
   private final @Nullable Predicate<Object> keptByCast;
 
   Value(int index, @Nullable Predicate<Object> keptByCast) {
+    this(index, keptByCast, false);
+  }
+
+  private Value(int index, @Nullable Predicate<Object> keptByCast, boolean isArray) {
+    this.isArray = isArray;
     this.index = index;
     this.keptByCast = keptByCast;
   }
@@ -23,5 +31,9 @@ public final class Value {
   /** This value under one more cast; null if it has one already. */
   @Nullable Value castTo(Predicate<Object> kept) {
     return keptByCast == null ? new Value(index, kept) : null;
+  }
+
+  Value elements() {
+    return new Value(index, keptByCast, true);
   }
 }

@@ -1,7 +1,11 @@
 package io.bloomgate.sql;
 
+import static java.util.Collections.emptyList;
+
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** One way in which a statement changes one table. An upsert, MERGE or REPLACE is several. */
@@ -22,6 +26,14 @@ public final class Write {
   /** One for each column or position, merged over all rows. Later positions take their default. */
   public final List<Source> sources;
 
+  /** The same for each row of a VALUES list by itself, which tells the values that go together. */
+  public final List<List<Source>> rows;
+
+  /**
+   * For an UPDATE: columns that, before it, hold one of these values in every row that it changes.
+   */
+  public final Map<Identifier, List<Value>> conditions;
+
   /** Whether any column may get any value, whatever the sources say. */
   public final boolean unreadable;
 
@@ -38,7 +50,11 @@ public final class Write {
       List<Source> sources,
       boolean unreadable,
       @Nullable Match by,
-      boolean repeats) {
+      boolean repeats,
+      List<List<Source>> rows,
+      Map<Identifier, List<Value>> conditions) {
+    this.rows = rows.isEmpty() ? Collections.singletonList(sources) : rows;
+    this.conditions = conditions;
     this.table = table;
     this.kind = kind;
     this.columns = columns == null ? null : Collections.unmodifiableList(columns);
@@ -50,16 +66,55 @@ public final class Write {
 
   static Write of(Name table, Kind kind, @Nullable List<Identifier> columns, List<Source> sources) {
     boolean byOtherName = columns != null && columns.stream().anyMatch(Write::isRowId);
-    return new Write(table, kind, columns, sources, byOtherName, null, kind == Kind.UPDATE);
+    return new Write(
+        table,
+        kind,
+        columns,
+        sources,
+        byOtherName,
+        null,
+        kind == Kind.UPDATE,
+        emptyList(),
+        Collections.emptyMap());
   }
 
   static Write unreadableInsert(Name table) {
-    return new Write(table, Kind.INSERT, null, Collections.emptyList(), true, null, true);
+    return new Write(
+        table,
+        Kind.INSERT,
+        null,
+        emptyList(),
+        true,
+        null,
+        true,
+        emptyList(),
+        Collections.emptyMap());
   }
 
   /** This write, once for each row of some table. */
   Write repeated() {
-    return new Write(table, kind, columns, sources, unreadable, by, true);
+    return new Write(table, kind, columns, sources, unreadable, by, true, rows, conditions);
+  }
+
+  Write inRows(List<List<Source>> each) {
+    return new Write(table, kind, columns, sources, unreadable, by, repeats, each, conditions);
+  }
+
+  Write where(Map<Identifier, List<Value>> equalities) {
+    return new Write(table, kind, columns, sources, unreadable, by, repeats, rows, equalities);
+  }
+
+  /**
+   * This write as a routine or trigger makes it, with values that its caller's statement does not
+   * show.
+   *
+   * @param name the table, with the schema in which the routine seeks it if that is known
+   */
+  public Write withoutValues(Name name) {
+    List<Source> hidden = new ArrayList<>(sources);
+    hidden.replaceAll(source -> source.hasNoValues() ? source : Source.COMPUTED);
+    return new Write(
+        name, kind, columns, hidden, unreadable, null, true, emptyList(), Collections.emptyMap());
   }
 
   /** MySQL's _rowid and H2's _ROWID_ are other names for an integer primary key. */
@@ -74,12 +129,20 @@ public final class Write {
   /** This INSERT applied to a row that exists. Values by position are left to the INSERT. */
   Write asUpdate() {
     return columns == null
-        ? of(table, Kind.UPDATE, Collections.emptyList(), Collections.emptyList())
-        : of(table, Kind.UPDATE, columns, sources);
+        ? of(table, Kind.UPDATE, emptyList(), emptyList())
+        : of(table, Kind.UPDATE, columns, sources).inRows(rows);
   }
 
   static Write delete(Name table, @Nullable Match by) {
     return new Write(
-        table, Kind.DELETE, Collections.emptyList(), Collections.emptyList(), false, by, false);
+        table,
+        Kind.DELETE,
+        emptyList(),
+        emptyList(),
+        false,
+        by,
+        false,
+        emptyList(),
+        Collections.emptyMap());
   }
 }

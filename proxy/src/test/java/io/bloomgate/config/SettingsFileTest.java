@@ -130,7 +130,7 @@ class SettingsFileTest {
     assertThat(guard.name()).isEqualTo("My.Guard");
     assertThat(guard.schemaName()).isEqualTo(schema);
     assertThat(guard.tableName()).isEqualTo(table);
-    assertThat(guard.columnName()).isEqualTo(column);
+    assertThat(guard.columnNames()).containsExactly(column);
     assertThat(guard.query()).isNull();
   }
 

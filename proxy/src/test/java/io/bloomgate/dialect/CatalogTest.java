@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bloomgate.catalog.Catalog;
 import io.bloomgate.catalog.Hazard;
+import io.bloomgate.catalog.KeyNames;
 import io.bloomgate.sql.Write;
 import io.bloomgate.testing.Server;
 import java.io.InputStream;
@@ -373,7 +374,10 @@ class CatalogTest {
       assertThat(hazardousWrites(catalog, "merged")).hasSize(3);
       assertThat(
               db.dialect.column(
-                  limited, catalog, List.of(db.database.name()), null, "users", "email"))
+                  limited,
+                  catalog,
+                  List.of(db.database.name()),
+                  new KeyNames(null, "users", List.of("email"))))
           .isNotNull();
     }
   }

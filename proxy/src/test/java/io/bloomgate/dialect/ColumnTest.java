@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bloomgate.catalog.Catalog;
 import io.bloomgate.catalog.Column;
+import io.bloomgate.catalog.KeyNames;
 import io.bloomgate.sql.Identifier;
 import io.bloomgate.sql.Write;
 import io.bloomgate.testing.Server;
@@ -31,18 +32,16 @@ class ColumnTest {
             "ALTER TABLE users DROP COLUMN gone")) {
       Column email = db.column("Users", "EMAIL");
       assertThat(email.name).isEqualToIgnoringCase("email");
-      assertThat(email.position).isEqualTo(1);
-      assertThat(email.hasDefault).isFalse();
+      assertThat(email.selected.get(0).position).isEqualTo(1);
+      assertThat(email.selected.get(0).hasDefault).isFalse();
       assertThat(email.textColumns).hasSize(2);
-      assertThat(db.column("users", "tag").hasDefault).isTrue();
+      assertThat(db.column("users", "tag").selected.get(0).hasDefault).isTrue();
       assertThat(
               db.dialect.column(
                   db.own,
                   db.catalog(),
                   List.of(),
-                  email.schema.toUpperCase(Locale.ROOT),
-                  "users",
-                  "email"))
+                  new KeyNames(email.schema.toUpperCase(Locale.ROOT), "users", List.of("email"))))
           .isEqualTo(email);
       assertThat(db.column("users", "missing")).isNull();
       assertThat(db.column("missing'; --", "email")).isNull();
@@ -71,7 +70,7 @@ class ColumnTest {
               + " INT)",
           "INSERT INTO " + Identifier.quote(table, quote) + " VALUES (7)");
       Column column = db.column(table, "se\"l`ect");
-      assertThat(db.scan(column)).containsExactly(column.keys.ofLookup(7, false));
+      assertThat(db.scan(column)).containsExactly(column.keys.get(0).encoder(0).ofLookup(7, false));
       assertThat(db.dialect.estimateRows(db.own, column)).isOne();
       assertThat(db.session(db.own, column).shadowed).isEmpty();
     }
@@ -118,7 +117,7 @@ class ColumnTest {
       assertThat(db.refusal("t", "e")).containsIgnoringCase("email");
       assertThat(db.refusal("t", "k")).isNull();
       assertThat(db.refusal("t", "ab")).contains("Ab or aB");
-      assertThat(db.column("t", "aB").position).isEqualTo(5);
+      assertThat(db.column("t", "aB").selected.get(0).position).isEqualTo(5);
     }
   }
 
@@ -131,9 +130,9 @@ class ColumnTest {
             "CREATE SYNONYM s FOR t",
             "CREATE LINKED TABLE linked ('', 'jdbc:h2:mem:', '', '', 'INFORMATION_SCHEMA.USERS')")) {
       Column column = db.column("t", "k");
-      assertThat(column.position).isZero();
-      assertThat(column.defaultOnNull).isTrue();
-      assertThat(db.column("t", "hidden").position).isEqualTo(-1);
+      assertThat(column.selected.get(0).position).isZero();
+      assertThat(column.selected.get(0).defaultOnNull).isTrue();
+      assertThat(db.column("t", "hidden").selected.get(0).position).isEqualTo(-1);
       assertThat(db.refusal("t", "u")).contains("generates");
       assertThat(db.refusal("t", "big")).contains("LARGE OBJECT");
       assertThat(db.refusal("s", "k")).contains("synonym");
@@ -168,7 +167,8 @@ class ColumnTest {
           "CREATE TABLE users (email CHAR(9) CHECK (length(email) > 0))",
           "INSERT INTO users VALUES ('a')");
       Column column = db.column("USERS", "email");
-      assertThat(db.scan(column)).containsExactly(column.keys.ofLookup("a", false));
+      assertThat(db.scan(column))
+          .containsExactly(column.keys.get(0).encoder(0).ofLookup("a", false));
       Catalog catalog = db.catalog();
       assertThat(catalog.sameTable(new Identifier("Users", false), column.table))
           .isEqualTo(anyCase);
@@ -200,7 +200,7 @@ class ColumnTest {
       assertThat(db.refusal("t", "loose")).contains("nondeterministic");
       assertThat(db.refusal("t", "n")).contains("type name");
       assertThat(db.refusal("t", "m")).contains("mood");
-      assertThat(db.column("t", "k").hasDefault).isTrue();
+      assertThat(db.column("t", "k").selected.get(0).hasDefault).isTrue();
       assertThat(
               db.catalog()
                   .sameColumn(new Identifier(longName + "x", false), db.column("t", longName).name))
@@ -222,8 +222,8 @@ class ColumnTest {
             "CREATE TABLE t (hidden INT INVISIBLE, k CHAR(36) DEFAULT (uuid()), e ENUM('a'), danish VARCHAR(9) COLLATE utf8mb4_danish_ci)",
             "CREATE TABLE T (other INT)",
             "CREATE TABLE old (k INT) ENGINE = MyISAM")) {
-      assertThat(db.column("t", "k").position).isZero();
-      assertThat(db.column("t", "k").hasDefault).isTrue();
+      assertThat(db.column("t", "k").selected.get(0).position).isZero();
+      assertThat(db.column("t", "k").selected.get(0).hasDefault).isTrue();
       assertThat(db.column("t", "other")).isNull();
       assertThat(db.catalog().sameTable(new Identifier("T", false), "t")).isFalse();
       assertThat(db.refusal("t", "e")).contains("enum");

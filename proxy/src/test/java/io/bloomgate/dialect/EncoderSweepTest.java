@@ -9,6 +9,7 @@ import io.bloomgate.key.TextEncoder;
 import io.bloomgate.testing.Server;
 import io.bloomgate.vendor.mysql.MySqlColumns;
 import java.sql.SQLException;
+import java.text.Normalizer;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -38,7 +39,7 @@ class EncoderSweepTest {
 
   private static long storedKey(Column column, String text) {
     List<Long> keys = new ArrayList<>(List.of(0L));
-    assertThat(column.keys.ofWrite(text, keys::add)).isTrue();
+    assertThat(column.keys.get(0).encoder(0).ofWrite(text, keys::add)).isTrue();
     return keys.get(keys.size() - 1);
   }
 
@@ -47,7 +48,7 @@ class EncoderSweepTest {
       throws SQLException {
     int beyondAscii = 0;
     for (Sql.Row pair : Sql.rows(db.own, query)) {
-      long sought = column.keys.ofLookup(pair.text(1), caseFolded);
+      long sought = column.keys.get(0).encoder(0).ofLookup(pair.text(1), caseFolded);
       if (sought != 0) {
         assertThat(storedKey(column, pair.text(0)))
             .as("%s finds %s: %s", pair.text(1), pair.text(0), query)
@@ -72,22 +73,18 @@ class EncoderSweepTest {
       Column column = db.column("t", "k");
       int checked = 0;
       for (String mapped : List.of("lower(k)", "upper(k)", "upper(lower(k))")) {
-        // Turkish maps an ASCII i to a non-ASCII one, which a bound ASCII key reaches likewise.
-        String ascii = "translate(" + mapped + ", 'ıİ', 'Ii')";
+        // Each text is sought with every other that the mapping makes equal to it, and with its
+        // image.
         checked +=
             checkPairs(
                 db,
                 column,
                 true,
-                "SELECT k, "
-                    + ascii
-                    + " FROM t WHERE octet_length("
-                    + ascii
-                    + ") = length("
-                    + ascii
-                    + ")");
+                "WITH m AS (SELECT k, "
+                    + mapped
+                    + " COLLATE \"C\" AS image FROM t) SELECT a.k, b.k FROM m a JOIN m b USING (image) WHERE a.k <> b.k UNION ALL SELECT k, image FROM m WHERE k COLLATE \"C\" <> image AND right(k, 1) COLLATE \"C\" <> right(image, 1)");
       }
-      assertThat(checked).isGreaterThan(collation.equals("C") ? 0 : 6);
+      assertThat(checked).isGreaterThanOrEqualTo(collation.equals("C") ? 0 : 1000);
     }
   }
 
@@ -99,7 +96,8 @@ class EncoderSweepTest {
       Column column = db.column("t", "k");
       assertThat(checkPairs(db, column, false, "SELECT a.k, b.k FROM t a JOIN t b USING (k)"))
           .isGreaterThan(2);
-      assertThat(column.keys.ofLookup("É", false)).isZero();
+      assertThat(column.keys.get(0).encoder(0).ofLookup("É", false))
+          .isEqualTo(storedKey(column, "é"));
     }
   }
 
@@ -138,7 +136,8 @@ class EncoderSweepTest {
                   true,
                   "SELECT k, lower(k) FROM t UNION ALL SELECT k, upper(k) FROM t"))
           .isGreaterThan(10);
-      assertThat(column.keys.ofLookup("É", false)).isZero();
+      assertThat(column.keys.get(0).encoder(0).ofLookup("É", false))
+          .isEqualTo(storedKey(column, "é"));
     }
   }
 
@@ -151,7 +150,9 @@ class EncoderSweepTest {
             "INSERT INTO t VALUES ('é')",
             "SET IGNORECASE TRUE")) {
       assertThat(db.finds("SELECT 1 FROM t WHERE k = CAST(? AS VARCHAR)", "É")).isTrue();
-      assertThat(db.column("t", "k").keys.ofLookup("É", false)).isZero();
+      Column column = db.column("t", "k");
+      assertThat(column.keys.get(0).encoder(0).ofLookup("É", false))
+          .isEqualTo(storedKey(column, "é"));
     }
   }
 
@@ -161,6 +162,19 @@ class EncoderSweepTest {
     IntStream.range(0, 0x10000)
         .filter(c -> !Character.isSurrogate((char) c))
         .forEach(c -> probes.add("x" + (char) c + "x"));
+    for (int c = 0xA0; c < 0x30000; c++) {
+      String decomposed = Normalizer.normalize(Character.toString(c), Normalizer.Form.NFKD);
+      if (decomposed.length() < 6 && !decomposed.equals(Character.toString(c))) {
+        probes.add("x" + Character.toString(c) + "x");
+        probes.add("x" + decomposed + "x");
+        probes.add("x" + Normalizer.normalize(Character.toString(c), Normalizer.Form.NFD) + "x");
+      }
+    }
+    // Thai and Lao write these vowels before the consonant that they follow.
+    for (String pair : List.of("เก", "ไม", "ເກ", "ᦵᦀ", "ꪵꪀ")) {
+      probes.add(pair);
+      probes.add(new StringBuilder(pair).reverse().toString());
+    }
     int[] tricky =
         "aAelLsSy?[ -·\u0387ßåäæüﬁ𝐚😀\u0001\u00A0\u0301\u0306\u200B".codePoints().toArray();
     Random random = new Random(1);
@@ -197,9 +211,11 @@ class EncoderSweepTest {
             "CREATE TABLE t (k VARCHAR(9) COLLATE " + collation + ", KEY (k))",
             "INSERT INTO t SELECT k FROM probes" + fits);
         String pairs =
-            "SELECT b.k, a.k FROM (SELECT DISTINCT k, HEX(k) FROM t WHERE LENGTH(CONVERT(k USING utf8mb4)) = CHAR_LENGTH(k) AND k <> '') a"
-                + " STRAIGHT_JOIN t b ON a.k = b.k";
-        int beyondAscii = checkPairs(db, db.column("t", "k"), false, pairs);
+            "SELECT b.k, a.k FROM (SELECT MAX(k) AS k FROM t GROUP BY k HAVING COUNT(*) > 1) a STRAIGHT_JOIN t b ON a.k = b.k";
+        Column column = db.column("t", "k");
+        int beyondAscii =
+            checkPairs(db, column, false, pairs)
+                + checkPairs(db, column, false, pairs.replace("b.k, a.k", "a.k, b.k"));
         if (MySqlColumns.LEARNED.contains(collation)) {
           assertThat(beyondAscii).as(collation).isGreaterThan(50);
         }

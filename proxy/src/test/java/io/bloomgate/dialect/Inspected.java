@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.bloomgate.Vendors;
 import io.bloomgate.catalog.Catalog;
 import io.bloomgate.catalog.Column;
+import io.bloomgate.catalog.KeyNames;
 import io.bloomgate.catalog.Refusal;
 import io.bloomgate.sql.Identifier;
 import io.bloomgate.sql.Name;
@@ -104,7 +105,8 @@ final class Inspected implements AutoCloseable {
   }
 
   Column column(String table, String column) throws SQLException, Refusal {
-    return dialect.column(own, catalog(), session(own).path, null, table, column);
+    return dialect.column(
+        own, catalog(), session(own).path, new KeyNames(null, table, List.of(column)));
   }
 
   /** The message with which a column is refused; null if it is not. */

@@ -65,11 +65,11 @@ class KeysTest {
       }
       Set<Long> stored = db.scan(column);
       Set<Long> predicted = new HashSet<>();
-      if (column.keys.ofWrite(value, predicted::add)) {
+      if (column.keys.get(0).encoder(0).ofWrite(value, predicted::add)) {
         assertThat(predicted).as("%s into %s", value, type).containsAll(stored);
       }
       for (Object sought : values) {
-        long key = column.keys.ofLookup(sought, false);
+        long key = column.keys.get(0).encoder(0).ofLookup(sought, false);
         if (key != 0 && db.finds("SELECT 1 FROM t WHERE k = ?", sought)) {
           assertThat(stored).as("%s finds %s in %s", sought, value, type).contains(key);
           answered++;
@@ -107,7 +107,7 @@ class KeysTest {
       }
       List<String> nearLimit = List.of("a".repeat(255), "a".repeat(256), "é".repeat(127) + "ab");
       assertThat(check(db, "TINYTEXT", nearLimit)).isPositive();
-      Keys keys = db.column("t", "k").keys;
+      Keys keys = db.column("t", "k").keys.get(0).encoder(0);
       assertThat(nearLimit.stream().map(text -> keys.ofWrite(text, key -> {})))
           .containsExactly(true, false, false);
     }
@@ -117,7 +117,7 @@ class KeysTest {
   @EnumSource
   void onlyWellFormedStringsAreTextKeys(Server server) throws Exception {
     try (Inspected db = new Inspected(server, "CREATE TABLE t (k VARCHAR(50))")) {
-      Keys keys = db.column("t", "k").keys;
+      Keys keys = db.column("t", "k").keys.get(0).encoder(0);
       for (Object odd : List.of(1, 0L, false, 1.0, ID, new byte[] {97}, "ab\uD800", "\uDC00a")) {
         assertThat(keys.ofLookup(odd, false)).isZero();
         assertThat(keys.ofWrite(odd, key -> {})).isFalse();
@@ -182,7 +182,7 @@ class KeysTest {
       for (String type : types) {
         assertThat(check(db, type + " UNIQUE", values)).as(type).isGreaterThan(5);
       }
-      Keys keys = db.column("t", "k").keys;
+      Keys keys = db.column("t", "k").keys.get(0).encoder(0);
       for (Object passed :
           List.of("1", 1.0, 1f, true, new BigDecimal("1.4"), new BigDecimal("1E+999999999"))) {
         assertThat(keys.ofLookup(passed, false)).isZero();
@@ -197,7 +197,7 @@ class KeysTest {
   void uuids(Server server) throws Exception {
     try (Inspected db = new Inspected(server)) {
       assertThat(check(db, "UUID", List.of(ID, new UUID(1, 2), new UUID(0, 0)))).isEqualTo(2);
-      Keys keys = db.column("t", "k").keys;
+      Keys keys = db.column("t", "k").keys.get(0).encoder(0);
       assertThat(keys.ofLookup(ID.toString().toUpperCase(Locale.ROOT), false))
           .isEqualTo(keys.ofLookup(ID, false));
       for (String spelling :
@@ -217,7 +217,8 @@ class KeysTest {
             DriverManager.getConnection(
                 db.database.url().replace(":mariadb:", ":mysql:"), db.database.credentials())) {
       Column column = db.column("t", "k");
-      assertThat(db.scan(c, column)).containsExactly(column.keys.ofLookup(ID, false));
+      assertThat(db.scan(c, column))
+          .containsExactly(column.keys.get(0).encoder(0).ofLookup(ID, false));
     }
   }
 

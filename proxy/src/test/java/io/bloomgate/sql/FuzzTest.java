@@ -61,7 +61,7 @@ public class FuzzTest {
     Plan plan = Recogniser.plan(sql);
     // The outline looks up every value by its index.
     String outline = new Outline(sql, plan).everything();
-    TriggerBody.read(text, syntax);
+    RoutineBody.read(text, syntax);
     require(Rendering.masked(sql).length() <= 500, "a short recording", text);
     require(plan.unknown == null || plan.lookup == null, "no lookup in doubt", text);
 

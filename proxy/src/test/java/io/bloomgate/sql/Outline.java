@@ -77,7 +77,7 @@ final class Outline {
     return match.table
         + "."
         + match.column
-        + (match.caseFolded ? "~" : "=")
+        + (match.comparison.compareTo(Match.Comparison.KEY_CASE) >= 0 ? "~" : "=")
         + match.keys.stream().map(this::value).collect(joining(","))
         + (match.sole ? "!" : "");
   }

@@ -6,7 +6,7 @@ import org.junit.jupiter.api.function.Executable;
 
 /** Waits for what another thread or process does. The patience is long, for busy machines. */
 public final class Eventually {
-  private static final Duration PATIENCE = Duration.ofSeconds(30);
+  private static final Duration PATIENCE = Duration.ofSeconds(Long.getLong("patience", 30));
 
   private Eventually() {}
 

@@ -123,26 +123,26 @@ public abstract class ChangeLog {
   }
 
   /** Throws if the control connection has to be given up. */
-  final void verify() throws SQLException {
+  public final void verify() throws SQLException {
     connector.verify(control(), false);
   }
 
-  final void start() throws SQLException, IOException {
+  public final void start() throws SQLException, IOException {
     openStream();
     streaming = true;
   }
 
-  final boolean isStreaming() {
+  public final boolean isStreaming() {
     return streaming;
   }
 
   /** Whether the server turned the account away. */
-  final boolean wasDenied() {
+  public final boolean wasDenied() {
     return denied;
   }
 
   /** The cause of a failure on either connection, and its remedy. */
-  final String explain(Throwable failure) {
+  public final String explain(Throwable failure) {
     String cause = connector.explain(failure);
     if (denied) {
       return cause
@@ -152,7 +152,7 @@ public abstract class ChangeLog {
   }
 
   /** Returns whether this call was the first. */
-  final boolean markClosed() {
+  public final boolean markClosed() {
     return closed.compareAndSet(false, true);
   }
 
@@ -166,7 +166,7 @@ public abstract class ChangeLog {
   }
 
   /** Lets the driver free what it holds for the two connections, once they have been cut. */
-  final void close() {
+  public final void close() {
     connections.forEach(connector::close);
   }
 

@@ -2,6 +2,8 @@ package io.bloomgate.writers.feed;
 
 import io.bloomgate.catalog.Column;
 import io.bloomgate.guard.KeySet;
+import java.util.Collections;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -10,8 +12,11 @@ public final class FedFilter implements KeySet {
   public final Follower follower;
   public final Column column;
 
-  /** The table's object id on PostgreSQL, whose stream may go on using an old name. */
-  public volatile int tableId;
+  /**
+   * The object ids of the table and its partitions on PostgreSQL, whose stream may go on using an
+   * old name.
+   */
+  public volatile Set<Integer> tableIds = Collections.emptySet();
 
   /** Whether a commit from now on may be too late for the scan. */
   public volatile boolean scanning;
@@ -19,19 +24,16 @@ public final class FedFilter implements KeySet {
   private final KeySet keys;
   private final Consumer<FedFilter> onRelease;
 
-  FedFilter(Follower follower, Column column, KeySet keys, Consumer<FedFilter> onRelease) {
+  public FedFilter(Follower follower, Column column, KeySet keys, Consumer<FedFilter> onRelease) {
     this.follower = follower;
     this.column = column;
     this.keys = keys;
     this.onRelease = onRelease;
   }
 
-  /** Adds a value as the log spells it. */
-  public void addLogged(@Nullable Object value) {
-    long key = value == null ? 0 : column.keyOfLogged(value);
-    if (key != 0) {
-      keys.addAll(new long[] {key}, 1);
-    }
+  /** Adds a row, given the values of its {@link Column#selected} columns as the log spells them. */
+  public void addLogged(@Nullable Object[] row) {
+    column.keysOfLogged(row, key -> keys.addAll(new long[] {key}, 1));
   }
 
   @Override

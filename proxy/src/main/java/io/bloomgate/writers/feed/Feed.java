@@ -118,7 +118,7 @@ public final class Feed implements Peers {
   @Override
   public void admitWrite() {}
 
-  synchronized void follow(Follower follower) {
+  public synchronized void follow(Follower follower) {
     followers.add(follower);
     if (!started && !closed) {
       started = true;
@@ -127,7 +127,7 @@ public final class Feed implements Peers {
     probeSoon();
   }
 
-  void probeSoon() {
+  public void probeSoon() {
     if (probeWanted.availablePermits() == 0) {
       probeWanted.release();
     }
@@ -226,7 +226,7 @@ public final class Feed implements Peers {
   }
 
   /** Ends every term, unless this stream has failed before and they belong to the next. */
-  void fail(ChangeLog attempt, Throwable cause) {
+  public void fail(ChangeLog attempt, Throwable cause) {
     synchronized (failing) {
       if (!attempt.markClosed()) {
         return;

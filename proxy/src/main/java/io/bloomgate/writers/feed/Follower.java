@@ -47,7 +47,8 @@ public abstract class Follower implements Trust, WriteListener {
   private int openOpaque;
   private long opaqueEndedAt = seatedAt;
 
-  Follower(long maxLag, Runnable probeSoon, Consumer<Follower> detachFilters, Runnable onChange) {
+  public Follower(
+      long maxLag, Runnable probeSoon, Consumer<Follower> detachFilters, Runnable onChange) {
     this.probeSoon = probeSoon;
     this.detachFilters = detachFilters;
     this.maxLag = maxLag;
@@ -121,7 +122,7 @@ public abstract class Follower implements Trust, WriteListener {
     probeSoon.run();
   }
 
-  void proven(long sentAt) {
+  public void proven(long sentAt) {
     List<Runnable> due = new ArrayList<>();
     synchronized (this) {
       provenAt = sentAt - provenAt > 0 ? sentAt : provenAt;
@@ -145,17 +146,17 @@ public abstract class Follower implements Trust, WriteListener {
     return definition;
   }
 
-  synchronized boolean awaitsTerm() {
+  public synchronized boolean awaitsTerm() {
     return term == 0 && (refusal == null || System.nanoTime() - refusedAt > RECHECK);
   }
 
   /** Counts the calls of {@link #endTerm}, those between terms included. */
-  synchronized long ends() {
+  public synchronized long ends() {
     return ends;
   }
 
   /** Does nothing if there has been a cause to end a term since {@link #ends} gave that count. */
-  void beginTerm(long endsBefore, String tableDefinition) {
+  public void beginTerm(long endsBefore, String tableDefinition) {
     synchronized (this) {
       if (ends != endsBefore) {
         return;
@@ -180,7 +181,7 @@ public abstract class Follower implements Trust, WriteListener {
   }
 
   /** Null lifts the refusal. */
-  void refuse(@Nullable String reason) {
+  public void refuse(@Nullable String reason) {
     boolean changed;
     synchronized (this) {
       changed = !Objects.equals(refusal, reason);
@@ -194,7 +195,7 @@ public abstract class Follower implements Trust, WriteListener {
   }
 
   /** Follows this column's table from now on. Returns false if it did so already. */
-  boolean turnTo(Column wanted) {
+  public boolean turnTo(Column wanted) {
     Column known = column;
     if (known != null && known.schema.equals(wanted.schema) && known.table.equals(wanted.table)) {
       return false;

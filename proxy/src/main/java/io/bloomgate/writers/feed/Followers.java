@@ -17,11 +17,11 @@ public final class Followers {
 
   private volatile List<FedFilter> filters = Collections.emptyList();
 
-  Followers(Runnable onRedefinition) {
+  public Followers(Runnable onRedefinition) {
     this.onRedefinition = onRedefinition;
   }
 
-  void add(Follower follower) {
+  public void add(Follower follower) {
     all.addIfAbsent(follower);
   }
 
@@ -40,11 +40,11 @@ public final class Followers {
     filters = more;
   }
 
-  void detach(FedFilter filter) {
+  public void detach(FedFilter filter) {
     detachIf(filter::equals);
   }
 
-  void detachAll(Follower follower) {
+  public void detachAll(Follower follower) {
     detachIf(filter -> filter.follower == follower);
   }
 
@@ -55,7 +55,7 @@ public final class Followers {
   }
 
   /** Everything committed before this time is in the filters. */
-  void proven(long sentAt) {
+  public void proven(long sentAt) {
     all.forEach(follower -> follower.proven(sentAt));
   }
 

@@ -27,14 +27,14 @@ public final class Probes {
   private final LongConsumer onProven;
   private long position;
 
-  Probes(LongConsumer onProven) {
+  public Probes(LongConsumer onProven) {
     this.onProven = onProven;
   }
 
   /**
    * @param sentAt a time before the server was asked for the mark
    */
-  void sent(long sentAt, long mark) throws Gap {
+  public void sent(long sentAt, long mark) throws Gap {
     synchronized (this) {
       pending.add(new Probe(sentAt, mark));
       if (sentAt - pending.element().sentAt > HOPELESS) {

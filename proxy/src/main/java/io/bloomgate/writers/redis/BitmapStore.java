@@ -10,11 +10,11 @@ import java.util.List;
  * first is the filter's id, written only at its creation: a write to a lost string creates it again
  * full of zeros, which would read as "absent". The second arrives with the scanned keys.
  */
-final class BitmapStore extends Store {
-  static final int HEADER_BYTES = 16;
+public final class BitmapStore extends Store {
+  public static final int HEADER_BYTES = 16;
 
   /** A string holds 512 MiB. */
-  static final long MAX_BYTES = (1L << 29) - HEADER_BYTES;
+  public static final long MAX_BYTES = (1L << 29) - HEADER_BYTES;
 
   private static final int UPLOAD_BYTES = 1 << 20;
   private static final int SAMPLE_BYTES = 1 << 16;
@@ -27,7 +27,7 @@ final class BitmapStore extends Store {
 
   private final long bits;
 
-  BitmapStore(String directory, Listing listing) {
+  public BitmapStore(String directory, Listing listing) {
     super(directory, listing);
     bits = listing.bytes * Byte.SIZE;
   }

@@ -11,7 +11,7 @@ import java.util.List;
  * A filter of RedisBloom's {@code BF.*} commands. Those call every key of a lost filter absent, so
  * each lookup also asks for canary keys that were added at its creation. Writes never create it.
  */
-final class BloomStore extends Store {
+public final class BloomStore extends Store {
   /** A filter that somebody else made under this name could claim one or two by chance. */
   private static final int CANARIES = 4;
 
@@ -19,7 +19,7 @@ final class BloomStore extends Store {
 
   private final Object[] canaries = new Object[CANARIES];
 
-  BloomStore(String directory, Listing listing) {
+  public BloomStore(String directory, Listing listing) {
     super(directory, listing);
     Arrays.setAll(canaries, n -> Command.bytes(listing.name() + "." + n));
   }

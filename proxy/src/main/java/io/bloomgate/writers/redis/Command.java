@@ -9,50 +9,50 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A Redis command and, once it has been sent, its reply. */
-final class Command {
-  final String name;
-  final List<byte[]> arguments = new ArrayList<>();
+public final class Command {
+  public final String name;
+  public final List<byte[]> arguments = new ArrayList<>();
   private Predicate<Command> expectation = command -> true;
   private @Nullable Object reply;
   private @Nullable String error;
 
-  Command(String name, Object... arguments) {
+  public Command(String name, Object... arguments) {
     this.name = name;
     with(arguments);
   }
 
-  Command with(Object... more) {
+  public Command with(Object... more) {
     for (Object argument : more) {
       arguments.add(argument instanceof byte[] ? (byte[]) argument : bytes(argument));
     }
     return this;
   }
 
-  static byte[] bytes(Object value) {
+  public static byte[] bytes(Object value) {
     return value.toString().getBytes(UTF_8);
   }
 
-  static String text(@Nullable Object reply) {
+  public static String text(@Nullable Object reply) {
     return reply instanceof byte[] ? new String((byte[]) reply, UTF_8) : String.valueOf(reply);
   }
 
   /** Sets the check that the reply must pass, which fails if the filter was lost or replaced. */
-  Command expecting(Predicate<Command> intact) {
+  public Command expecting(Predicate<Command> intact) {
     expectation = intact;
     return this;
   }
 
-  void replied(@Nullable Object value, @Nullable String refusal) {
+  public void replied(@Nullable Object value, @Nullable String refusal) {
     reply = value;
     error = refusal;
   }
 
-  boolean failed() {
+  public boolean failed() {
     return error != null;
   }
 
   /** Throws unless Redis has replied as expected. */
-  Command confirm() {
+  public Command confirm() {
     if (error != null) {
       throw RedisFailure.ofReply(name, error);
     }
@@ -62,20 +62,20 @@ final class Command {
     return this;
   }
 
-  String text() {
+  public String text() {
     return text(reply);
   }
 
-  List<?> list() {
+  public List<?> list() {
     return reply instanceof List ? (List<?>) reply : Collections.emptyList();
   }
 
-  long number() {
+  public long number() {
     return reply instanceof Long ? (Long) reply : 0;
   }
 
   /** Whether the reply is a list that holds this number at this place. */
-  boolean has(int index, long number) {
+  public boolean has(int index, long number) {
     Object element = index < list().size() ? list().get(index) : null;
     return element instanceof Long && (Long) element == number;
   }

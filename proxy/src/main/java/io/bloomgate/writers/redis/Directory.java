@@ -10,27 +10,27 @@ import java.util.List;
  * The Redis hash that lists a column's filters. It only helps processes to find them: losing it, or
  * sharing it with another database, cannot cause a wrong answer.
  */
-final class Directory {
+public final class Directory {
   private static final SecureRandom IDS = new SecureRandom();
 
   private final Link link;
   private final String key;
   private volatile String lineage = "";
 
-  Directory(Link link, String column) {
+  public Directory(Link link, String column) {
     this.link = link;
     key = "bloomgate:" + Listing.VERSION + ":" + column;
   }
 
   /** As of the last {@link #read}; empty before the first. */
-  String lineage() {
+  public String lineage() {
     return lineage;
   }
 
   /**
    * Returns the filters that exist and may be intact, and removes the others from the directory.
    */
-  List<Store> read() {
+  public List<Store> read() {
     Command all = new Command("HGETALL", key);
     lineage = link.send(all);
     List<?> pairs = all.confirm().list();
@@ -58,7 +58,7 @@ final class Directory {
   }
 
   /** Creates an empty filter of the best kind that the server has. It is not listed yet. */
-  Store create(long capacity, double rate, long maxBytes, long terms) {
+  public Store create(long capacity, double rate, long maxBytes, long terms) {
     Command bloom = new Command("BF.MEXISTS", key + ":none", "");
     String current = link.send(bloom);
     Sizing sizing = Sizing.of(capacity, rate);
@@ -78,7 +78,7 @@ final class Directory {
   }
 
   /** Lists the filter, or lists it again in case the directory was evicted. */
-  void list(Store store) {
+  public void list(Store store) {
     Command entry = new Command("HSET", key, store.listing.name(), store.listing.entry());
     link.send(entry, new Command("PEXPIRE", key, Store.EXPIRY_MILLIS));
     entry.confirm();
@@ -88,7 +88,7 @@ final class Directory {
    * Returns whether the filter is certainly gone for every reader. A server of another lineage
    * cannot tell: a peer may still reach the primary that this one superseded.
    */
-  boolean destroy(Store store) {
+  public boolean destroy(Store store) {
     Command deletion = new Command("DEL", store.key);
     try {
       String met = link.send(deletion, new Command("HDEL", key, store.listing.name()));

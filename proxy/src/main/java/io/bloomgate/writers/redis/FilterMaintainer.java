@@ -15,23 +15,23 @@ import java.util.stream.LongStream;
 /**
  * Finds, keeps and retires one column's shared filters, in the background after each roster poll.
  */
-final class FilterMaintainer {
+public final class FilterMaintainer {
   private static final long RETRY = MILLISECONDS.toNanos(100);
   private static final long RETRY_DISAGREEMENT = SECONDS.toNanos(5);
   private static final long UPKEEP = MILLISECONDS.toNanos(500);
 
-  final SharedSeat seat;
-  final List<Runnable> listeners = new CopyOnWriteArrayList<>();
+  public final SharedSeat seat;
+  public final List<Runnable> listeners = new CopyOnWriteArrayList<>();
 
   private final Membership membership;
   private String announced = "";
 
-  FilterMaintainer(SharedSeat seat) {
+  public FilterMaintainer(SharedSeat seat) {
     this.seat = seat;
     membership = seat.membership;
   }
 
-  void tend() {
+  public void tend() {
     if (membership.isAlone()) {
       seat.arrive();
     }
@@ -117,11 +117,14 @@ final class FilterMaintainer {
     }
     // Zero is no key. Adding it proves that Redis takes this process's writes.
     LongStream.Builder held = LongStream.builder().add(0);
-    boolean carried = carryInto(held);
+    // A process of an earlier release would answer without waiting for rows that are yet to be read
+    // back.
+    boolean carried = carryInto(held) && (membership.allCurrent || !seat.hasOpenRows());
     boolean agrees = seat.agreesWith(filter);
     if (carried && agrees) {
       long[] keys = held.build().toArray();
       seat.add(Collections.singletonList(filter), keys, keys.length);
+      seat.markOpenRows(filter);
       membership.update(
           () -> {
             filter.kept |= !filter.condemned;
@@ -157,6 +160,10 @@ final class FilterMaintainer {
     filter.nextUpkeep = System.nanoTime() + UPKEEP;
     try {
       filter.measure(seat.link);
+      if (filter.pending.hasOrphans(seat.link, membership.departures)) {
+        seat.retire(filter);
+        return;
+      }
     } catch (RedisFailure failure) {
       if (seat.link.outage() == null) {
         seat.retire(filter);

@@ -12,12 +12,12 @@ import org.jspecify.annotations.Nullable;
  * The connections to Redis, one for each thread that is using it at once. After a failure every
  * trip fails at once, until {@link #mend} has got through again.
  */
-final class Link {
+public final class Link {
   /** The timeout for a trip that the application waits for. */
-  static final int QUICK = 500;
+  public static final int QUICK = 500;
 
   /** For allocating and uploading a filter. */
-  static final int PATIENT = 5_000;
+  public static final int PATIENT = 5_000;
 
   private final @Nullable String setting;
   private final Deque<Wire> idle = new ConcurrentLinkedDeque<>();
@@ -25,20 +25,20 @@ final class Link {
   private volatile @Nullable RedisFailure outage;
   private volatile boolean closed;
 
-  Link(@Nullable String setting) {
+  public Link(@Nullable String setting) {
     this.setting = setting;
   }
 
-  RedisUrl url() {
+  public RedisUrl url() {
     return new RedisUrl(setting);
   }
 
-  @Nullable RedisFailure outage() {
+  public @Nullable RedisFailure outage() {
     return outage;
   }
 
   /** Makes one round trip, and returns the server's lineage (its replication id). */
-  String send(int timeoutMillis, List<Command> commands) {
+  public String send(int timeoutMillis, List<Command> commands) {
     RedisFailure known = outage;
     if (known != null) {
       throw known;
@@ -46,12 +46,12 @@ final class Link {
     return attempt(timeoutMillis, commands);
   }
 
-  String send(Command... commands) {
+  public String send(Command... commands) {
     return send(QUICK, Arrays.asList(commands));
   }
 
   /** Frees threads that are stuck, and ends an outage if Redis is back. */
-  void mend() {
+  public void mend() {
     // A method reference would load the class, and Jedis may be missing.
     for (Wire wire : open) {
       wire.cutIfOverdue();
@@ -132,7 +132,7 @@ final class Link {
   }
 
   /** A write that was already under way still gets through, on a connection that is not kept. */
-  void close() {
+  public void close() {
     closed = true;
     dropIdle();
   }

@@ -6,14 +6,14 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** A filter's entry in the {@link Directory}: all that a process must know to use it. */
-final class Listing {
+public final class Listing {
   /**
    * Raise it with any change to the names, the bits, the signals, a key encoder or the key hash.
    */
-  static final int VERSION = 1;
+  public static final int VERSION = 1;
 
-  static final String BITMAP = "bitmap";
-  static final String BLOOM = "bloom";
+  public static final String BITMAP = "bitmap";
+  public static final String BLOOM = "bloom";
 
   /**
    * Values of each type that has a key encoder, with the letters that encoders tell apart or merge.
@@ -31,25 +31,25 @@ final class Listing {
     new byte[] {1, 0}
   };
 
-  final long id;
-  final String kind;
-  final long capacity;
-  final double rate;
+  public final long id;
+  public final String kind;
+  public final long capacity;
+  public final double rate;
 
   /** The size of a bitmap, and how many of its bits a key sets. */
-  final long bytes;
+  public final long bytes;
 
-  final int hashes;
+  public final int hashes;
 
   /**
    * The server's replication id when the filter was created. A restart or a failover changes it.
    */
-  final String lineage;
+  public final String lineage;
 
   /** A digest of what its writers must agree on: the rate, and how values become keys. */
-  final long terms;
+  public final long terms;
 
-  Listing(
+  public Listing(
       long id,
       String kind,
       long capacity,
@@ -72,7 +72,7 @@ final class Listing {
    * A digest of how values become keys. A process that encodes them differently would add keys that
    * no other process looks up.
    */
-  static long termsOf(String column, Keys keys) {
+  public static long termsOf(String column, Keys keys) {
     StringBuilder terms = new StringBuilder(column);
     for (Object sample : SAMPLES) {
       keys.ofWrite(sample, terms.append(' ')::append);
@@ -81,7 +81,7 @@ final class Listing {
   }
 
   /** Returns null for an entry that this release did not write. */
-  static @Nullable Listing parse(String name, String entry) {
+  public static @Nullable Listing parse(String name, String entry) {
     String[] parts = entry.split(" ", -1);
     try {
       Listing listing =
@@ -101,11 +101,11 @@ final class Listing {
     }
   }
 
-  String name() {
+  public String name() {
     return Long.toHexString(id);
   }
 
-  String entry() {
+  public String entry() {
     return kind + " " + capacity + " " + rate + " " + bytes + " " + hashes + " " + lineage + " "
         + terms;
   }

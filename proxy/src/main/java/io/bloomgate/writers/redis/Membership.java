@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * What this process shows its peers about one column, and what it concludes from their signals. Its
  * monitor guards the {@link SharedFilter}s too, and is never held while waiting for anything.
  */
-final class Membership implements Signaller {
+public final class Membership implements Signaller {
   private static final String JOINING = "looking for the other processes that share this filter";
   private static final String LAPSED =
       "the lease ran out, because this process was paused or the database is slow to reply;"
@@ -31,11 +31,24 @@ final class Membership implements Signaller {
   private static final long HURRY = SECONDS.toNanos(3);
 
   /** Oldest first. */
-  final List<SharedFilter> filters = new CopyOnWriteArrayList<>();
+  public final List<SharedFilter> filters = new CopyOnWriteArrayList<>();
 
   private final String column;
   private final long lease;
   private final long arrivingSignal;
+
+  /**
+   * Shown by each process that adds extra keys, and waits for rows that its peers have yet to read
+   * back.
+   */
+  private final long currentSignal;
+
+  /** Whether the last poll showed that signal for every member. */
+  volatile boolean allCurrent;
+
+  /** How often a peer has left, perhaps with rows that it had not read back. */
+  volatile int departures;
+
   private final Runnable onLook;
 
   private boolean arriving = true;
@@ -50,48 +63,50 @@ final class Membership implements Signaller {
   private @Nullable String disagreement = JOINING;
   private @Nullable SharedFilter answering;
   private volatile @Nullable String obstacle = JOINING;
+  private volatile boolean hadPeers;
   private volatile long seenUntil;
   private volatile long term = 1;
 
-  Membership(String column, long lease, Runnable onLook) {
+  public Membership(String column, long lease, Runnable onLook) {
     this.column = column;
     this.lease = lease;
     this.onLook = onLook;
     arrivingSignal = KeyHash.of(Listing.VERSION + " arriving " + column);
+    currentSignal = KeyHash.of(Listing.VERSION + " reads back " + column);
   }
 
-  long term() {
+  public long term() {
     return obstacle == null && System.nanoTime() - seenUntil < 0 ? term : 0;
   }
 
-  String doubt() {
+  public String doubt() {
     String reason = obstacle;
     return reason != null ? reason : LAPSED;
   }
 
-  boolean isJoining() {
+  public boolean isJoining() {
     return JOINING.equals(obstacle);
   }
 
-  synchronized boolean isSeated() {
+  public synchronized boolean isSeated() {
     return offRoster == null;
   }
 
-  synchronized boolean isAlone() {
+  public synchronized boolean isAlone() {
     return offRoster == null && peers.isEmpty();
   }
 
-  synchronized boolean isArriving() {
+  public synchronized boolean isArriving() {
     return arriving;
   }
 
-  synchronized void arrived() {
+  public synchronized void arrived() {
     arriving = false;
     review();
   }
 
   /** Says which Redis and settings this process has, or null if it cannot share a filter now. */
-  synchronized boolean shares(@Nullable String what) {
+  public synchronized boolean shares(@Nullable String what) {
     long before = sharingSignal;
     sharingSignal = what == null ? 0 : KeyHash.of(Listing.VERSION + " " + what + " " + column);
     if (sharingSignal != before) {
@@ -108,6 +123,8 @@ final class Membership implements Signaller {
     if (arriving) {
       shown.add(arrivingSignal);
     }
+    sought.add(currentSignal);
+    shown.add(currentSignal);
     if (sharingSignal != 0) {
       sought.add(sharingSignal);
       shown.add(sharingSignal);
@@ -121,13 +138,16 @@ final class Membership implements Signaller {
       peerLeft();
     }
     peers = look.peers();
+    hadPeers |= !peers.isEmpty();
     peerLease = Math.max(lease, look.peerLease());
     offRoster = null;
     if (look.sought(sharingSignal)) {
       disagreement = look.everyoneShows(sharingSignal, arrivingSignal) ? null : STRANGER;
     }
     boolean hurry = false;
+    allCurrent = look.everyoneShows(currentSignal);
     for (SharedFilter filter : filters) {
+      filter.lacksExtraKeys |= !allCurrent;
       filter.saw(look, lease, arrivingSignal, look.start - quietFrom >= 0);
       hurry |= filter.isUnderConstruction() && look.start - filter.foundAt < HURRY;
     }
@@ -138,7 +158,9 @@ final class Membership implements Signaller {
     return hurry;
   }
 
+  @SuppressWarnings("NonAtomicVolatileUpdate") // written under the monitor only
   private void peerLeft() {
+    departures++;
     long now = System.nanoTime();
     quietFrom = now + Math.max(quietFrom - now, peerLease);
   }
@@ -155,7 +177,7 @@ final class Membership implements Signaller {
   }
 
   /** Chooses the filter to answer from, and ends the term if one in use is no longer complete. */
-  synchronized void review() {
+  public synchronized void review() {
     SharedFilter newest = null;
     for (int i = filters.size() - 1; i >= 0; i--) {
       SharedFilter filter = filters.get(i);
@@ -178,20 +200,24 @@ final class Membership implements Signaller {
   }
 
   @SuppressWarnings("NonAtomicVolatileUpdate")
-  // written under the monitor only
+  public // written under the monitor only
   synchronized void endTerm() {
     term++;
   }
 
   /** The newest filter that may be answered from. */
-  synchronized @Nullable SharedFilter answering() {
+  public synchronized @Nullable SharedFilter answering() {
     review();
     return answering;
   }
 
   /** Applies a change to the filters. */
-  synchronized void update(Runnable change) {
+  public synchronized void update(Runnable change) {
     change.run();
     review();
+  }
+
+  boolean hasHadPeers() {
+    return hadPeers;
   }
 }

@@ -17,7 +17,7 @@ public final class RedisCheck {
     /** What was found and what to do about it, without credentials. */
     public final String text;
 
-    Finding(boolean isFault, String text) {
+    public Finding(boolean isFault, String text) {
       this.isFault = isFault;
       this.text = text;
     }
@@ -66,7 +66,13 @@ public final class RedisCheck {
       directory.read();
       store.load(link, batches -> batches.addAll(keys, 1));
       Command question = store.question(keys);
-      store.send(link, Link.QUICK, store.addition(keys, 1, 2), question, store.census());
+      store.send(
+          link,
+          Link.QUICK,
+          store.addition(keys, 1, 2),
+          question,
+          store.census(),
+          new PendingRows(store).lowest());
       if (store.lacksAll(question, keys.length)) {
         throw RedisFailure.lostFilter();
       }

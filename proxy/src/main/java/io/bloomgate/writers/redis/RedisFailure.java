@@ -1,13 +1,13 @@
 package io.bloomgate.writers.redis;
 
 /** Redis did not do what was asked. The message has the cause and the remedy, and no secret. */
-final class RedisFailure extends RuntimeException {
+public final class RedisFailure extends RuntimeException {
   private static final long serialVersionUID = 1;
 
-  final String reason;
+  public final String reason;
 
   /** Whether it will last until somebody changes a setting. */
-  final boolean lasting;
+  public final boolean lasting;
 
   private RedisFailure(String reason, boolean lasting) {
     super(reason, null, false, false);
@@ -15,21 +15,21 @@ final class RedisFailure extends RuntimeException {
     this.lasting = lasting;
   }
 
-  static RedisFailure passing(String reason) {
+  public static RedisFailure passing(String reason) {
     return new RedisFailure(reason, false);
   }
 
-  static RedisFailure lasting(String reason) {
+  public static RedisFailure lasting(String reason) {
     return new RedisFailure(reason, true);
   }
 
-  static RedisFailure lostFilter() {
+  public static RedisFailure lostFilter() {
     return passing(
         "Redis lost the filter; if that recurs, give it more memory so that none is evicted");
   }
 
   /** Shows only the first word of an error reply: the rest may quote a password. */
-  static RedisFailure ofReply(String command, String error) {
+  public static RedisFailure ofReply(String command, String error) {
     String code = error.matches("(?s)[A-Z]{2,12}( .*)?") ? error.split(" ", 2)[0] : "ERR";
     if (command.equals("AUTH") || code.equals("NOAUTH") || code.equals("WRONGPASS")) {
       return lasting(

@@ -7,7 +7,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The {@code redis.url} setting, taken apart. */
-final class RedisUrl {
+public final class RedisUrl {
   /** Unlike {@code URI} it takes an underscore in the host, and anything in the password. */
   private static final Pattern FORM =
       Pattern.compile(
@@ -15,14 +15,14 @@ final class RedisUrl {
               + "(?:\\[(?<ipv6>[0-9a-f:.]+)]|(?<host>[\\w.-]+))"
               + "(?::(?<port>\\d{1,5}))?(?:/(?<database>\\d{1,5})?)?");
 
-  final boolean tls;
-  final @Nullable String user;
-  final @Nullable String password;
-  final String host;
-  final int port;
-  final int database;
+  public final boolean tls;
+  public final @Nullable String user;
+  public final @Nullable String password;
+  public final String host;
+  public final int port;
+  public final int database;
 
-  RedisUrl(@Nullable String text) {
+  public RedisUrl(@Nullable String text) {
     if (text == null) {
       throw RedisFailure.lasting(
           "writers = redis needs redis.url; set it, as in redis://host:6379");

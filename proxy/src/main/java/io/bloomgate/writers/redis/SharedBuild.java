@@ -12,7 +12,7 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Gets one guard a filter that it has not had before: a peer's if one is coming, or its own. */
-final class SharedBuild {
+public final class SharedBuild {
   private static final long POLL = MILLISECONDS.toNanos(10);
   private static final long RETRY = SECONDS.toNanos(1);
   private static final String PEERS =
@@ -24,7 +24,7 @@ final class SharedBuild {
   private final BuildContext build;
   private final long maxBytes;
 
-  SharedBuild(SharedSeat seat, BuildContext build, long maxBytes) {
+  public SharedBuild(SharedSeat seat, BuildContext build, long maxBytes) {
     this.seat = seat;
     this.build = build;
     this.maxBytes = maxBytes;
@@ -32,7 +32,7 @@ final class SharedBuild {
   }
 
   /** Returns null to be tried again. */
-  @Nullable KeySet run() throws SQLException {
+  public @Nullable KeySet run() throws SQLException {
     try {
       if (!await(
           "the process that scans, and for " + PEERS, () -> unused() != null || !isAnyUnderWay())) {

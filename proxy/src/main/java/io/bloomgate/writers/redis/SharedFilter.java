@@ -9,9 +9,9 @@ import java.util.Set;
  * whose rules are in the package's Javadoc. Changed only under the monitor of its {@link
  * Membership}.
  */
-final class SharedFilter {
+public final class SharedFilter {
   /** Peers exchange these by position, so their order is part of the layout. */
-  enum Signal {
+  public enum Signal {
     KEPT,
     READY,
     OPEN,
@@ -19,86 +19,96 @@ final class SharedFilter {
     BUILT
   }
 
-  final Store store;
-  final boolean mine;
-  final long foundAt = System.nanoTime();
+  public final Store store;
+  public final boolean mine;
+  public final long foundAt = System.nanoTime();
 
   /**
    * Whether a poll has asked about it, and ({@code ours}) whether a member of this roster showed
    * it.
    */
-  boolean surveyed;
+  public boolean surveyed;
 
-  boolean ours;
+  public boolean ours;
 
   /** Whether the last poll showed that its scan has not begun. */
-  boolean open;
+  public boolean open;
 
-  boolean kept;
-  boolean ready;
-  boolean built;
+  public boolean kept;
+  public boolean ready;
+  public boolean built;
 
   /** Nothing is promised for it any more, and it is to be destroyed. */
-  volatile boolean condemned;
+  public volatile boolean condemned;
 
   /** The builder's own steps: everyone was ready, and then {@code OPEN} was seen to be gone. */
   private boolean gathered;
 
-  boolean mayScan;
+  public boolean mayScan;
 
   private boolean watching;
 
   /** Whether the watch is older than the scan. */
-  boolean witness;
+  public boolean witness;
 
   private volatile long watchedUntil;
   private volatile boolean complete;
 
   /** The guards that have answered from it, and how many still hold it. */
-  final Set<String> usedBy = new HashSet<>();
+  public final Set<String> usedBy = new HashSet<>();
 
-  int holders;
+  public int holders;
 
-  long nextAttempt = foundAt;
-  long nextUpkeep = foundAt;
-  volatile long keys;
-  volatile long sizeInBytes;
-  volatile boolean superseded;
+  public long nextAttempt = foundAt;
+  public long nextUpkeep = foundAt;
+  public volatile long keys;
+  public volatile long sizeInBytes;
+  public volatile boolean superseded;
 
-  SharedFilter(Store store, boolean mine) {
+  /** Whether a process of an earlier release may have written to it. */
+  public volatile boolean lacksExtraKeys;
+
+  /** Whether some process has ever read rows back into it. */
+  public volatile boolean readBack;
+
+  final PendingRows pending;
+
+  public SharedFilter(Store store, boolean mine) {
     this.store = store;
+    pending = new PendingRows(store);
     this.mine = mine;
   }
 
   @SuppressWarnings("EnumOrdinal")
-  // A test pins the numbers.
+  public // A test pins the numbers.
   long signal(Signal signal) {
     return Store.mix(store.listing.id + signal.ordinal());
   }
 
   /** Whether it holds every committed key, as far as the roster can tell. From any thread. */
-  boolean isComplete() {
+  public boolean isComplete() {
     return complete && !condemned && System.nanoTime() - watchedUntil < 0;
   }
 
   /** Reads how full it is and puts off its expiry, or throws. From any thread. */
-  void measure(Link link) {
+  public void measure(Link link) {
     Command census = store.census();
-    store.send(link, Link.QUICK, store.question(new long[0]), census, store.renewal());
+    store.send(
+        link, Link.QUICK, store.question(new long[0]), census, store.renewal(), pending.renewal());
     keys = store.keys(census);
     sizeInBytes = store.sizeInBytes(census);
   }
 
   /** At this load the false-positive rate has about doubled. */
-  boolean isFull() {
+  public boolean isFull() {
     return keys > store.listing.capacity + store.listing.capacity / 6;
   }
 
-  boolean isUnderConstruction() {
+  public boolean isUnderConstruction() {
     return (ours || !surveyed) && !built && !condemned;
   }
 
-  void signals(Set<Long> shown, Set<Long> sought) {
+  public void signals(Set<Long> shown, Set<Long> sought) {
     for (Signal signal : Signal.values()) {
       sought.add(signal(signal));
       if (!condemned && shows(signal)) {
@@ -127,7 +137,7 @@ final class SharedFilter {
    * @param arriving the signal that excuses a newcomer
    * @param quiet whether the peers that have left can no longer be writing
    */
-  void saw(RosterPoll look, long lease, long arriving, boolean quiet) {
+  public void saw(RosterPoll look, long lease, long arriving, boolean quiet) {
     if (!look.sought(signal(Signal.KEPT))) {
       return;
     }
@@ -157,7 +167,7 @@ final class SharedFilter {
     condemnIf(built ? !ready && !look.anyoneShows(signal(Signal.READY)) : !hasBuilder);
   }
 
-  void markBuilt() {
+  public void markBuilt() {
     built = true;
     complete = ready;
   }
@@ -166,20 +176,20 @@ final class SharedFilter {
    * Our lost session may go on showing {@code OPEN} for hours, so an unscanned filter of ours is
    * given up.
    */
-  void lost() {
+  public void lost() {
     condemnIf(mine && !mayScan);
     open = false;
     stopWatching();
   }
 
-  void stopWatching() {
+  public void stopWatching() {
     complete = false;
     watching = false;
     witness = false;
     ready = false;
   }
 
-  void condemnIf(boolean condition) {
+  public void condemnIf(boolean condition) {
     if (condition) {
       condemned = true;
     }

@@ -1,16 +1,18 @@
 package io.bloomgate.writers.redis;
 
 import io.bloomgate.guard.KeySet;
+import io.bloomgate.guard.ReadBack;
 import java.util.Arrays;
 
 /** One guard's handle on a complete filter in Redis. */
-final class SharedKeys implements KeySet {
+public final class SharedKeys implements KeySet {
   private final SharedSeat seat;
   private final SharedFilter filter;
   private final String guard;
   private boolean released;
+  private volatile boolean missedExtraKeys;
 
-  SharedKeys(SharedSeat seat, SharedFilter filter, String guard) {
+  public SharedKeys(SharedSeat seat, SharedFilter filter, String guard) {
     this.seat = seat;
     this.filter = filter;
     this.guard = guard;
@@ -19,20 +21,42 @@ final class SharedKeys implements KeySet {
 
   @Override
   public boolean lacksAll(long first, long[] others) {
+    return ask(first, others, ReadBack.NO_ID, false) == Verdict.ABSENT;
+  }
+
+  @Override
+  public Verdict ask(long first, long[] others, long highestId, boolean extra) {
     if (!filter.isComplete() || !seat.isCaughtUp()) {
-      return false;
+      return Verdict.UNKNOWN;
     }
     long[] keys = Arrays.copyOf(others, others.length + 1);
     keys[others.length] = first;
+    Command pending = filter.pending.lowest();
     Command question = filter.store.question(keys);
     try {
-      filter.store.send(seat.link, Link.QUICK, question);
+      filter.store.send(seat.link, Link.QUICK, pending, question);
     } catch (RedisFailure failure) {
       seat.membership.update(() -> filter.condemnIf(seat.link.outage() == null));
-      return false;
+      return Verdict.UNKNOWN;
     }
-    // Check again after the read, so that a pause that outlasted the lease is noticed.
-    return filter.store.lacksAll(question, keys.length) && filter.isComplete();
+    if (!pending.list().isEmpty()) {
+      filter.readBack = true;
+    }
+    if (!filter.store.lacksAll(question, keys.length)) {
+      return Verdict.MAYBE;
+    }
+    missedExtraKeys |= extra && filter.lacksExtraKeys;
+    // Again after the read: a pause in between must not outlast the lease unnoticed.
+    return filter.isComplete()
+            && PendingRows.allow(pending, highestId)
+            && !(extra && filter.lacksExtraKeys)
+        ? Verdict.ABSENT
+        : Verdict.UNKNOWN;
+  }
+
+  @Override
+  public boolean isReadBackByPeers() {
+    return filter.readBack && seat.membership.hasHadPeers();
   }
 
   /** The seat sends every key to every filter, whether or not a guard holds it. */
@@ -67,7 +91,7 @@ final class SharedKeys implements KeySet {
 
   @Override
   public boolean isOutgrown() {
-    return filter.superseded || filter.isFull();
+    return filter.superseded || (missedExtraKeys && seat.membership.allCurrent) || filter.isFull();
   }
 
   @Override

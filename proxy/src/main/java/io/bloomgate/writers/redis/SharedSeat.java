@@ -7,10 +7,12 @@ import io.bloomgate.build.OwnWrites;
 import io.bloomgate.catalog.Column;
 import io.bloomgate.database.Peers;
 import io.bloomgate.guard.KeySet;
+import io.bloomgate.guard.ReadBack;
 import io.bloomgate.writers.roster.Roster;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
@@ -19,31 +21,35 @@ import org.jspecify.annotations.Nullable;
 /**
  * One column's seat under {@code writers = redis}. It adds each write's keys to the shared filters.
  */
-abstract class SharedSeat implements Peers.Seat {
+public abstract class SharedSeat implements Peers.Seat {
   /** How long a first write waits for this process to find the filters that its peers use. */
   private static final int ARRIVAL_SECONDS = 5;
 
-  final Link link;
-  final Roster roster;
-  final Directory directory;
-  final Membership membership;
-  final List<OwnWrites> guards = new CopyOnWriteArrayList<>();
+  public final Link link;
+  public final Roster roster;
+  public final Directory directory;
+  public final Membership membership;
+  public final List<OwnWrites> guards = new CopyOnWriteArrayList<>();
 
   /** The filters that get our writes. One is removed only when no peer can still answer from it. */
-  final List<SharedFilter> targets = new CopyOnWriteArrayList<>();
+  public final List<SharedFilter> targets = new CopyOnWriteArrayList<>();
 
   /** Why the directory could not be read, or null. */
-  volatile @Nullable RedisFailure unlisted;
+  public volatile @Nullable RedisFailure unlisted;
 
   private final String column;
   private final Runnable onCutOff;
   private final CountDownLatch arrival = new CountDownLatch(1);
+
+  /** The names of this process's marks in {@link PendingRows}. */
+  private final Map<ReadBack, String> marks = new ConcurrentHashMap<>();
+
   private final Map<Column, Long> terms = new ConcurrentHashMap<>();
 
   /**
    * @param onCutOff told when writes are being held because Redis cannot be reached
    */
-  SharedSeat(
+  public SharedSeat(
       String column,
       Link link,
       Roster roster,
@@ -58,7 +64,7 @@ abstract class SharedSeat implements Peers.Seat {
     this.onCutOff = onCutOff;
   }
 
-  @Nullable RedisFailure failure() {
+  public @Nullable RedisFailure failure() {
     RedisFailure outage = link.outage();
     return outage != null ? outage : unlisted;
   }
@@ -123,7 +129,7 @@ abstract class SharedSeat implements Peers.Seat {
   }
 
   /** Adds keys to the filters in one round trip, and retires each that may have missed one. */
-  void add(List<SharedFilter> filters, long[] keys, int count) {
+  public void add(List<SharedFilter> filters, long[] keys, int count) {
     List<Command> commands = new ArrayList<>();
     int[] starts = new int[filters.size() + 1];
     for (int i = 0; i < filters.size(); i++) {
@@ -151,13 +157,59 @@ abstract class SharedSeat implements Peers.Seat {
   }
 
   @Override
+  public boolean allowsReadBack() {
+    return membership.allCurrent && membership.term() != 0;
+  }
+
+  @Override
+  public void readBackBegins(ReadBack rows) {
+    String name = marks.computeIfAbsent(rows, key -> UUID.randomUUID().toString());
+    targets.forEach(filter -> mark(filter, name, rows));
+    admitWrite();
+  }
+
+  @Override
+  public void readBackEnded(ReadBack rows) {
+    String name = marks.remove(rows);
+    if (name != null) {
+      targets.forEach(filter -> send(filter, filter.pending.unmark(name)));
+    }
+  }
+
+  /**
+   * For a filter that has just become a target: a writer enters its mark here before it looks for
+   * targets.
+   */
+  public void markOpenRows(SharedFilter filter) {
+    marks.forEach(
+        (rows, name) -> {
+          mark(filter, name, rows);
+          if (!marks.containsKey(rows)) {
+            send(filter, filter.pending.unmark(name));
+          }
+        });
+  }
+
+  private void mark(SharedFilter filter, String name, ReadBack rows) {
+    send(filter, filter.pending.mark(name, rows.lowestId), filter.pending.renewal());
+  }
+
+  private void send(SharedFilter filter, Command... commands) {
+    try {
+      filter.store.send(link, Link.QUICK, commands);
+    } catch (RedisFailure failure) {
+      retire(filter);
+    }
+  }
+
+  @Override
   public void opaqueWriteBegins() {
     targets.forEach(this::retire);
     admitWrite();
   }
 
   /** Sees to it that nobody answers from the filter by the time the next write is admitted. */
-  void retire(SharedFilter filter) {
+  public void retire(SharedFilter filter) {
     // Destroy it before lowering KEPT: a peer that sees KEPT lowered would only destroy it too.
     boolean gone = directory.destroy(filter.store);
     boolean promised;
@@ -176,22 +228,27 @@ abstract class SharedSeat implements Peers.Seat {
   }
 
   /** Guards of one column share its filter, at the strictest of their rates. */
-  double rate() {
+  public double rate() {
     return guards.stream()
         .mapToDouble(guard -> guard.settings().falsePositiveRate())
         .min()
         .orElse(1);
   }
 
-  long termsOf(Column inspected) {
+  public long termsOf(Column inspected) {
     if (terms.size() > guards.size()) {
       terms.clear();
     }
-    long ofKeys = terms.computeIfAbsent(inspected, it -> Listing.termsOf(it.toString(), it.keys));
+    long ofKeys =
+        terms.computeIfAbsent(
+            inspected, it -> Listing.termsOf(it.toString(), it.keys.get(0).encoder(0)));
+    for (int part = 1; part < inspected.keys.get(0).parts.size(); part++) {
+      ofKeys = 31 * ofKeys + Listing.termsOf("", inspected.keys.get(0).encoder(part));
+    }
     return ofKeys ^ Double.doubleToLongBits(rate());
   }
 
-  boolean agreesWith(SharedFilter filter) {
+  public boolean agreesWith(SharedFilter filter) {
     for (OwnWrites guard : guards) {
       Column inspected = guard.column();
       if (inspected != null && termsOf(inspected) != filter.store.listing.terms) {
@@ -206,7 +263,7 @@ abstract class SharedSeat implements Peers.Seat {
     roster.admitWrite();
   }
 
-  void awaitArrival() {
+  public void awaitArrival() {
     if (arrival.getCount() == 0) {
       return;
     }
@@ -221,11 +278,15 @@ abstract class SharedSeat implements Peers.Seat {
   }
 
   /** Peers may answer from a filter that this process has not found, so its writes are held. */
-  void arrive() {
+  public void arrive() {
     if (arrival.getCount() != 0) {
       membership.arrived();
       roster.holdWrites(column);
       arrival.countDown();
     }
+  }
+
+  boolean hasOpenRows() {
+    return !marks.isEmpty();
   }
 }

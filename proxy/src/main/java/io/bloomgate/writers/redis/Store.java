@@ -9,65 +9,65 @@ import java.util.List;
  * The bits of one filter in Redis, as the commands that read and write them. Each command expects a
  * reply that proves the filter intact, because Redis reports a lost one as empty.
  */
-abstract class Store {
-  interface Scan {
+public abstract class Store {
+  public interface Scan {
     void into(KeySink batches) throws SQLException;
   }
 
   /** A filter that no process renews expires after this long. */
-  static final int EXPIRY_MILLIS = 60_000;
+  public static final int EXPIRY_MILLIS = 60_000;
 
   private static final int KEYS_PER_COMMAND = 1024;
 
-  final Listing listing;
-  final byte[] key;
+  public final Listing listing;
+  public final byte[] key;
 
-  Store(String directory, Listing listing) {
+  public Store(String directory, Listing listing) {
     this.listing = listing;
     key = Command.bytes(directory + ":" + listing.name());
   }
 
-  abstract List<Command> creation();
+  public abstract List<Command> creation();
 
-  abstract Command addition(long[] keys, int from, int to);
+  public abstract Command addition(long[] keys, int from, int to);
 
-  abstract Command question(long[] keys);
+  public abstract Command question(long[] keys);
 
   /** Reads the confirmed reply to a lookup of that many keys. */
-  abstract boolean lacksAll(Command question, int keys);
+  public abstract boolean lacksAll(Command question, int keys);
 
-  abstract Command census();
+  public abstract Command census();
 
   /** Reads the number of keys from the confirmed reply to {@link #census}. */
-  abstract long keys(Command census);
+  public abstract long keys(Command census);
 
-  abstract long sizeInBytes(Command census);
+  public abstract long sizeInBytes(Command census);
 
-  abstract double falsePositiveRate(long keys);
+  public abstract double falsePositiveRate(long keys);
 
   /** Adds all the keys of a scan, or throws. */
-  abstract void load(Link link, Scan scan) throws SQLException;
+  public abstract void load(Link link, Scan scan) throws SQLException;
 
-  void addTo(List<Command> commands, long[] keys, int count) {
+  public void addTo(List<Command> commands, long[] keys, int count) {
     for (int from = 0; from < count; from += KEYS_PER_COMMAND) {
       commands.add(addition(keys, from, Math.min(count, from + KEYS_PER_COMMAND)));
     }
   }
 
-  final Command renewal() {
+  public final Command renewal() {
     return new Command("PEXPIRE", key, EXPIRY_MILLIS);
   }
 
   /** Makes one round trip, and throws unless all of it reached this very filter. */
-  final void send(Link link, int timeoutMillis, List<Command> commands) {
+  public final void send(Link link, int timeoutMillis, List<Command> commands) {
     confirm(link.send(timeoutMillis, commands), commands);
   }
 
-  final void send(Link link, int timeoutMillis, Command... commands) {
+  public final void send(Link link, int timeoutMillis, Command... commands) {
     send(link, timeoutMillis, Arrays.asList(commands));
   }
 
-  final void confirm(String lineage, List<Command> commands) {
+  public final void confirm(String lineage, List<Command> commands) {
     if (!lineage.equals(listing.lineage)) {
       throw RedisFailure.passing("Redis has restarted or failed over; the filter is built again");
     }
@@ -75,7 +75,7 @@ abstract class Store {
   }
 
   /** The finaliser of SplitMix64, which makes each filter err on other keys. */
-  static long mix(long value) {
+  public static long mix(long value) {
     long mixed = (value ^ value >>> 30) * 0xBF58476D1CE4E5B9L;
     mixed = (mixed ^ mixed >>> 27) * 0x94D049BB133111EBL;
     return mixed ^ mixed >>> 31;

@@ -13,7 +13,7 @@ import redis.clients.jedis.HostAndPort;
 import redis.clients.jedis.exceptions.JedisException;
 
 /** One connection to Redis, for one thread at a time. No other class needs Jedis to load. */
-final class Wire {
+public final class Wire {
   private final RedisUrl url;
   private final Connection connection;
 
@@ -24,7 +24,7 @@ final class Wire {
   private volatile long dueBy;
 
   @SuppressWarnings("deprecation")
-  // The newer TLS options ignore javax.net.ssl.keyStore.
+  public // The newer TLS options ignore javax.net.ssl.keyStore.
   Wire(RedisUrl url, int timeoutMillis) {
     this.url = url;
     try {
@@ -82,7 +82,7 @@ final class Wire {
    * <p>A filter survives a restart from an old snapshot, and the promotion of a stale replica, with
    * keys missing. The replication id does not, and never comes back. So it is read last.
    */
-  String send(List<Command> commands, int timeoutMillis) {
+  public String send(List<Command> commands, int timeoutMillis) {
     Command info = new Command("INFO", "replication");
     exchange(commands, info, timeoutMillis);
     String replication = info.confirm().text();
@@ -125,7 +125,7 @@ final class Wire {
     connection.sendCommand(() -> name, command.arguments.toArray(new byte[0][]));
   }
 
-  static @Nullable String field(String info, String label) {
+  public static @Nullable String field(String info, String label) {
     int start = info.indexOf(label);
     int end = start < 0 ? -1 : info.indexOf('\r', start);
     return end < 0 ? null : info.substring(start + label.length(), end);
@@ -147,14 +147,14 @@ final class Wire {
   }
 
   /** A socket's timeout does not cover writes, which wait for ever on a silent network. */
-  void cutIfOverdue() {
+  public void cutIfOverdue() {
     long due = dueBy;
     if (due != 0 && System.nanoTime() - due > 0) {
       cut();
     }
   }
 
-  void cut() {
+  public void cut() {
     try {
       connection.forceDisconnect();
     } catch (IOException | RuntimeException expected) {

@@ -10,9 +10,9 @@ import java.util.function.LongSupplier;
  * waited on long enough. An application must not stop writing because of us. {@link #isOpen} may be
  * called from any thread, the rest under the roster's lock.
  */
-final class Admission {
+public final class Admission {
   /** Extra time for an attempt to join that is slow but has not failed, as in a starting JVM. */
-  static final long GRACE = SECONDS.toNanos(2);
+  public static final long GRACE = SECONDS.toNanos(2);
 
   private static final long FOREVER = Long.MAX_VALUE / 2;
 
@@ -24,18 +24,18 @@ final class Admission {
   private long waitingSince;
   private boolean waived;
 
-  Admission(long lease, LongSupplier clock) {
+  public Admission(long lease, LongSupplier clock) {
     this.lease = lease;
     this.clock = clock;
     openUntil = clock.getAsLong() + FOREVER;
   }
 
-  boolean isOpen() {
+  public boolean isOpen() {
     return clock.getAsLong() - openUntil < 0;
   }
 
   /** Works out until when writes may go ahead, after a change to the leases. */
-  void review(Collection<Lease> leases) {
+  public void review(Collection<Lease> leases) {
     long now = clock.getAsLong();
     long seatedFor = FOREVER;
     hold = 0;
@@ -54,7 +54,7 @@ final class Admission {
   }
 
   /** Notes that a write waits. True for the first of an outage; later ones share its deadline. */
-  boolean beginWaiting() {
+  public boolean beginWaiting() {
     if (waiting) {
       return false;
     }
@@ -67,17 +67,17 @@ final class Admission {
    * Restarts the waiting writes' deadline, when the time so far was not spent waiting for the
    * roster.
    */
-  void restartWaiting() {
+  public void restartWaiting() {
     waiting = false;
   }
 
   /** How much longer the waiting writes wait. */
-  long patienceLeft(boolean joiningFailed) {
+  public long patienceLeft(boolean joiningFailed) {
     return waitingSince + hold + lease + (joiningFailed ? 0 : GRACE) - clock.getAsLong();
   }
 
   /** Lets all writes through until every lock is seen again. */
-  void waive() {
+  public void waive() {
     waived = true;
     waiting = false;
     openUntil = clock.getAsLong() + FOREVER;

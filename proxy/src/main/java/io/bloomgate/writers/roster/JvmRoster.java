@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * peer still answers when {@link #join} returns. Nothing needs polling, and no write is held. The
  * names and the {@code run} operation are a protocol between releases.
  */
-final class JvmRoster implements Peers {
+public final class JvmRoster implements Peers {
   private static final String PEER =
       "another copy of Bloomgate in this JVM writes this column; answers resume once it has been"
           + " shut down, or share one copy between the applications";
@@ -42,7 +42,7 @@ final class JvmRoster implements Peers {
   private final Map<String, JvmSeat> seats = new HashMap<>();
   private boolean closed;
 
-  JvmRoster(String database, String label, Duration lease) {
+  public JvmRoster(String database, String label, Duration lease) {
     this.database = database;
     this.lease = lease.toNanos();
     threads = new Background("roster " + label);

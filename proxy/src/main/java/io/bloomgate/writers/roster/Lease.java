@@ -28,17 +28,17 @@ import java.util.function.LongSupplier;
  * cannot rejoin writes anyway (see {@link Admission}). And a process that finds no lock writes at
  * once, though a peer whose session has just been killed answers until its next poll fails.
  */
-final class Lease implements Peers.Seat {
-  static final String JOINING = "looking for other processes that write this column";
-  static final String CLOSED = "Bloomgate has been shut down";
-  static final String PEER =
+public final class Lease implements Peers.Seat {
+  public static final String JOINING = "looking for other processes that write this column";
+  public static final String CLOSED = "Bloomgate has been shut down";
+  public static final String PEER =
       "another process with Bloomgate writes this column; answers resume once it has gone";
-  static final String PEER_LEFT =
+  public static final String PEER_LEFT =
       "another process that wrote this column has just gone; answers resume after one lease";
-  static final String NO_LOCK =
+  public static final String NO_LOCK =
       "the database does not grant or keep Bloomgate's advisory lock; either many processes write"
           + " this column, or a proxy moves statements between sessions";
-  static final String LAPSED =
+  public static final String LAPSED =
       "the lease ran out, because this process was paused or the database is slow to reply;"
           + " answers resume by themselves, and a longer `lease` makes this rarer";
 
@@ -69,7 +69,7 @@ final class Lease implements Peers.Seat {
   private boolean peerInSight;
   private long peerGone;
 
-  Lease(long length, LongSupplier clock) {
+  public Lease(long length, LongSupplier clock) {
     this.length = length;
     this.clock = clock;
   }
@@ -101,7 +101,7 @@ final class Lease implements Peers.Seat {
    *
    * @param longestPeerLease zero if it showed no peer
    */
-  void saw(long start, long longestPeerLease) {
+  public void saw(long start, long longestPeerLease) {
     long now = clock.getAsLong();
     notePeers(longestPeerLease);
     if (!seated && peerLease != 0) {
@@ -131,16 +131,16 @@ final class Lease implements Peers.Seat {
   }
 
   /** A signal that peers rely on is being lowered. Writes wait, as those of a newcomer do. */
-  void withdraw() {
+  public void withdraw() {
     withdrawals++;
   }
 
-  long withdrawals() {
+  public long withdrawals() {
     return withdrawals;
   }
 
   /** Notes that peers can now see this many withdrawals. Returns whether any of them is new. */
-  boolean showed(long count) {
+  public boolean showed(long count) {
     if (count == withdrawalsShown) {
       return false;
     }
@@ -153,7 +153,7 @@ final class Lease implements Peers.Seat {
   }
 
   /** Records a poll that did not show our own lock. The peers that it showed still count. */
-  void sawWithoutLock(long longestPeerLease) {
+  public void sawWithoutLock(long longestPeerLease) {
     notePeers(longestPeerLease);
     lost(NO_LOCK);
   }
@@ -166,7 +166,7 @@ final class Lease implements Peers.Seat {
   }
 
   /** Our lock is gone, or may be. */
-  void lost(String doubt) {
+  public void lost(String doubt) {
     seated = false;
     standing = new Standing(0, 0, doubt);
   }
@@ -174,29 +174,29 @@ final class Lease implements Peers.Seat {
   /**
    * Ends the term after the machine has slept, since the lease's clock stands still during sleep.
    */
-  void lapse() {
+  public void lapse() {
     if (standing.term != 0) {
       standing = new Standing(0, 0, LAPSED);
     }
   }
 
   /** Whether the last poll showed our lock, so that it need not be taken. */
-  boolean isSeated() {
+  public boolean isSeated() {
     return seated;
   }
 
   /** How much longer our lock counts as seen; not positive when it does not. */
-  long seatedFor(long now) {
+  public long seatedFor(long now) {
     return seated && withdrawals == withdrawalsShown ? seenSeated + length - now : 0;
   }
 
   /** The whole length of the hold on writes, or zero when there is none. */
-  long hold() {
+  public long hold() {
     return hold;
   }
 
   /** The time until a poll could end the hold on writes. */
-  long holdLeft(long now) {
+  public long holdLeft(long now) {
     return seated && hold != 0 ? holdEnd - now : Long.MAX_VALUE;
   }
 

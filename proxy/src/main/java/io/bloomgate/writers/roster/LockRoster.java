@@ -26,7 +26,7 @@ import java.util.function.Predicate;
  * The roster of a database server: a thread that holds an advisory lock for each column, polls for
  * the peers' locks, and feeds what it sees to that column's {@link Lease}.
  */
-final class LockRoster implements Roster {
+public final class LockRoster implements Roster {
   /** With five polls per lease, a pause of four fifths of a lease does no harm. */
   private static final int LOOKS_PER_LEASE = 5;
 
@@ -55,7 +55,7 @@ final class LockRoster implements Roster {
   private int failures;
   private boolean closed;
 
-  LockRoster(String label, LockSession session, Duration lease) {
+  public LockRoster(String label, LockSession session, Duration lease) {
     this.label = label;
     this.session = session;
     this.lease = lease.toNanos();

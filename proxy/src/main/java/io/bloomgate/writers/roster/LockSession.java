@@ -13,14 +13,14 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The connection that holds a roster's locks, opened when needed. One thread uses it. */
-final class LockSession {
+public final class LockSession {
   private final Locks locks;
   private final Connector connector;
   private final int timeoutMillis;
   private final Set<Long> shown = new HashSet<>();
   private @Nullable Connection connection;
 
-  LockSession(Locks locks, Connector connector, Duration lease) {
+  public LockSession(Locks locks, Connector connector, Duration lease) {
     this.locks = locks;
     this.connector = connector;
     // Not too short, since hanging up costs the locks; not too long, since closing waits for it.
@@ -28,16 +28,16 @@ final class LockSession {
   }
 
   /** How long a call waits on a silent network. */
-  int timeoutMillis() {
+  public int timeoutMillis() {
     return timeoutMillis;
   }
 
-  void take(List<String> columns) throws SQLException {
+  public void take(List<String> columns) throws SQLException {
     locks.take(connection(), columns);
   }
 
   /** Shows exactly these signals. New ones come first, so that no peer sees a gap between two. */
-  void show(Set<Long> signals) throws SQLException {
+  public void show(Set<Long> signals) throws SQLException {
     List<Long> raised = new ArrayList<>(signals);
     raised.removeAll(shown);
     if (!raised.isEmpty()) {
@@ -51,7 +51,7 @@ final class LockSession {
     shown.addAll(signals);
   }
 
-  List<Locks.Sighting> look(List<String> columns, Set<Long> signals) throws SQLException {
+  public List<Locks.Sighting> look(List<String> columns, Set<Long> signals) throws SQLException {
     Connection own = connection();
     List<Locks.Sighting> sightings = locks.look(own, columns, new ArrayList<>(signals));
     // After the poll: locks that were seen on another server prove nothing about this one.
@@ -59,11 +59,11 @@ final class LockSession {
     return sightings;
   }
 
-  String explain(Throwable failure) {
+  public String explain(Throwable failure) {
     return connector.explain(failure);
   }
 
-  void leave(List<String> columns) {
+  public void leave(List<String> columns) {
     try {
       if (connection != null) {
         locks.release(connection, columns);
@@ -75,7 +75,7 @@ final class LockSession {
     }
   }
 
-  void hangUp() {
+  public void hangUp() {
     Connection old = connection;
     connection = null;
     shown.clear();

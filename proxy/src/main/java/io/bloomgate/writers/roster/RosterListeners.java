@@ -9,21 +9,21 @@ import java.util.concurrent.CopyOnWriteArrayList;
  * Tells a roster's listeners of changes, in order, on the timer's thread. A listener that blocks
  * thus costs no lease, and none runs under a lock of the roster or of a peer.
  */
-final class RosterListeners {
+public final class RosterListeners {
   private final Background threads;
   private final List<Listener> listeners = new CopyOnWriteArrayList<>();
 
-  RosterListeners(Background threads) {
+  public RosterListeners(Background threads) {
     this.threads = threads;
   }
 
-  void add(Peers.Seat seat, Runnable onChange) {
+  public void add(Peers.Seat seat, Runnable onChange) {
     listeners.add(new Listener(seat, onChange));
     tellIn(0);
   }
 
   /** After the delay, tells the listeners of each seat that has changed since they last heard. */
-  void tellIn(long nanos) {
+  public void tellIn(long nanos) {
     threads.inOrder(nanos, () -> listeners.forEach(Listener::tellIfChanged));
   }
 

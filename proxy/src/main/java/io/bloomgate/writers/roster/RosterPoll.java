@@ -12,14 +12,14 @@ public final class RosterPoll {
   private final Set<Long> sought;
   private final Sighting sighting;
 
-  RosterPoll(long start, Set<Long> shown, Set<Long> sought, Sighting sighting) {
+  public RosterPoll(long start, Set<Long> shown, Set<Long> sought, Sighting sighting) {
     this.start = start;
     this.shown = shown;
     this.sought = sought;
     this.sighting = sighting;
   }
 
-  boolean isHeld() {
+  public boolean isHeld() {
     return sighting.isHeld();
   }
 

@@ -8,6 +8,7 @@ import io.bloomgate.Bloomgate;
 import io.bloomgate.Vendors;
 import io.bloomgate.catalog.Catalog;
 import io.bloomgate.catalog.Column;
+import io.bloomgate.catalog.KeyNames;
 import io.bloomgate.config.SettingsLoader;
 import io.bloomgate.contract.Rig;
 import io.bloomgate.dialect.Dialect;
@@ -137,7 +138,9 @@ class SetupTest {
       Catalog catalog = dialect.inspect(own, Set.of(), false).withChangeLog();
       List<Column> columns = new ArrayList<>();
       for (String table : tables) {
-        columns.add(dialect.column(own, catalog, List.of("public"), null, table, "k"));
+        columns.add(
+            dialect.column(
+                own, catalog, List.of("public"), new KeyNames(null, table, List.of("k"))));
       }
       return Vendors.changeLogOf(dialect)
           .findings(own, SettingsLoader.read(null, new Properties()), columns, false)
