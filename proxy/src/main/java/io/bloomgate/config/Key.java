@@ -16,6 +16,8 @@ enum Key {
   MODE("mode", Form.WORD, "on"),
   AUDIT_RATE("audit-rate", Form.WORD, "0.001"),
   REPEATABLE_READ("repeatable-read", Form.WORD, "answer"),
+  DEFER_TRANSACTIONS("defer-transactions", Form.WORD, "true"),
+  DIRECT_URL("direct-url", Form.SECRET, null),
   HARMLESS("harmless", Form.NAMES, null),
   ASSUME_NO_TRIGGERS("assume-no-triggers", Form.WORD, "false"),
   LEASE("lease", Form.WORD, "1s"),
@@ -24,6 +26,7 @@ enum Key {
   LOG_FILE("log.file", Form.PATH, null),
   REDIS_URL("redis.url", Form.SECRET, null),
   MAX_LAG("max-lag", Form.WORD, "250ms"),
+  COMMIT_WAIT("commit-wait", Form.WORD, "false"),
   FEED_USER("feed.user", Form.SECRET, null),
   FEED_PASSWORD("feed.password", Form.SECRET, null),
   FEED_PUBLICATION("feed.publication", Form.WORD, "bloomgate");

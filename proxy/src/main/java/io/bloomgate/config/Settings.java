@@ -20,6 +20,8 @@ public final class Settings {
   private final Mode mode;
   private final double auditRate;
   private final boolean passBeforeSnapshot;
+  private final boolean deferTransactions;
+  private final @Nullable String directUrl;
   private final Set<String> harmless;
   private final boolean assumeNoTriggers;
   private final Duration lease;
@@ -28,6 +30,7 @@ public final class Settings {
   private final @Nullable Path logFile;
   private final @Nullable String redisUrl;
   private final Duration maxLag;
+  private final boolean commitWait;
   private final @Nullable String feedUser;
   private final @Nullable String feedPassword;
   private final String feedPublication;
@@ -45,6 +48,8 @@ public final class Settings {
     List<String> choices = Arrays.asList("answer", "pass");
     passBeforeSnapshot =
         entries.get(Key.REPEATABLE_READ, text -> Spelling.choice(text, choices)).equals("pass");
+    deferTransactions = entries.get(Key.DEFER_TRANSACTIONS, Spelling::flag);
+    directUrl = entries.optional(Key.DIRECT_URL, Settings::checkJdbcUrl);
     Set<String> vouched = entries.optional(Key.HARMLESS, SqlNames::objects);
     harmless = vouched == null ? Collections.emptySet() : vouched;
     assumeNoTriggers = entries.get(Key.ASSUME_NO_TRIGGERS, Spelling::flag);
@@ -55,6 +60,7 @@ public final class Settings {
     logFile = entries.optional(Key.LOG_FILE, Settings::path);
     redisUrl = entries.optional(Key.REDIS_URL, Settings::checkRedisUrl);
     maxLag = entries.get(Key.MAX_LAG, Settings::interval);
+    commitWait = entries.get(Key.COMMIT_WAIT, Spelling::flag);
     feedUser = entries.optional(Key.FEED_USER, Function.identity());
     feedPassword = entries.optional(Key.FEED_PASSWORD, Function.identity());
     feedPublication = entries.get(Key.FEED_PUBLICATION, Function.identity());
@@ -88,10 +94,20 @@ public final class Settings {
   }
 
   private static String checkRedisUrl(String text) {
-    if (!text.matches("(?i)rediss?://.+")) {
-      throw new IllegalArgumentException("the value must start with redis:// or rediss://.");
+    if (!text.matches("(?i)rediss?(-sentinel|-cluster)?://.+")) {
+      throw new IllegalArgumentException(
+          "the value must start with redis:// or rediss://, or with redis-sentinel:// or"
+              + " redis-cluster://.");
     }
     return text;
+  }
+
+  private static String checkJdbcUrl(String text) {
+    if (!text.startsWith("jdbc:")) {
+      throw new IllegalArgumentException(
+          "the value must be a JDBC URL, such as jdbc:postgresql://host:5432/database.");
+    }
+    return text.replaceFirst("^jdbc:bloom:(jdbc:)?", "jdbc:");
   }
 
   /** Returns the file that was read, if any. */
@@ -122,6 +138,16 @@ public final class Settings {
   /** Returns whether a REPEATABLE READ transaction gets no answers until it has its snapshot. */
   public boolean passBeforeSnapshot() {
     return passBeforeSnapshot;
+  }
+
+  /** Returns whether transaction calls are held back until a statement needs the server. */
+  public boolean deferTransactions() {
+    return deferTransactions;
+  }
+
+  /** Returns the URL by which our own connections pass a pooler. It may hold credentials. */
+  public @Nullable String directUrl() {
+    return directUrl;
   }
 
   /** Returns the objects that the user vouches for, as name or schema.name in lower case. */
@@ -162,6 +188,11 @@ public final class Settings {
   /** Returns how far the change log of {@link Writers#ANY} may be behind. */
   public Duration maxLag() {
     return maxLag;
+  }
+
+  /** Returns whether a commit that adds a key returns only after {@link #maxLag}. */
+  public boolean commitWait() {
+    return commitWait;
   }
 
   /** Returns who reads the change log, or null for the application's user. */
