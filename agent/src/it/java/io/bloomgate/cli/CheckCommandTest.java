@@ -43,7 +43,8 @@ class CheckCommandTest {
             List.of("harmless", "SELECT id FROM roles WHERE name = 'x'"),
             List.of("harmless", "UPDATE users SET name = 'x'"),
             List.of("known-keys", "UPDATE users SET email = 'y' WHERE id = 9"),
-            List.of("opaque", "UPDATE users SET email = lower(name) WHERE id = 9"));
+            List.of("read-back", "UPDATE users SET email = lower(name) WHERE id = 9"),
+            List.of("opaque", "UPDATE users SET email = lower(name) WHERE id > 9"));
     try (Rig rig = Rig.on(server)) {
       Connection app = rig.armed();
       Call check =
@@ -75,19 +76,51 @@ class CheckCommandTest {
     }
   }
 
+  @Test
+  void namesTheKeysOfSeveralColumnsAndTheRowsThatAreReadBack() throws Exception {
+    String byPair = "SELECT note FROM likes WHERE who = ? AND what = ? AND note = ?";
+    String settings =
+        "writers = this-jvm\nguard.pair.query = "
+            + byPair
+            + "\nguard.ids.column = users.id\nguard.names.column = users(tenant_id, name)";
+    try (Rig rig = Rig.on(Server.POSTGRESQL)) {
+      rig.database.execute("CREATE TABLE likes (who INT, what INT, note TEXT, UNIQUE (what, who))");
+      assertThat(check(rig.database, settings).at("guards").getAsJsonArray())
+          .map(guard -> guard.getAsJsonObject().get("keyColumns").toString().replace("\"", ""))
+          .containsExactly("[[who],[what,who]]", "[[id]]", "[[name,tenant_id]]");
+      Call text =
+          check(
+              rig.database,
+              settings,
+              "--format=text",
+              "--sql=SELECT 1 FROM users WHERE tenant_id = ?",
+              "--sql=INSERT INTO users (email, tenant_id, name) VALUES (?, ?, ?)",
+              "--sql=UPDATE users SET name = ? WHERE email = ?");
+      assertThat(text.prose())
+          .containsSubsequence(
+              "the key is (what, who); the filter also holds each row's who alone",
+              "the key is (name, tenant_id), and a lookup must compare each column",
+              "it does not compare every column of users(tenant_id, name)",
+              "read back for ids",
+              "only lookups of ids that it could generate",
+              "read back for names",
+              "the lookups that could find them");
+    }
+  }
+
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
       textBlock =
           """
           guard.emails.column = users.mail  | 1 | BUILDING  | was not found
-          guard.emails.column = users.made  | 1 | REFUSED   | generate
-          guard.x.query = DELETE FROM users | 1 | REFUSED   | not a lookup by one column
+          guard.emails.column = users.made  | 1 | REFUSED   | has the type
+          guard.x.query = DELETE FROM users | 1 | REFUSED   | not a lookup by key
           """)
   void saysWhyAColumnWillNotDo(String guard, int status, String state, String reason)
       throws Exception {
     try (Rig rig = Rig.on(Server.H2_TCP)) {
-      rig.database.execute("ALTER TABLE users ADD made INT GENERATED ALWAYS AS (id + 1)");
+      rig.database.execute("ALTER TABLE users ADD made DATE");
       Call check = check(rig.database, "writers = this-jvm\n" + guard);
       assertThat(check.status()).isEqualTo(status);
       assertThat(check.word("guards/0/state")).isEqualTo(state);
@@ -122,7 +155,7 @@ class CheckCommandTest {
   void printsAHarmlessLineThatWorksAndNoticesAMissingGrant() throws Exception {
     try (Rig rig = Rig.on(Server.POSTGRESQL)) {
       rig.database.execute(
-          "CREATE PROCEDURE tidy() LANGUAGE plpgsql AS 'BEGIN DELETE FROM roles; END'");
+          "CREATE PROCEDURE tidy() LANGUAGE plpgsql AS $$ BEGIN EXECUTE 'SELECT 1'; END $$");
       Call opaque = check(rig.database, ALONE, "--sql=CALL tidy()", "--format=text");
       String line = opaque.out().lines().reduce((first, second) -> second).orElseThrow();
       assertThat(opaque.out()).contains("would arm", "opaque write");

@@ -1,7 +1,9 @@
 package io.bloomgate.cli;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.gson.JsonElement;
 import io.bloomgate.Bloomgate;
 import io.bloomgate.contract.Rig;
 import io.bloomgate.testing.Eventually;
@@ -13,6 +15,8 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.time.LocalDate;
+import java.util.List;
 import java.util.Properties;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -85,6 +89,75 @@ class RealTrafficTest {
               assertThat(advice.number(column + "keys")).isEqualTo(isBusy ? 21 : 1);
             }
           });
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"H2", "POSTGRESQL", "MARIADB"})
+  void advisesOnlyGuardsThatWouldArmAndOutlastTheWrites(Server server) throws Exception {
+    try (Rig rig = unguarded(server, dir)) {
+      rig.database.execute(
+          "CREATE TABLE likes (who INT, what INT, note INT, PRIMARY KEY (who, what))",
+          "CREATE TABLE sales (shop INT, sold DATE, PRIMARY KEY (shop, sold))",
+          "CREATE TABLE tokens (token INT PRIMARY KEY, age INT)");
+      Connection app = rig.connect();
+      String like = "SELECT 1 FROM likes WHERE what = ? AND who = ? AND note = ?";
+      for (int i = 0; i < 30; i++) {
+        assertFindsNothing(app, like, i, i, 1_000_000);
+        assertFindsNothing(
+            app, "SELECT 1 FROM sales WHERE shop = ? AND sold = ?", i, LocalDate.EPOCH);
+        assertFindsNothing(app, "SELECT 1 FROM tokens WHERE token = ?", i);
+        Rig.execute(
+            app,
+            "INSERT INTO likes VALUES (1, " + i + ", 0)",
+            "UPDATE likes SET note = note + 1",
+            "UPDATE tokens SET token = token + 1 WHERE age > 9");
+      }
+      Eventually.passes(
+          () ->
+              assertThat(findings())
+                  .containsExactlyInAnyOrder(
+                      "likes(what, who) try 30 0",
+                      "sales(shop, sold) refused null null",
+                      "tokens.token rescans 30 30"));
+      // This write comes after the last look at the catalog.
+      Rig.execute(app, "UPDATE likes SET who = note WHERE who = 1 AND what = 1");
+      app.close();
+      Bloomgate.shutdown();
+      assertThat(findings()).contains("likes(what, who) try 31 0");
+      Call advice = Call.of("advise", dir, "--min-keys=0");
+      assertThat(advice.prose()).contains("has the type", "UPDATE tokens SET token = token + ?");
+      assertThat(advice.out().lines().filter(line -> line.startsWith("guard.")))
+          .containsExactly("guard.likes-what-who.column = likes(what, who)");
+
+      rig.set("guard.emails.column", "likes(what, who)").set("record.dir", null);
+      Connection guarded = rig.connect();
+      rig.await("ARMED");
+      for (int i = 0; i < 30; i++) {
+        assertFindsNothing(guarded, like, i, 2, 0);
+      }
+      assertThat(rig.count("Answered")).isGreaterThan(20);
+    }
+  }
+
+  private List<String> findings() {
+    return Call.json("advise", dir, "--min-keys=0").at("columns").getAsJsonArray().asList().stream()
+        .map(JsonElement::getAsJsonObject)
+        .map(
+            key ->
+                Stream.of("column", "advice", "writes", "rescans")
+                    .map(field -> key.get(field).toString().replace("\"", ""))
+                    .collect(joining(" ")))
+        .toList();
+  }
+
+  private static void assertFindsNothing(Connection app, String sql, Object... values)
+      throws SQLException {
+    try (PreparedStatement lookup = app.prepareStatement(sql)) {
+      for (int i = 0; i < values.length; i++) {
+        lookup.setObject(i + 1, values[i]);
+      }
+      assertThat(lookup.executeQuery().next()).isFalse();
     }
   }
 

@@ -120,6 +120,10 @@ final class CheckCommand implements Callable<Integer> {
                 + ", in a filter of "
                 + Units.bytes(forecast.bytes));
       }
+      List<List<String>> keys = forecast.keyColumns();
+      if (!keys.isEmpty() && (forecast.settings.query() != null || keys.get(0).size() > 1)) {
+        text.paragraph("  ", describe(keys));
+      }
       if (!forecast.reason.isEmpty()) {
         explain(text, forecast.reason);
       }
@@ -135,6 +139,16 @@ final class CheckCommand implements Callable<Integer> {
       explain(text, title(explanation.kind) + ": " + explanation.reason);
     }
     return text.toString();
+  }
+
+  private static String describe(List<List<String>> keys) {
+    List<String> widest = keys.get(keys.size() - 1);
+    return "the key is ("
+        + String.join(", ", widest)
+        + ")"
+        + (keys.size() > 1
+            ? "; the filter also holds each row's " + keys.get(0).get(0) + " alone"
+            : widest.size() > 1 ? ", and a lookup must compare each column with a value" : "");
   }
 
   /** A setting to paste gets a line of its own, and is never wrapped. */
@@ -182,6 +196,7 @@ final class CheckCommand implements Callable<Integer> {
       JsonObject guard = new JsonObject();
       guard.addProperty("name", forecast.settings.name());
       guard.addProperty("column", forecast.subject);
+      guard.add("keyColumns", new Gson().toJsonTree(forecast.keyColumns()));
       guard.addProperty("state", forecast.state);
       guard.addProperty("reason", forecast.reason);
       guard.addProperty("keys", forecast.column == null ? null : forecast.keys);

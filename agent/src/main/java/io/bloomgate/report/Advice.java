@@ -6,13 +6,14 @@ import static io.bloomgate.report.Units.percent;
 import com.google.gson.JsonArray;
 import com.google.gson.JsonObject;
 import io.bloomgate.filter.Sizing;
+import io.bloomgate.metrics.WriteEffect;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 
-/** Which of a recording's columns deserve a guard, and the settings with which to try them. */
+/** Which of a recording's keys deserve a guard, and the settings with which to try them. */
 public final class Advice {
   private static final double DEFAULT_RATE = 0.01;
   private static final int MOST_REJECTS_LISTED = 15;
@@ -39,7 +40,9 @@ public final class Advice {
     ALREADY_GUARDED,
     TOO_FEW_LOOKUPS,
     MOSTLY_FOUND,
-    SMALL_TABLE
+    SMALL_TABLE,
+    REFUSED,
+    RESCANS
   }
 
   private final List<Candidate> candidates;
@@ -48,7 +51,7 @@ public final class Advice {
 
   /** Reads the recording. */
   public Advice(Recording recording, Rules rules) throws RecordingException {
-    this.candidates = Candidates.ranked(recording);
+    this.candidates = Candidates.of(recording);
     this.warnings = recording.warnings();
     this.rules = rules;
   }
@@ -65,10 +68,16 @@ public final class Advice {
       return Finding.TOO_FEW_LOOKUPS;
     } else if (candidate.emptyShare() <= rules.emptyShare) {
       return Finding.MOSTLY_FOUND;
+    } else if (!candidate.refusal.isEmpty()) {
+      return Finding.REFUSED;
     } else if (candidate.rows == Candidate.UNKNOWN) {
       return Finding.TRY_IF_LARGE;
+    } else if (candidate.rows < rules.leastKeys) {
+      return Finding.SMALL_TABLE;
     }
-    return candidate.rows < rules.leastKeys ? Finding.SMALL_TABLE : Finding.TRY;
+    return candidate.writes.outweigh(candidate.emptyNanos, candidate.rows, candidate.seconds)
+        ? Finding.RESCANS
+        : Finding.TRY;
   }
 
   private boolean isWorthTrying(Candidate candidate) {
@@ -87,9 +96,29 @@ public final class Advice {
         return "unclear: under " + count(rules.leastLookups) + " results read";
       case MOSTLY_FOUND:
         return "no: not over " + percent(rules.emptyShare) + " empty";
+      case REFUSED:
+        return "no: it would not arm";
+      case RESCANS:
+        return "no: writes would keep it rescanning";
       default:
         return "no: under " + count(rules.leastKeys) + " keys";
     }
+  }
+
+  /** What an operator would have to mend or put up with, or empty. */
+  private String obstacle(Candidate candidate) {
+    long rescans = candidate.writes.count(WriteEffect.RESCAN);
+    if (judge(candidate) == Finding.REFUSED) {
+      return candidate.refusal;
+    } else if (rescans == 0 || !(isWorthTrying(candidate) || judge(candidate) == Finding.RESCANS)) {
+      return "";
+    }
+    return Units.plural(rescans, "write")
+        + " in "
+        + Units.time(candidate.seconds * 1e9)
+        + " would have had the table scanned again. For the cause and the remedy, give check --sql"
+        + " the commonest:\n"
+        + candidate.writes.commonestRescan();
   }
 
   private long memory(long keys) {
@@ -137,6 +166,13 @@ public final class Advice {
     text.line("Columns, by the database time spent finding nothing:");
     text.line("");
     table(text);
+    for (Candidate candidate : candidates) {
+      if (!obstacle(candidate).isEmpty()) {
+        text.line("");
+        text.line(candidate.column + ":");
+        text.paragraph("  ", obstacle(candidate));
+      }
+    }
     if (candidates.stream().anyMatch(candidate -> judge(candidate) == Finding.TRY_IF_LARGE)) {
       text.line("");
       text.paragraph(
@@ -144,8 +180,8 @@ public final class Advice {
           "The recording does not say how large some tables are, so count their rows yourself; a"
               + " million keys take "
               + Units.bytes(memory(1_000_000))
-              + ". Bloomgate reads the size only of what it can guard, on H2, PostgreSQL, MySQL and"
-              + " MariaDB; the check command says whether it can.");
+              + ". Nor does it say whether their guards would arm, or what the writes would cost them;"
+              + " the check command does, on H2, PostgreSQL, MySQL and MariaDB.");
     }
     text.line("");
     List<String> settings = settings();
@@ -165,7 +201,8 @@ public final class Advice {
   private void table(Text text) {
     boolean manyDatabases = candidates.stream().map(c -> c.database).distinct().count() > 1;
     List<String[]> rows = new ArrayList<>();
-    rows.add(new String[] {"column", "lookups", "empty", "time", "keys", "memory", "advice"});
+    rows.add(
+        new String[] {"column", "lookups", "empty", "time", "writes", "keys", "memory", "advice"});
     int rejects = 0;
     for (Candidate c : candidates) {
       if (isWorthTrying(c) || ++rejects <= MOST_REJECTS_LISTED) {
@@ -176,13 +213,14 @@ public final class Advice {
               count(c.lookups),
               c.judged() == 0 ? "unknown" : percent(c.emptyShare()),
               Units.time((double) c.emptyNanos),
+              sized ? count(c.writes.count()) : "unknown",
               sized ? count(c.rows) : "unknown",
               sized ? Units.bytes(memory(c.rows)) : "unknown",
               explain(c)
             });
       }
     }
-    text.table("lrrrrrl", rows);
+    text.table("lrrrrrrl", rows);
     if (rejects > MOST_REJECTS_LISTED) {
       text.line("  and " + (rejects - MOST_REJECTS_LISTED) + " more, which --format json lists");
     }
@@ -202,6 +240,10 @@ public final class Advice {
       column.addProperty("keys", sized ? c.rows : null);
       column.addProperty("sizeInBytes", sized ? memory(c.rows) : null);
       column.addProperty("advice", ReportJson.word(judge(c)));
+      column.addProperty("reason", obstacle(c));
+      column.addProperty("writes", sized ? c.writes.count() : null);
+      column.addProperty("readBacks", sized ? c.writes.count(WriteEffect.READ_BACK) : null);
+      column.addProperty("rescans", sized ? c.writes.count(WriteEffect.RESCAN) : null);
       columns.add(column);
     }
     JsonObject json = new JsonObject();

@@ -1,38 +1,58 @@
 package io.bloomgate.report;
 
 import io.bloomgate.metrics.Outcome;
+import io.bloomgate.metrics.WriteEffect;
 import io.bloomgate.report.Interval.Timing;
+import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 
-/** The recorded lookups on one column of one database. */
+/** The lookups by one key of one database, and the writes that a guard on it would meet. */
 final class Candidate {
   static final long UNKNOWN = -1;
 
   final String database;
 
-  /** As a statement spells it. */
+  /** {@code table.column} or {@code table(a, b)}, as a statement spells the names. */
   final String column;
 
   /** The guard that already covers it, or empty. */
   String guard = "";
 
+  /** Why a guard on it would not arm, or empty. */
+  String refusal = "";
+
+  /** For how long its statements were counted. */
+  double seconds;
+
+  final Writes writes = new Writes();
   long lookups;
   long rows = UNKNOWN;
   long emptyNanos;
   private long empty;
   private long found;
   private final Map<String, Long> statements = new HashMap<>();
+  private final Set<String> spellings = new HashSet<>();
 
   Candidate(String database, String column) {
     this.database = database;
     this.column = column;
+    spellings.add(column);
   }
 
-  /** Returns what two spellings of a column have in common. */
+  /** Returns what two spellings of a key have in common. */
   static String fold(String column) {
-    return column.replaceAll("[\"`\\[\\]]", "").toLowerCase(Locale.ROOT);
+    String plain = column.replaceAll("[\"`\\[\\]]", "").toLowerCase(Locale.ROOT);
+    int list = plain.indexOf('(') + 1;
+    if (list == 0 || !plain.endsWith(")")) {
+      return plain;
+    }
+    String[] names = plain.substring(list, plain.length() - 1).split(", ", -1);
+    Arrays.sort(names);
+    return plain.substring(0, list) + String.join(", ", names) + ")";
   }
 
   void add(Timing timing) {
@@ -50,7 +70,19 @@ final class Candidate {
     }
   }
 
-  void absorb(Candidate other) {
+  /** Counts a write once, under whichever of its spellings this key is named. */
+  void weigh(String sql, long count, Map<String, WriteEffect> effects) {
+    spellings.stream()
+        .filter(effects::containsKey)
+        .findAny()
+        .map(effects::get)
+        .ifPresent(effect -> writes.add(sql, count, effect));
+  }
+
+  /** Takes in the other's lookups, and returns this. */
+  Candidate absorb(Candidate other) {
+    spellings.addAll(other.spellings);
+    refusal = refusal.isEmpty() ? other.refusal : refusal;
     guard = guard.isEmpty() ? other.guard : guard;
     lookups += other.lookups;
     rows = Math.max(rows, other.rows);
@@ -58,6 +90,7 @@ final class Candidate {
     empty += other.empty;
     found += other.found;
     other.statements.forEach((sql, count) -> statements.merge(sql, count, Long::sum));
+    return this;
   }
 
   /** Lookups whose result the application read, so that it is known whether they found a row. */
@@ -70,6 +103,10 @@ final class Candidate {
   }
 
   String commonestStatement() {
+    return commonest(statements);
+  }
+
+  static String commonest(Map<String, Long> statements) {
     return statements.entrySet().stream()
         .max(Map.Entry.<String, Long>comparingByValue().thenComparing(Map.Entry.comparingByKey()))
         .map(Map.Entry::getKey)

@@ -3,67 +3,125 @@ package io.bloomgate.report;
 import static java.util.Comparator.comparingLong;
 import static java.util.stream.Collectors.toList;
 
+import io.bloomgate.metrics.Outcome;
+import io.bloomgate.metrics.WriteEffect;
+import io.bloomgate.report.Interval.Proposal;
 import io.bloomgate.report.Interval.Timing;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
 
-/** Gathers a recording's lookups by column, however each statement spells it. */
+/** Gathers a recording's lookups and writes by key, however each statement spells it. */
 final class Candidates {
-  private final Map<List<String>, Candidate> byColumn = new LinkedHashMap<>();
-  private final Map<Shape, Candidate> byShape = new HashMap<>();
-  private final Map<Candidate, Long> rowsTime = new HashMap<>();
+  private final Map<Shape, Candidate> lookups = new LinkedHashMap<>();
+  private final Map<Shape, Long> writes = new HashMap<>();
+  private final Map<String, String> guardedKeys = new HashMap<>();
+  private final Latest<Shape, Proposal> proposals = new Latest<>();
+  private final Latest<Shape, Map<String, WriteEffect>> effects = new Latest<>();
+  private final Latest<List<String>, Long> rows = new Latest<>();
+  private final LongSummaryStatistics times = new LongSummaryStatistics();
+  private long recordedMillis;
+
+  /** Of several files' lines on one subject, keeps the one that was written last. */
+  private static final class Latest<K, V> {
+    final Map<K, V> values = new HashMap<>();
+    private final Map<K, Long> times = new HashMap<>();
+
+    void put(K key, V value, long time) {
+      if (time >= times.getOrDefault(key, Long.MIN_VALUE)) {
+        values.put(key, value);
+        times.put(key, time);
+      }
+    }
+  }
 
   private Candidates() {}
 
-  /** Returns them by the database time spent finding nothing, most first. */
-  static List<Candidate> ranked(Recording recording) throws RecordingException {
+  static List<Candidate> of(Recording recording) throws RecordingException {
     Candidates candidates = new Candidates();
     recording.forEach(candidates::add);
-    candidates.mergeBareNames();
-    return candidates.byColumn.values().stream()
-        .filter(candidate -> candidate.lookups > 0)
-        .sorted(
-            comparingLong((Candidate candidate) -> -candidate.emptyNanos)
-                .thenComparing(candidate -> candidate.column))
-        .collect(toList());
+    return candidates.byKey();
   }
 
   private void add(Interval interval) {
+    times.accept(interval.start);
+    times.accept(interval.end);
+    recordedMillis += interval.end - interval.start;
     for (Timing timing : interval.timings) {
       if (timing.shape.isLookup()) {
-        byShape.computeIfAbsent(timing.shape, s -> candidate(s.database, s.column)).add(timing);
+        lookups.computeIfAbsent(timing.shape, s -> new Candidate(s.database, s.column)).add(timing);
+      } else if (timing.outcome == Outcome.WRITE) {
+        writes.merge(timing.shape, timing.sample.count, Long::sum);
       }
     }
+    interval.gauges.forEach(gauges -> guardedKeys.put(gauges.guard, gauges.column));
+    interval.proposals.forEach((shape, proposal) -> proposals.put(shape, proposal, interval.end));
+    interval.effects.forEach((shape, byKey) -> effects.put(shape, byKey, interval.end));
     interval.rows.forEach(
-        (key, rows) -> {
-          Candidate candidate = candidate(key.get(0), key.get(1));
-          if (rows >= 0 && interval.end >= rowsTime.getOrDefault(candidate, Long.MIN_VALUE)) {
-            candidate.rows = rows;
-            rowsTime.put(candidate, interval.end);
-          }
+        (key, count) -> rows.put(identity(key.get(0), key.get(1)), count, interval.end));
+  }
+
+  private List<Candidate> byKey() {
+    List<Candidate> statements = new ArrayList<>();
+    lookups.forEach(
+        (shape, counted) -> {
+          Proposal proposal = proposals.values.get(shape);
+          String guarded = guardedKeys.getOrDefault(shape.guard, "");
+          String key = guarded.endsWith(")") ? guarded : shape.column;
+          Candidate candidate =
+              new Candidate(shape.database, proposal == null ? key : proposal.key);
+          candidate.absorb(counted);
+          candidate.refusal = proposal == null ? "" : proposal.refusal;
+          candidate.rows =
+              rows.values.getOrDefault(
+                  identity(shape.database, candidate.column), Candidate.UNKNOWN);
+          statements.add(candidate);
         });
+    List<Candidate> candidates = merged(statements);
+    for (Candidate candidate : candidates) {
+      // Instances overlap in time, and runs have gaps between them.
+      candidate.seconds = Math.min(recordedMillis, times.getMax() - times.getMin()) / 1e3;
+      effects.values.forEach(
+          (write, byKey) -> {
+            if (write.database.equals(candidate.database)) {
+              candidate.weigh(write.sql, writes.getOrDefault(write, 0L), byKey);
+            }
+          });
+    }
+    return candidates;
   }
 
-  private Candidate candidate(String database, String column) {
-    return byColumn.computeIfAbsent(
-        Arrays.asList(database, Candidate.fold(column)), key -> new Candidate(database, column));
+  private static List<String> identity(String database, String key) {
+    return Arrays.asList(database, Candidate.fold(key));
   }
 
-  /** Takes users.email for public.users.email, unless another schema has one too. */
-  private void mergeBareNames() {
-    for (List<String> bare : byColumn.keySet().stream().collect(toList())) {
+  /** Returns one candidate for each key, by the database time spent finding nothing, most first. */
+  static List<Candidate> merged(Collection<Candidate> statements) {
+    Map<List<String>, Candidate> byKey = new LinkedHashMap<>();
+    for (Candidate statement : statements) {
+      byKey.merge(identity(statement.database, statement.column), statement, Candidate::absorb);
+    }
+    // Takes users.email for public.users.email, unless another schema has one too.
+    for (List<String> bare : new ArrayList<>(byKey.keySet())) {
       List<Candidate> qualified =
-          byColumn.values().stream()
+          byKey.values().stream()
               .filter(c -> c.database.equals(bare.get(0)))
               .filter(c -> Candidate.fold(c.column).endsWith("." + bare.get(1)))
               .collect(toList());
-      Candidate merged = qualified.size() == 1 ? byColumn.remove(bare) : null;
+      Candidate merged = qualified.size() == 1 ? byKey.remove(bare) : null;
       if (merged != null) {
         qualified.get(0).absorb(merged);
       }
     }
+    return byKey.values().stream()
+        .sorted(
+            comparingLong((Candidate candidate) -> -candidate.emptyNanos)
+                .thenComparing(candidate -> candidate.column))
+        .collect(toList());
   }
 }

@@ -2,6 +2,7 @@ package io.bloomgate.report;
 
 import io.bloomgate.metrics.Lane;
 import io.bloomgate.metrics.Outcome;
+import io.bloomgate.metrics.WriteEffect;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Base64;
@@ -24,8 +25,13 @@ final class Interval {
   final List<Gauges> gauges = new ArrayList<>();
   final List<Stay> stays = new ArrayList<>();
 
-  /** Table sizes, by database and column. */
+  /** Table sizes, by database and key. */
   final Map<List<String>, Long> rows = new HashMap<>();
+
+  final Map<Shape, Proposal> proposals = new HashMap<>();
+
+  /** What each write would cost the proposed guards, by their keys. */
+  final Map<Shape, Map<String, WriteEffect>> effects = new HashMap<>();
 
   Interval(long start, long end, boolean mixed) {
     this.start = start;
@@ -82,6 +88,19 @@ final class Interval {
     boolean isSaved() {
       return outcome == Outcome.ANSWERED
           || (lane == Lane.SHADOW_ABSENT && outcome != Outcome.FOUND);
+    }
+  }
+
+  /** The guard that a lookup could have. */
+  static final class Proposal {
+    final String key;
+
+    /** Why it would not arm, or empty. */
+    final String refusal;
+
+    Proposal(String key, String refusal) {
+      this.key = key;
+      this.refusal = refusal;
     }
   }
 

@@ -4,7 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.bloomgate.metrics.Lane;
 import io.bloomgate.metrics.Outcome;
+import io.bloomgate.metrics.WriteEffect;
 import io.bloomgate.report.Interval.Gauges;
+import io.bloomgate.report.Interval.Proposal;
 import io.bloomgate.report.Interval.Sample;
 import io.bloomgate.report.Interval.Stay;
 import io.bloomgate.report.Interval.Timing;
@@ -113,6 +115,12 @@ final class IntervalReader {
       case "rows":
         interval.rows.put(Arrays.asList(f[1], f[2]), Long.parseLong(f[3]));
         break;
+      case "proposal":
+        interval.proposals.put(shape(f[1]), new Proposal(f[2], f[3]));
+        break;
+      case "effects":
+        interval.effects.put(shape(f[1]), effects(f));
+        break;
       default:
         // Later releases may add kinds of line without changing the format's number.
         break;
@@ -126,6 +134,14 @@ final class IntervalReader {
 
   private static Sample sample(String[] f, int from) {
     return new Sample(Long.parseLong(f[from]), Long.parseLong(f[from + 1]), f[from + 2]);
+  }
+
+  private static Map<String, WriteEffect> effects(String[] f) {
+    Map<String, WriteEffect> byKey = new HashMap<>();
+    for (int i = 2; i + 1 < f.length; i += 2) {
+      byKey.put(f[i], WriteEffect.valueOf(f[i + 1]));
+    }
+    return byKey;
   }
 
   private Gauges gauges(String[] f) {

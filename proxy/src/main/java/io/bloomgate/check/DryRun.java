@@ -1,9 +1,9 @@
 package io.bloomgate.check;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toList;
 
 import io.bloomgate.build.Build;
-import io.bloomgate.catalog.Attribute;
 import io.bloomgate.catalog.Catalog;
 import io.bloomgate.catalog.Column;
 import io.bloomgate.catalog.Refusal;
@@ -18,6 +18,7 @@ import io.bloomgate.database.Engines;
 import io.bloomgate.database.Inspector;
 import io.bloomgate.database.Login;
 import io.bloomgate.database.Peers;
+import io.bloomgate.database.Proposals;
 import io.bloomgate.dialect.ConnectionControl;
 import io.bloomgate.dialect.Dialect;
 import io.bloomgate.filter.KeyFilter;
@@ -71,6 +72,16 @@ public final class DryRun {
       state = status.state.name();
       reason = status.reason;
       this.obstructed = obstructed;
+    }
+
+    /** The columns of each key that a row gives the filter. A query's guard may have two. */
+    public List<List<String>> keyColumns() {
+      return column == null
+          ? Collections.emptyList()
+          : column.keys.stream()
+              .map(key -> key.parts.stream().map(part -> part.name).collect(toList()))
+              .distinct()
+              .collect(toList());
     }
 
     public void refuse(String why) {
@@ -159,14 +170,9 @@ public final class DryRun {
         return forecast;
       }
       columns.put(guard, column);
-      forecast.keys = dialect.estimateRows(connection, column);
+      Proposals.measure(guard, column, connection, dialect);
+      forecast.keys = guard.estimatedRows;
       forecast.column = column;
-      guard.estimatedRows = forecast.keys;
-      Attribute generated = column.definition.generated;
-      if (generated != null) {
-        guard.readBacks.assumeFloor(
-            dialect.nextId(connection, column, requireNonNull(generated.generator)));
-      }
       judgeMode(guard, forecast);
       judgeMemory(forecast);
     } catch (Refusal refusal) {

@@ -1,14 +1,16 @@
 package io.bloomgate.check;
 
+import static java.util.stream.Collectors.joining;
+
 import io.bloomgate.catalog.Column;
 import io.bloomgate.config.Settings;
 import io.bloomgate.config.Writers;
+import io.bloomgate.database.AnyValues;
 import io.bloomgate.database.ConnectionProfile;
 import io.bloomgate.dialect.SessionState;
 import io.bloomgate.guard.Guard;
 import io.bloomgate.guard.GuardTarget;
 import io.bloomgate.route.Answer;
-import io.bloomgate.route.BoundValues;
 import io.bloomgate.route.GuardedLookup;
 import io.bloomgate.route.GuardedSchema;
 import io.bloomgate.route.KeyWrite;
@@ -35,20 +37,6 @@ public final class StatementExplanation {
     OPAQUE,
     HARMLESS
   }
-
-  /** Stands in for markers, whose values only the running application has. */
-  private static final Parameters ANY =
-      new Parameters() {
-        @Override
-        public Object value(int index) {
-          return Parameters.ANY;
-        }
-
-        @Override
-        public int type(int index) {
-          return 0;
-        }
-      };
 
   /** The text without its literals, which may be keys or passwords. */
   public final String sql;
@@ -80,13 +68,14 @@ public final class StatementExplanation {
             : route.opaque;
     List<String> known = new ArrayList<>();
     List<String> readBack = new ArrayList<>();
+    boolean onlyHigherIds = true;
     for (KeyWrite write : route.keyWrites) {
-      KeyWrite.Outcome outcome =
-          write.emit(new BoundValues(sql, ANY, value -> true, route.callsOnlyBuiltIns), key -> {});
+      KeyWrite.Outcome outcome = AnyValues.outcomeOf(write, sql, route);
       opaque = opaque != null ? opaque : outcome.opaque;
       if (write.givesKeys) {
         (outcome.unknown != null ? readBack : known).add(write.guard.settings.name());
       }
+      onlyHigherIds &= outcome.unknown == null || outcome.unknown.lowestId > Long.MIN_VALUE;
     }
     if (opaque != null) {
       String effect =
@@ -101,7 +90,10 @@ public final class StatementExplanation {
           Kind.READ_BACK,
           "its rows are read back for "
               + String.join(" and ", readBack)
-              + " when its transaction has ended, and the lookups that could find them pass until then");
+              + " when its transaction has ended, with no scan; until then "
+              + (onlyHigherIds
+                  ? "only lookups of ids that it could generate go to the database"
+                  : "the lookups that could find them go to the database"));
     }
     if (!known.isEmpty()) {
       return new StatementExplanation(
@@ -114,8 +106,9 @@ public final class StatementExplanation {
       passed = whyPassed(lookup, sql, state);
       if (passed == null) {
         String guard = lookup.guard.settings.name();
+        String key = lookup.matches.stream().map(match -> match.column.text).collect(joining(", "));
         return new StatementExplanation(
-            sql, Kind.ANSWERED, guard + " answers it when the key is absent");
+            sql, Kind.ANSWERED, guard + " answers it when the key (" + key + ") is absent");
       }
     }
     passed = passed != null ? passed : whyNoGuard(plan, schema);

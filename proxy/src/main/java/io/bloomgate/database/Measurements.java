@@ -23,10 +23,13 @@ import io.bloomgate.route.SqlText;
 import io.bloomgate.sql.Identifier;
 import io.bloomgate.sql.Match;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Feeds the recording, if {@code record.dir} asks for one, with what happens on one database. */
@@ -34,7 +37,10 @@ public final class Measurements {
   private final String label;
   private final CurrentSchema schema;
   private final SharedResources shared;
-  private final TableSizes sizes;
+  private final OwnConnections own;
+
+  /** By search path: a pool that only reads must see the writes of the others. */
+  private final Map<List<String>, UnguardedLookups> unguarded = new ConcurrentHashMap<>();
 
   /**
    * The guards that have an MBean. After a failover two have one name, and only one is recorded.
@@ -48,7 +54,7 @@ public final class Measurements {
     this.label = label;
     this.schema = schema;
     this.shared = shared;
-    sizes = new TableSizes(own);
+    this.own = own;
   }
 
   public void start(Settings settings) {
@@ -61,7 +67,7 @@ public final class Measurements {
 
   public void stop() {
     recorder = null;
-    sizes.clear();
+    unguarded.clear();
   }
 
   public void unwatch(Guard guard) {
@@ -116,10 +122,13 @@ public final class Measurements {
     }
     Series series = route.series.get(login);
     if (series == null) {
-      series =
-          sql.isLookup()
-              ? ofLookup(open, login, route, sql, bound)
-              : ofWrite(open, login, route, sql);
+      if (sql.isLookup()) {
+        series = ofLookup(open, login, route, sql, bound);
+      } else {
+        Series written = ofWrite(open, login, route, sql);
+        forAdvice(login, lookups -> lookups.addWrite(written, sql));
+        series = written;
+      }
       route.series.put(login, series);
     }
     return series;
@@ -138,8 +147,17 @@ public final class Measurements {
       return open.series(databaseOf(login, null), sql.shape.masked, null, null);
     }
     String database = databaseOf(login, match.table.schema);
-    sizes.want(database, columnOf(match), login, match);
-    return open.series(database, sql.shape.masked, columnOf(match), null);
+    Series series = open.series(database, sql.shape.masked, columnOf(match), null);
+    forAdvice(login, lookups -> lookups.addLookup(series, database, sql.shape.plan, match));
+    return series;
+  }
+
+  private void forAdvice(Login login, Consumer<UnguardedLookups> action) {
+    if (login.profile().dialect != null && login.profile().state != null) {
+      action.accept(
+          unguarded.computeIfAbsent(
+              login.profile().path(), path -> new UnguardedLookups(login, own)));
+    }
   }
 
   private Series ofWrite(Recorder open, Login login, Route route, SqlText sql) {
@@ -153,8 +171,9 @@ public final class Measurements {
   }
 
   /**
-   * Of {@code tenant_id = ? AND email = ?}, advice should name the email: a filter of tenants would
-   * never say "absent". The longest value is taken for the most selective.
+   * Of {@code tenant_id = ? AND email = ?}, the recording names the email, which advice falls back
+   * on without a catalog: a filter of tenants would never say "absent". The longest value is taken
+   * for the most selective.
    */
   private static @Nullable Match likeliestKey(SqlText sql, Parameters bound) {
     Match likeliest = null;
@@ -207,7 +226,8 @@ public final class Measurements {
   public void tend() {
     Recorder open = recorder;
     if (open != null) {
-      sizes.tend(open);
+      unguarded.values().removeIf(lookups -> lookups.login.isRetired());
+      unguarded.values().forEach(lookups -> lookups.tend(open));
     }
   }
 }

@@ -17,7 +17,7 @@ final class Ledger {
   private static final int OVERFLOW_LIMIT = 900;
   private static final int MOST_ENTRIES = 1000;
   private static final int LONGEST_TEXT = 1000;
-  private static final String OTHER = "(other statements)";
+  static final String OTHER = "(other statements)";
 
   private final Map<List<String>, Series> series = new ConcurrentHashMap<>();
   private final Map<List<String>, GuardWatch> guards = new ConcurrentHashMap<>();

@@ -93,7 +93,7 @@ public final class Recorder implements AutoCloseable {
     ledger.guard(database, guard).enter(state, Ledger.cut(reason), age());
   }
 
-  /** Notes the size of the table of a column, spelled as it was for {@link #series}. */
+  /** Notes the size of the table of a key, spelled as it was for {@link Series#noteProposal}. */
   public void rowsEstimated(String database, String column, long rows) {
     ledger.rows(database, column, rows);
   }

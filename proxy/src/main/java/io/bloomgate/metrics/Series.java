@@ -5,7 +5,12 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import com.codahale.metrics.MetricRegistry;
 import com.codahale.metrics.Timer;
 import io.bloomgate.runtime.Log;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
 
@@ -23,9 +28,14 @@ public final class Series {
   private final AtomicReferenceArray<Slot> slots = new AtomicReferenceArray<>(ADDED + 1);
   private boolean closed;
 
+  /** The line that advice reads about this statement, or none. */
+  private volatile List<Object> note = Collections.emptyList();
+
   // Touched only by whoever writes the file.
   private boolean declaredInOpenInterval;
   private boolean declared;
+  private List<Object> notedInOpenInterval = note;
+  private List<Object> noted = note;
 
   Series(int id, String database, String sql, @Nullable String column, @Nullable String guard) {
     this.id = id;
@@ -44,6 +54,27 @@ public final class Series {
   /** Records the time that Bloomgate itself added to one write. */
   public void recordAdded(long nanos) {
     record(ADDED, nanos);
+  }
+
+  /**
+   * Notes the key that a guard for this lookup would have.
+   *
+   * @param refusal why that guard would not arm, or empty
+   */
+  public void noteProposal(String key, String refusal) {
+    // The series of all other statements has no key in common.
+    if (column != null) {
+      note = Arrays.asList("proposal", id, key, Ledger.cut(refusal));
+    }
+  }
+
+  /** Notes what this write would cost the guards that are proposed, by key. */
+  public void noteEffects(Map<String, WriteEffect> effects) {
+    List<Object> line = new ArrayList<>(Arrays.asList("effects", id));
+    effects.forEach((key, effect) -> line.addAll(Arrays.asList(key, effect)));
+    if (!sql.equals(Ledger.OTHER) && !(effects.isEmpty() && note.isEmpty())) {
+      note = line;
+    }
   }
 
   private void record(int index, long nanos) {
@@ -84,6 +115,10 @@ public final class Series {
       block.line("series", id, shapeTag(), database, column, guard, sql);
       declaredInOpenInterval = true;
     }
+    notedInOpenInterval = note;
+    if (!notedInOpenInterval.equals(noted)) {
+      block.line(notedInOpenInterval.toArray());
+    }
     for (int index = 0; index <= ADDED; index++) {
       Slot slot = slots.get(index);
       if (slot == null) {
@@ -99,6 +134,7 @@ public final class Series {
 
   void startInterval() {
     declared = declaredInOpenInterval;
+    noted = notedInOpenInterval;
     for (int index = 0; index <= ADDED; index++) {
       Slot slot = slots.get(index);
       if (slot != null) {
