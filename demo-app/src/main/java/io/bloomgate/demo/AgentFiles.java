@@ -43,10 +43,10 @@ final class AgentFiles {
     String settings =
         """
         %s
-        guard.emails.column = %s.email
+        guard.%ss.column = %s.%s
         record.dir = %s
         """
-            .formatted(writers, table.name, RECORDING);
+            .formatted(writers, table.key.column, table.name, table.key.column, RECORDING);
     Files.writeString(directory.resolve(SETTINGS), settings);
     return settings;
   }

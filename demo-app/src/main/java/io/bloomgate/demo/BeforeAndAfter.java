@@ -51,10 +51,10 @@ final class BeforeAndAfter {
     if (setup.instances() > 1) {
       notes.add("Two instances take the requests in turn, and share one filter in Redis.");
     }
-    UsersTable table = cleanup.add(new UsersTable(database));
+    UsersTable table = cleanup.add(new UsersTable(database, setup.key(), setup.rows()));
     AgentFiles agent = new AgentFiles(directory);
     String settings = agent.write(table, setup.redis() != null);
-    table.seed(setup.rows(), scoreboard.seeding(setup.rows(), database.product()));
+    table.seed(scoreboard.seeding(setup.rows(), database.product()));
     QueryCounter counter = cleanup.add(new QueryCounter(database, table));
 
     scoreboard.line("Before: the signup service as it is.");
@@ -117,15 +117,16 @@ final class BeforeAndAfter {
       GuardWatch.setMode(service, "compare");
     }
     int count = Math.min(like.requests().size(), MOST_COMPARED_REQUESTS);
-    crowd.send(Workload.of("compared", like.newShare(), count, setup.rows(), 0), UNLIMITED);
+    crowd.send(
+        Workload.of(setup.key(), "compared", like.newShare(), count, setup.rows(), 0), UNLIMITED);
     notes.add(
         0,
         String.format(
             Locale.ROOT,
-            "The signup demo on %s, with %,d users and %s new emails.",
+            "The signup demo on %s, with %,d users and %s.",
             database.product(),
             setup.rows(),
-            like.newPercent()));
+            like.describe()));
   }
 
   private List<ServiceProcess> start(UsersTable table, List<String> jvmOptions) throws IOException {
@@ -156,7 +157,8 @@ final class BeforeAndAfter {
 
   private Workload warmUp() {
     int count = WARM_UP_REQUESTS_PER_MEASURED * setup.workloads().get(0).requests().size();
-    return Workload.of("warmup", 0.8, Math.min(count, MOST_WARM_UP_REQUESTS), setup.rows(), 0);
+    return Workload.of(
+        setup.key(), "warmup", 0.8, Math.min(count, MOST_WARM_UP_REQUESTS), setup.rows(), 0);
   }
 
   private static List<Measurement> measure(

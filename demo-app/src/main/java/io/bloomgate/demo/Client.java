@@ -28,10 +28,12 @@ final class Client {
   }
 
   Reply send(Request request) throws IOException {
-    String email = "email=" + URLEncoder.encode(request.email(), UTF_8);
+    String email = "email=" + URLEncoder.encode(request.subject(), UTF_8);
     return switch (request.action()) {
       case AVAILABLE -> call("/available?" + email, null);
       case SIGNUP -> call("/signup", email + "&password=" + UsersTable.PASSWORD);
+      case PROFILE -> call("/profile?id=" + request.subject(), null);
+      case REGISTER -> call("/register", email + "&password=" + UsersTable.PASSWORD);
       case LOGIN -> call("/login", email + "&password=" + UsersTable.PASSWORD);
     };
   }

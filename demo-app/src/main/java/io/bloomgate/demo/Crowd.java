@@ -17,9 +17,10 @@ import java.util.concurrent.locks.LockSupport;
 /**
  * Sends a workload from one client or many, to each instance of the service in turn.
  *
- * <p>All requests for one email come from one client, in order, so the replies do not depend on
- * timing. Many clients keep to a rate that the unguarded service can sustain. Otherwise the guarded
- * one would get far more requests a second, and its figures would be those of a busy processor.
+ * <p>All requests for one email or id come from one client, in order, so the replies do not depend
+ * on timing. Many clients keep to a rate that the unguarded service can sustain. Otherwise the
+ * guarded one would get far more requests a second, and its figures would be those of a busy
+ * processor.
  */
 final class Crowd {
   private static final double HEADROOM = 1.5;
@@ -60,7 +61,7 @@ final class Crowd {
       shares.add(new ArrayList<>());
     }
     for (int i = 0; i < requests.size(); i++) {
-      shares.get(Math.floorMod(requests.get(i).email().hashCode(), clients)).add(i);
+      shares.get(Math.floorMod(requests.get(i).subject().hashCode(), clients)).add(i);
     }
     Reply[] replies = new Reply[requests.size()];
     long start = System.nanoTime();

@@ -32,7 +32,8 @@ public final class Demo implements Callable<Integer> {
       description =
           "quick (the default): 100,000 users, 10,000 requests, 95%% and 99%% new. signup: 8"
               + " million users, 50,000 requests, 95%% new, a simulated 12 ms, 40 clients; it takes"
-              + " minutes. The next five options override the scenario.")
+              + " minutes. ids: a million users, and 20,000 requests by generated id, 95%% of them"
+              + " for ids that do not exist. The next five options override the scenario.")
   Scenario scenario = Scenario.QUICK;
 
   @Option(names = "--rows", paramLabel = "N", description = "Users in the table.")
@@ -45,7 +46,7 @@ public final class Demo implements Callable<Integer> {
       names = "--new-share",
       paramLabel = "SHARE",
       split = ",",
-      description = "Share of new emails; one workload for each.")
+      description = "Share of new emails or absent ids; one workload for each.")
   @Nullable List<Double> newShares;
 
   @Option(
@@ -170,7 +171,8 @@ public final class Demo implements Callable<Integer> {
     int crowd = within("--clients", clients, scenario.clients, 1, MOST_CLIENTS);
     List<Workload> workloads = new ArrayList<>();
     for (double share : newShares != null ? newShares : scenario.newShares) {
-      workloads.add(Workload.of("visitor" + workloads.size(), share, count, users, seed));
+      workloads.add(
+          Workload.of(scenario.key, "visitor" + workloads.size(), share, count, users, seed));
     }
     if (workloads.isEmpty()) {
       throw DemoException.wrongCall("--new-share needs a share, such as 95%.");
@@ -181,7 +183,8 @@ public final class Demo implements Callable<Integer> {
     }
     // Many clients, cut short, would each have stopped at another request.
     boolean timeBoxed = requests == null && scenario == Scenario.QUICK && crowd == 1;
-    return new Setup(users, workloads, timeBoxed, crowd, Duration.ofMillis(millis), redis, page);
+    return new Setup(
+        scenario.key, users, workloads, timeBoxed, crowd, Duration.ofMillis(millis), redis, page);
   }
 
   private static int within(

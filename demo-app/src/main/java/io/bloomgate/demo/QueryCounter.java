@@ -59,7 +59,7 @@ final class QueryCounter implements AutoCloseable {
   private long countOnH2() throws SQLException {
     return number(
         "SELECT SUM(EXECUTION_COUNT) FROM INFORMATION_SCHEMA.QUERY_STATISTICS WHERE"
-            + " SQL_STATEMENT LIKE 'SELECT password_hash FROM %s WHERE email%%'".formatted(table));
+            + " SQL_STATEMENT LIKE 'SELECT %% FROM %s WHERE %% = ?'".formatted(table));
   }
 
   private long number(String query) throws SQLException {

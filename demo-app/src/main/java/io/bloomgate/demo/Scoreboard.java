@@ -39,8 +39,8 @@ final class Scoreboard {
   void compare(Measurement before, Measurement after) {
     out.format(
         Locale.ROOT,
-        "%n%s new emails, %,d requests%n  %-24s%10s%10s%10s%10s%n",
-        before.workload().newPercent(),
+        "%n%s, %,d requests%n  %-24s%10s%10s%10s%10s%n",
+        before.workload().describe(),
         before.replies().size(),
         "microseconds",
         "p50",
@@ -69,8 +69,9 @@ final class Scoreboard {
         Locale.ROOT, "%nAll %,d replies were the same with the agent as without.%n", replies);
     notes.forEach(this::line);
     line("Queries are the lookups that reached the database, by " + querySource + ".");
-    line("Known emails and false positives still go there, so p95 collapses only once more than");
-    line("95% of lookups are answered. The further away the database, the more each one saves.");
+    line("Existing keys and false positives still go there, so p95 collapses only once more");
+    line(
+        "than 95% of lookups are answered. The further away the database, the more each one saves.");
   }
 
   private void row(String what, String when, Measurement run, ToLongFunction<Reply> nanos) {

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param page where the report goes, or null for the first place that will take it
  */
 record Setup(
+    LookupKey key,
     int rows,
     List<Workload> workloads,
     boolean timeBoxed,

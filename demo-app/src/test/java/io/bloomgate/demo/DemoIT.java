@@ -72,6 +72,12 @@ class DemoIT {
   }
 
   @Test
+  void answersProbesForIdsWhileUsersRegister() throws Exception {
+    start(null, "--scenario=ids", "--requests=600");
+    assertThat(assertSavesMostQueries(1)).contains("95% absent ids", "guard.ids.column");
+  }
+
+  @Test
   void runsTwoInstancesOnOneRedis() throws Exception {
     try (RedisServer redis = RedisServer.redis();
         TestDatabase database = Server.POSTGRESQL.create()) {

@@ -54,11 +54,11 @@ class DemoTest {
 
   @Test
   void oneDifferentReplyFailsTheDemo() {
-    Workload workload = Workload.of("visitor", 0.5, 2, 10, 1);
+    Workload workload = Workload.of(LookupKey.EMAIL, "visitor", 0.5, 2, 10, 1);
     Reply free = new Reply("200 free", 1, 1);
     var before = new Measurement(workload, List.of(free, new Reply("200 taken", 1, 1)), 2);
     var after = new Measurement(workload, List.of(free, free), 0);
     assertThatThrownBy(() -> after.requireSameRepliesAs(before))
-        .hasMessageContaining(workload.requests().get(1).email());
+        .hasMessageContaining(workload.requests().get(1).subject());
   }
 }

@@ -11,11 +11,13 @@ import javax.sql.DataSource;
 final class Accounts {
   private final DataSource pool;
   private final String select;
+  private final String selectById;
   private final String insert;
 
   Accounts(DataSource pool, String table) {
     this.pool = pool;
     select = "SELECT password_hash FROM " + table + " WHERE email = ?";
+    selectById = "SELECT email FROM " + table + " WHERE id = ?";
     insert = "INSERT INTO " + table + " (email, password_hash) VALUES (?, ?)";
   }
 
@@ -35,6 +37,32 @@ final class Accounts {
       statement.setString(1, email);
       statement.setString(2, passwordHash);
       statement.executeUpdate();
+    }
+  }
+
+  Optional<String> emailOf(long id) throws SQLException {
+    try (Connection connection = pool.getConnection();
+        PreparedStatement statement = connection.prepareStatement(selectById)) {
+      statement.setLong(1, id);
+      try (ResultSet row = statement.executeQuery()) {
+        return row.next() ? Optional.of(row.getString(1)) : Optional.empty();
+      }
+    }
+  }
+
+  /** Adds a user to a table that generates ids, and returns the id. */
+  long register(String email, String passwordHash) throws SQLException {
+    try (Connection connection = pool.getConnection();
+        PreparedStatement statement = connection.prepareStatement(insert, new String[] {"id"})) {
+      statement.setString(1, email);
+      statement.setString(2, passwordHash);
+      statement.executeUpdate();
+      try (ResultSet id = statement.getGeneratedKeys()) {
+        if (!id.next()) {
+          throw new SQLException("The database generated no id");
+        }
+        return id.getLong(1);
+      }
     }
   }
 

@@ -21,8 +21,9 @@ import java.util.concurrent.Executors;
 
 /**
  * Serves {@code GET /available?email=}, {@code POST /signup} and {@code POST /login} (forms with
- * {@code email} and {@code password}), and {@code GET /health}. A {@code Server-Timing} header
- * gives the time taken to look the email up.
+ * {@code email} and {@code password}), and {@code GET /health}. On a table with generated ids it
+ * also serves {@code GET /profile?id=}, and {@code POST /register}, which redirects there. A {@code
+ * Server-Timing} header gives the time taken to look the email or id up.
  *
  * <p>Reads {@code SIGNUP_URL}, {@code SIGNUP_USER}, {@code SIGNUP_PASSWORD}, {@code SIGNUP_TABLE}
  * and {@code SIGNUP_THREADS} from the environment, prints its address, and runs until standard
@@ -102,6 +103,8 @@ public final class SignupService {
           new Reply(200, lookUp(field(form, "email"), exchange).isPresent() ? "taken" : "free");
       case "POST /signup" -> signUp(field(form, "email"), field(form, "password"), exchange);
       case "POST /login" -> logIn(field(form, "email"), field(form, "password"), exchange);
+      case "GET /profile" -> profile(Long.parseLong(field(form, "id")), exchange);
+      case "POST /register" -> register(field(form, "email"), field(form, "password"), exchange);
       case "GET /health" -> accounts.isReachable() ? new Reply(200, "up") : new Reply(503, "down");
       default -> new Reply(404, "not found");
     };
@@ -128,13 +131,29 @@ public final class SignupService {
         : new Reply(403, "wrong email or password");
   }
 
+  private Reply register(String email, String password, HttpExchange exchange) throws SQLException {
+    long id = accounts.register(email, Passwords.hash(password));
+    exchange.getResponseHeaders().set("Location", "/profile?id=" + id);
+    return new Reply(303, "welcome");
+  }
+
+  private Reply profile(long id, HttpExchange exchange) throws SQLException {
+    long start = System.nanoTime();
+    Optional<String> email = accounts.emailOf(id);
+    reportTime(start, exchange);
+    return email.map(found -> new Reply(200, found)).orElse(new Reply(404, "no such user"));
+  }
+
   private Optional<String> lookUp(String email, HttpExchange exchange) throws SQLException {
     long start = System.nanoTime();
     Optional<String> hash = accounts.passwordHashOf(email);
-    long nanos = System.nanoTime() - start;
-    String millis = BigDecimal.valueOf(nanos, 6).toPlainString();
-    exchange.getResponseHeaders().set("Server-Timing", "lookup;dur=" + millis);
+    reportTime(start, exchange);
     return hash;
+  }
+
+  private static void reportTime(long start, HttpExchange exchange) {
+    String millis = BigDecimal.valueOf(System.nanoTime() - start, 6).toPlainString();
+    exchange.getResponseHeaders().set("Server-Timing", "lookup;dur=" + millis);
   }
 
   private static String field(String form, String name) {
