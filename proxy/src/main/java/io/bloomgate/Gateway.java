@@ -12,6 +12,7 @@ import io.bloomgate.jdbc.GuardedConnection;
 import io.bloomgate.jdbc.GuardedPooledConnection;
 import io.bloomgate.metrics.Metrics;
 import io.bloomgate.runtime.Log;
+import io.bloomgate.session.CommitWait;
 import io.bloomgate.session.Session;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -202,7 +203,11 @@ public final class Gateway {
     Origin origin = Origin.of(source, null, user, password);
     Settings settings = settingsFor(origin);
     return GuardedPooledConnection.wrap(
-        raw, handle -> open(handle, origin, settings), Gateway::couldNotWrap, ENGINES.branches);
+        raw,
+        handle -> open(handle, origin, settings),
+        Gateway::couldNotWrap,
+        ENGINES.branches,
+        new CommitWait(settings));
   }
 
   /** Whether it is ours or is wrapped already, perhaps below a pool or another wrapper. */

@@ -12,6 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import javax.sql.CommonDataSource;
@@ -44,12 +45,19 @@ final class Origin implements ConnectionSource {
   final boolean varies;
 
   private final ConnectionSource opener;
+  private final Function<String, ConnectionSource> openerAt;
 
   private Origin(
-      Object source, String url, Properties info, Properties overrides, ConnectionSource opener) {
+      Object source,
+      String url,
+      Properties info,
+      Properties overrides,
+      ConnectionSource opener,
+      Function<String, ConnectionSource> openerAt) {
     this.url = url;
     this.overrides = OfferedSettings.with(overrides);
     this.opener = opener;
+    this.openerAt = openerAt;
     sourceType = source.getClass();
     varies =
         !(source instanceof Driver)
@@ -105,7 +113,15 @@ final class Origin implements ConnectionSource {
   static Origin of(Driver driver, String url, Properties info) {
     Properties forDriver = copy(info, name -> !isSetting(name));
     return new Origin(
-        driver, url, forDriver, copy(info, Origin::isSetting), via(driver, url, forDriver));
+        driver,
+        url,
+        forDriver,
+        copy(info, Origin::isSetting),
+        via(driver, url, forDriver),
+        other ->
+            (changes, limits) ->
+                via(driver.acceptsURL(other) ? driver : InnerDrivers.find(other), other, forDriver)
+                    .open(changes, limits));
   }
 
   private static ConnectionSource via(Driver driver, String url, Properties info) {
@@ -172,7 +188,14 @@ final class Origin implements ConnectionSource {
                   source, other, changes.getOrDefault("password", info.getProperty("password")));
         };
 
-    return new Origin(source, url == null ? "" : url, info, new Properties(), opener);
+    return new Origin(
+        source,
+        url == null ? "" : url,
+        info,
+        new Properties(),
+        opener,
+        other ->
+            (changes, limits) -> via(InnerDrivers.find(other), other, info).open(changes, limits));
   }
 
   private static Driver driverOf(CommonDataSource source, String type, String url)
@@ -206,13 +229,24 @@ final class Origin implements ConnectionSource {
   @Override
   public Connection open(Map<String, String> changes, Map<String, String> limits)
       throws SQLException {
+    return open(opener, changes, limits);
+  }
+
+  @Override
+  public ConnectionSource at(String other) {
+    return (changes, limits) -> open(openerAt.apply(other), changes, limits);
+  }
+
+  private Connection open(
+      ConnectionSource source, Map<String, String> changes, Map<String, String> limits)
+      throws SQLException {
     Thread thread = Thread.currentThread();
     ClassLoader before = thread.getContextClassLoader();
     OWN_CONNECT.set(true);
     // Drivers look there for socket factories and authentication plugins.
     thread.setContextClassLoader(sourceType.getClassLoader());
     try {
-      return opener.open(changes, limits);
+      return source.open(changes, limits);
     } finally {
       thread.setContextClassLoader(before);
       OWN_CONNECT.remove();

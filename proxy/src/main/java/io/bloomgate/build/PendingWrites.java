@@ -58,6 +58,7 @@ public final class PendingWrites {
   private boolean redefines;
   private boolean defines;
   private boolean touchesGuards;
+  private boolean mayAddKeys;
   private boolean ended;
 
   public PendingWrites(CurrentSchema schema, Owner owner) {
@@ -204,6 +205,16 @@ public final class PendingWrites {
 
   public synchronized void touchGuards() {
     touchesGuards = true;
+  }
+
+  /** A statement is about to be sent that may give a guarded column a key. */
+  public synchronized void expectKeys() {
+    touchesGuards = true;
+    mayAddKeys = true;
+  }
+
+  public synchronized boolean mayAddKeys() {
+    return mayAddKeys;
   }
 
   /**

@@ -20,6 +20,7 @@ import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Logs in for Bloomgate with the credentials that last worked for the application.
@@ -70,10 +71,12 @@ public final class Credentials {
   }
 
   /**
+   * @param url where to log in, or null for where the application does
    * @param thread runs the login, so that the caller can stop waiting for it
    * @param onRefused told when the server has refused the application's password just now
    */
   public Connection logIn(
+      @Nullable String url,
       Map<String, String> changes,
       Dialect dialect,
       Executor thread,
@@ -87,13 +90,14 @@ public final class Credentials {
       throw interrupted();
     }
     try {
-      return logInAlone(changes, dialect, thread, onRefused);
+      return logInAlone(url, changes, dialect, thread, onRefused);
     } finally {
       turn.unlock();
     }
   }
 
   private Connection logInAlone(
+      @Nullable String url,
       Map<String, String> changes,
       Dialect dialect,
       Executor thread,
@@ -107,7 +111,7 @@ public final class Credentials {
       if (refusal != null) {
         throw refusal;
       }
-      latest = source;
+      latest = url == null ? source : source.at(url);
       thisAttempt = attempt;
     }
     try {

@@ -2,6 +2,7 @@ package io.bloomgate.database;
 
 import io.bloomgate.config.Settings;
 import io.bloomgate.runtime.Loaders;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One way in which the application connects: a URL, an account and Bloomgate's settings for it.
@@ -11,6 +12,9 @@ public final class Endpoint {
 
   public final String url;
   public final Settings settings;
+
+  /** Where Bloomgate's own connections go, if not to {@link #url}. */
+  final @Nullable String directUrl;
 
   /** The class of the driver or data source, which the source keeps alive. */
   public final Class<?> sourceType;
@@ -32,6 +36,14 @@ public final class Endpoint {
       String url, Settings settings, ConnectionSource source, Class<?> sourceType, boolean varies) {
     this.url = url;
     this.settings = settings;
+    String direct = settings.directUrl();
+    // The setting is for the whole process, which may also use another kind of database.
+    directUrl =
+        direct != null
+                && (url.isEmpty()
+                    || url.contains(direct.replaceFirst("(?s)^jdbc(:[^:]*:).*", "$1")))
+            ? direct
+            : null;
     this.sourceType = sourceType;
     this.varies = varies;
     credentials = new Credentials(source);

@@ -54,6 +54,7 @@ public final class Engine {
   private final SharedResources shared;
   private final ConnectionProfile server;
   private final Seats seats;
+  private final OtherClients otherClients = new OtherClients();
   private final OpenTransactions transactions;
   private final Map<Syntax, Statements> statements = new ConcurrentHashMap<>();
   private final AtomicBoolean faultLogged = new AtomicBoolean();
@@ -88,6 +89,11 @@ public final class Engine {
               public void refusalChanged() {
                 builds.retryNow();
               }
+
+              @Override
+              public void sessionsCounted(long sessions) {
+                otherClients.counted(sessions - connections.get() - own.count());
+              }
             });
     seats = new Seats(this::peersOf, logins, builds);
     transactions =
@@ -112,6 +118,7 @@ public final class Engine {
                 access,
                 beans,
                 measurements,
+                otherClients,
                 login -> new RowReader(login, own, schema, shared)));
   }
 
@@ -137,8 +144,19 @@ public final class Engine {
     inspector.complete();
   }
 
+  private void poolerMoved(Login login) {
+    // Rows that are written on the other server may be replicated to this one.
+    schema.invalidate(OwnConnections.MOVED);
+    login.judge();
+    builds.retryNow();
+  }
+
   /** A login has been added. */
-  public void start() {
+  public void start(Login added) {
+    PoolerWatch pooler = added.pooler;
+    if (pooler != null && !added.settings.guards().isEmpty()) {
+      shared.background().start(() -> pooler.run(added, own, () -> poolerMoved(added)));
+    }
     logins.all().forEach(login -> measurements.start(login.settings));
     if (server.dialect != null && !schema.guards().isEmpty()) {
       inspector.hurry();

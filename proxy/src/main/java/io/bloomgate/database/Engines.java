@@ -102,7 +102,7 @@ public final class Engines {
         keepTending(engine);
       }
       Enrolment enrolment = admit(engine, login);
-      engine.start();
+      engine.start(login);
       return enrolment;
     } finally {
       shared.enrolling.unlock();

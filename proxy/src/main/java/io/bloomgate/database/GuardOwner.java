@@ -20,17 +20,20 @@ public final class GuardOwner implements Guards.Owner {
   private final DatabaseAccess access;
   private final GuardBeans beans;
   private final Measurements measurements;
+  private final OtherClients otherClients;
   private final Function<Login, RowReader> newReader;
   private final Map<Login, RowReader> readers = new ConcurrentHashMap<>();
 
-  public GuardOwner(
+  GuardOwner(
       CurrentSchema schema,
       Logins logins,
       Builds builds,
       DatabaseAccess access,
       GuardBeans beans,
       Measurements measurements,
+      OtherClients otherClients,
       Function<Login, RowReader> newReader) {
+    this.otherClients = otherClients;
     this.newReader = newReader;
     this.schema = schema;
     this.logins = logins;
@@ -90,6 +93,17 @@ public final class GuardOwner implements Guards.Owner {
   @Override
   public @Nullable String refusalOf(Guard guard) {
     return logins.refusalOf(guard);
+  }
+
+  @Override
+  public @Nullable String warningOf(Guard guard) {
+    for (Login login : logins.all()) {
+      String doubt = login.pooler != null && login.uses(guard) ? login.pooler.doubt() : null;
+      if (doubt != null) {
+        return doubt;
+      }
+    }
+    return otherClients.warning();
   }
 
   @Override

@@ -30,8 +30,8 @@ public final class Identification {
   public final @Nullable SessionState state;
 
   /**
-   * False once the driver has reconnected, or from the start if the connection could not be
-   * identified.
+   * False once the driver has reconnected or a pooler has moved, or from the start if the
+   * connection could not be identified.
    */
   public final BooleanSupplier holds;
 
@@ -103,6 +103,7 @@ public final class Identification {
 
   private static Identification ask(
       Connection raw, Dialect dialect, Endpoint endpoint, Engines engines) throws SQLException {
+    long askedAt = System.nanoTime();
     SessionState state = dialect.session(raw, Collections.emptyList());
     BooleanSupplier sameSocket = dialect.control().sameSocket(raw);
     Engines.Enrolment login = engines.rejoin(endpoint, state.identity);
@@ -118,7 +119,13 @@ public final class Identification {
       login =
           engines.enrol(endpoint, profile, target -> schemas.getOrDefault(target.toString(), ""));
     }
-    return new Identification(login, state, sameSocket);
+    PoolerWatch pooler = login.login.pooler;
+    return new Identification(
+        login,
+        state,
+        pooler == null
+            ? sameSocket
+            : () -> sameSocket.getAsBoolean() && !pooler.hasLeftSince(askedAt));
   }
 
   /** Returns -1 for a driver that has no such timeout. */

@@ -26,12 +26,15 @@ public final class Login {
 
   private static final String MOVES_SESSIONS =
       "a pooler or proxy, such as PgBouncer in transaction mode, can move this connection to another"
-          + " session or server unseen, and an advisory lock means nothing there; connect directly or in"
-          + " session mode";
+          + " session or server unseen, and an advisory lock means nothing there; set direct-url to a JDBC URL that leads past it";
 
   public final Endpoint endpoint;
 
   public final Settings settings;
+
+  /** Null unless {@code direct-url} applies. */
+  public final @Nullable PoolerWatch pooler;
+
   public final AtomicInteger sessions = new AtomicInteger();
   public final LoginPace pace = new LoginPace(System::nanoTime);
 
@@ -51,6 +54,8 @@ public final class Login {
 
     this.settings = endpoint.settings;
     this.profile = profile;
+    pooler =
+        endpoint.directUrl == null || profile.dialect == null ? null : new PoolerWatch(settings);
     judge();
   }
 
@@ -61,6 +66,11 @@ public final class Login {
   /** Why nothing may be answered on this login's connections, or null. */
   public @Nullable String refusal() {
     return refusal;
+  }
+
+  /** Whether lookups on this login's connections may be answered now. */
+  public boolean mayAnswer() {
+    return refusal == null && (pooler == null || pooler.agrees());
   }
 
   /** Takes in what a connection of ours has just seen. Returns whether the refusal has changed. */
@@ -87,9 +97,12 @@ public final class Login {
   }
 
   /** Returns whether the refusal has changed. */
-  private synchronized boolean judge() {
+  synchronized boolean judge() {
     String before = refusal;
     refusal = profile.refusal() != null ? profile.refusal() : whyNoOwnConnections();
+    if (refusal == null && pooler != null && pooler.isElsewhere()) {
+      refusal = PoolerWatch.DISAGREES;
+    }
     Quota quota = profile.quota;
     long logins = quota.loginsPerHour == 0 ? Long.MAX_VALUE : quota.loginsPerHour / 10;
     pace.allowPerHour(

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MINUTES;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.bloomgate.config.Writers;
 import io.bloomgate.dialect.Dialect;
 import io.bloomgate.dialect.Failure;
 import io.bloomgate.dialect.OwnConnection;
@@ -39,6 +40,9 @@ public final class OwnConnections implements Connector {
 
     /** A login's refusal has come or gone. */
     void refusalChanged();
+
+    /** The server counts so many sessions of the application's account in this database. */
+    void sessionsCounted(long sessions);
   }
 
   public static final String MOVED =
@@ -152,7 +156,7 @@ public final class OwnConnections implements Connector {
     Connection jdbc = null;
     loggingIn.incrementAndGet();
     try {
-      jdbc = logIn(login, changes, dialect);
+      jdbc = logIn(login, login.endpoint.directUrl, changes, dialect);
       // A dialect remembers what its account was denied, and feed.user is another account.
       Tracked own =
           new Tracked(
@@ -179,12 +183,26 @@ public final class OwnConnections implements Connector {
     }
   }
 
-  private Connection logIn(Login login, Map<String, String> changes, Dialect dialect)
+  /** Opens a connection by the application's own URL, on which nothing may be set. */
+  Connection openThroughPooler(Login login) throws SQLException {
+    Dialect dialect = requireNonNull(login.profile().dialect);
+    Connection jdbc = logIn(login, null, Collections.emptyMap(), dialect);
+    open.put(jdbc, new Tracked(jdbc, login, dialect, true, true));
+    return jdbc;
+  }
+
+  /** How many there are, those that are logging in included. */
+  int count() {
+    return open.size() + loggingIn.get();
+  }
+
+  private Connection logIn(
+      Login login, @Nullable String url, Map<String, String> changes, Dialect dialect)
       throws SQLException {
     Executor thread = login.profile().isInProcess() ? Runnable::run : shared.background()::now;
     Connection jdbc =
         login.endpoint.credentials.logIn(
-            changes, dialect, thread, refusal -> logins.shareRefusal(login, refusal));
+            url, changes, dialect, thread, refusal -> logins.shareRefusal(login, refusal));
     try {
       // The second timeout in a row doubles the limit, so that a huge catalog is read in the end.
       int doublings = Math.min(Math.max(0, timeouts.get() - 1), 6);
@@ -208,7 +226,9 @@ public final class OwnConnections implements Connector {
         && login.movesSessions(
             own.dialect
                 .control()
-                .movesBetweenSessions(own.jdbc, () -> logIn(login, changes, own.dialect)))) {
+                .movesBetweenSessions(
+                    own.jdbc,
+                    () -> logIn(login, login.endpoint.directUrl, changes, own.dialect)))) {
       listener.refusalChanged();
     }
     if (own.likeTheApplications) {
@@ -249,6 +269,9 @@ public final class OwnConnections implements Connector {
   }
 
   private static OwnConnectionException elsewhere(Login login) {
+    if (login.pooler != null && login.isLatest()) {
+      return new OwnConnectionException(PoolerWatch.DISAGREES, true);
+    }
     return new OwnConnectionException(
         login.endpoint.varies && login.isLatest()
             ? "the data source routes Bloomgate to another database; wrap each of its targets, or"
@@ -288,6 +311,12 @@ public final class OwnConnections implements Connector {
             own.login, own.login.profile().with(own.dialect.server(jdbc, own.login.endpoint.url)));
       }
       checkPlace(own, indispensable);
+      // A pooler's server connections say nothing of its clients.
+      if (own.likeTheApplications
+          && own.login.pooler == null
+          && own.login.settings.writers() == Writers.THIS_JVM) {
+        listener.sessionsCounted(own.dialect.control().sessionsOfAccount(jdbc));
+      }
     }
     own.checkSameSocket();
   }

@@ -33,6 +33,12 @@ public final class XaBranches {
     hold(xid, null);
   }
 
+  /** Whether the branch may have given a guarded column a key, as one of an earlier run may. */
+  public synchronized boolean mayAddKeys(String xid) {
+    List<PendingWrites> held = open.get(xid);
+    return held == null || held.stream().anyMatch(PendingWrites::mayAddKeys);
+  }
+
   /** A commit is about to be sent. Run the result once it has returned, however it went. */
   public Runnable committing(String xid) {
     List<PendingWrites> held;

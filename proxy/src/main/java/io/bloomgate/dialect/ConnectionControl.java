@@ -32,6 +32,12 @@ public interface ConnectionControl {
    */
   long spareConnections(Connection own) throws SQLException;
 
+  /**
+   * How many sessions this account has in this database, this one included. Zero if it is not
+   * shown.
+   */
+  long sessionsOfAccount(Connection c) throws SQLException;
+
   /** The driver properties that bound its connect and its login, and keep it from reconnecting. */
   Map<String, String> connectLimits(int seconds);
 

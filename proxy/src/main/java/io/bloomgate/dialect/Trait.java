@@ -22,6 +22,9 @@ public enum Trait {
   SET_TRANSACTION_WAITS_FOR_TABLE,
   /** {@code setReadOnly} sets a session variable, which SQL or a procedure can set back. */
   READ_ONLY_IS_A_VARIABLE,
+
+  /** DDL, BEGIN, LOCK TABLES and procedures may commit the open transaction. */
+  COMMITS_IMPLICITLY,
   /** A statement goes on using the schema in which it was made. */
   STATEMENT_KEEPS_ITS_SCHEMA,
   /** A schema is what JDBC calls a catalog, and one connection reaches all those of a server. */

@@ -31,7 +31,7 @@ public final class Guard {
 
   /**
    * What a guard asks of the database that it belongs to. Never called under the guard's monitor,
-   * except for {@link #refusalOf}.
+   * except for {@link #refusalOf} and {@link #warningOf}.
    */
   public interface Owner {
     /** A build may have become due or possible. */
@@ -61,6 +61,9 @@ public final class Guard {
 
     /** Why none of the guard's connections may be answered, or null. */
     @Nullable String refusalOf(Guard guard);
+
+    /** What an operator should know although the guard has a filter, or null. */
+    @Nullable String warningOf(Guard guard);
   }
 
   private static final Trust UNSEATED =
@@ -548,8 +551,13 @@ public final class Guard {
     if (!held.isCaughtUp()) {
       return Status.suspended(held.doubt());
     }
+    String warning = owner.warningOf(this);
     if (mode() == Mode.SHADOW) {
-      return new Status(Status.State.SHADOW, whyShadow());
+      return new Status(
+          Status.State.SHADOW, whyShadow() + (warning == null ? "" : ". Also, " + warning));
+    }
+    if (warning != null) {
+      return new Status(Status.State.ARMED, warning);
     }
     return new Status(
         Status.State.ARMED,

@@ -69,7 +69,9 @@ public final class StateLogger {
       logged = text;
       skipped = 0;
     }
-    if (status.state == Status.State.SUSPENDED || status.state == Status.State.REFUSED) {
+    if (status.state == Status.State.SUSPENDED
+        || status.state == Status.State.REFUSED
+        || (status.state == Status.State.ARMED && !status.reason.isEmpty())) {
       Log.warn(line);
     } else {
       Log.info(line);

@@ -1,6 +1,7 @@
 package io.bloomgate.jdbc;
 
 import io.bloomgate.database.XaBranches;
+import io.bloomgate.session.CommitWait;
 import io.bloomgate.session.Session;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -49,9 +50,10 @@ public class GuardedPooledConnection implements PooledConnection {
       PooledConnection raw,
       Function<Connection, Session> opener,
       BiConsumer<String, Throwable> onFault,
-      XaBranches branches) {
+      XaBranches branches,
+      CommitWait commitWait) {
     return raw instanceof XAConnection
-        ? new Xa((XAConnection) raw, opener, onFault, branches)
+        ? new Xa((XAConnection) raw, opener, onFault, branches, commitWait)
         : new GuardedPooledConnection(raw, opener, onFault);
   }
 
@@ -183,14 +185,17 @@ public class GuardedPooledConnection implements PooledConnection {
   private static final class Xa extends GuardedPooledConnection implements XAConnection {
     private final XAConnection raw;
     private final XaBranches branches;
+    private final CommitWait commitWait;
     private @Nullable GuardedXaResource resource;
 
     Xa(
         XAConnection raw,
         Function<Connection, Session> opener,
         BiConsumer<String, Throwable> onFault,
-        XaBranches branches) {
+        XaBranches branches,
+        CommitWait commitWait) {
       super(raw, opener, onFault);
+      this.commitWait = commitWait;
       this.raw = raw;
       this.branches = branches;
     }
@@ -199,7 +204,7 @@ public class GuardedPooledConnection implements PooledConnection {
     public XAResource getXAResource() throws SQLException {
       XAResource fresh = raw.getXAResource();
       if (resource == null || resource.raw != fresh) {
-        resource = new GuardedXaResource(fresh, this, branches);
+        resource = new GuardedXaResource(fresh, this, branches, commitWait);
       }
       return resource;
     }

@@ -1,6 +1,7 @@
 package io.bloomgate.jdbc;
 
 import io.bloomgate.database.XaBranches;
+import io.bloomgate.session.CommitWait;
 import java.util.Arrays;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
@@ -11,8 +12,14 @@ final class GuardedXaResource implements XAResource {
   final XAResource raw;
   private final GuardedPooledConnection connection;
   private final XaBranches branches;
+  private final CommitWait commitWait;
 
-  GuardedXaResource(XAResource raw, GuardedPooledConnection connection, XaBranches branches) {
+  GuardedXaResource(
+      XAResource raw,
+      GuardedPooledConnection connection,
+      XaBranches branches,
+      CommitWait commitWait) {
+    this.commitWait = commitWait;
     this.raw = raw;
     this.connection = connection;
     this.branches = branches;
@@ -57,6 +64,7 @@ final class GuardedXaResource implements XAResource {
 
   @Override
   public void commit(Xid xid, boolean onePhase) throws XAException {
+    boolean mayAddKeys = branches.mayAddKeys(name(xid));
     Runnable returned = branches.committing(name(xid));
     try {
       raw.commit(xid, onePhase);
@@ -65,6 +73,9 @@ final class GuardedXaResource implements XAResource {
       throw endedIfConfirmed(xid, e);
     } finally {
       returned.run();
+    }
+    if (mayAddKeys) {
+      commitWait.run();
     }
   }
 

@@ -65,6 +65,7 @@ public final class Session implements Transaction.Owner {
   private final Engines engines;
   private final Endpoint endpoint;
   private final boolean needsSnapshot;
+  private final CommitWait commitWait;
   private Set<Trait> traits;
   private BooleanSupplier identified;
   private long identifyAt;
@@ -97,6 +98,7 @@ public final class Session implements Transaction.Owner {
     this.endpoint = endpoint;
     this.raw = raw;
     needsSnapshot = endpoint.settings.passBeforeSnapshot();
+    commitWait = new CommitWait(endpoint.settings);
     long before = clock();
     bind(Identification.of(raw, endpoint, engines));
     identifyAt = System.nanoTime();
@@ -167,7 +169,7 @@ public final class Session implements Transaction.Owner {
       if (reidentify() && wasWriting) {
         // The driver may have replayed the transaction there, and it is still open.
         PendingWrites replayed = transaction.writes();
-        replayed.touchGuards();
+        replayed.expectKeys();
         engine.admitWrite();
         replayed.suspendAll(RECONNECTED);
         replayed.redefine();
@@ -180,6 +182,13 @@ public final class Session implements Transaction.Owner {
     if (!identified.getAsBoolean() && reidentify()) {
       engine.admitWrite();
       wroteUnseen(RECONNECTED);
+    }
+  }
+
+  @Override
+  public void committed(boolean mayHaveAddedKeys) {
+    if (!inProcess && (mayHaveAddedKeys || escape != null)) {
+      commitWait.run();
     }
   }
 
@@ -344,7 +353,7 @@ public final class Session implements Transaction.Owner {
   /** The session's scope, or null if the filter's verdict does not hold for this lookup here. */
   public @Nullable Scope scopeForAnswer(
       ParsedStatement sql, Parameters parameters, Generation filter, boolean mayQuery) {
-    if (lost || login.refusal() != null) {
+    if (lost || !login.mayAnswer()) {
       return null;
     }
     if (stale

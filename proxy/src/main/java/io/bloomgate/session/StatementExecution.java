@@ -77,6 +77,7 @@ public final class StatementExecution {
   private boolean changesSession;
   private boolean unseenCode;
   private boolean hidesErrors;
+  private boolean inTransaction;
 
   /** Made only when needed, which keeps the common trip to one small object. */
   private List<Plan> controlling = Collections.emptyList();
@@ -161,6 +162,7 @@ public final class StatementExecution {
 
   private PendingWrites writes() {
     if (writes == null) {
+      inTransaction = transaction.isOpen();
       writes = transaction.sending();
       writes.countSending(1);
     }
@@ -168,7 +170,7 @@ public final class StatementExecution {
   }
 
   private void admit(PendingWrites open) {
-    open.touchGuards();
+    open.expectKeys();
     engine.admitWrite();
   }
 
@@ -456,6 +458,18 @@ public final class StatementExecution {
       transaction.snapshotTaken();
     }
     transaction.returned(ends);
+    if (mayHaveCommitted()) {
+      session.committed(open.mayAddKeys());
+    }
+  }
+
+  private boolean mayHaveCommitted() {
+    for (Plan plan : controlling) {
+      if (CommitWait.mayCommit(plan, session.has(Trait.COMMITS_IMPLICITLY))) {
+        return true;
+      }
+    }
+    return !inTransaction && !transaction.isOpen();
   }
 
   public void failed(Throwable failure) {
@@ -466,6 +480,10 @@ public final class StatementExecution {
       writes.countSending(-1);
     }
     transaction.failed(failure, writes != null);
+    // Part of a batch stays committed, and so does what failed DDL has committed on its way.
+    if (writes != null && (!hasOneResult() || !controlling.isEmpty()) && mayHaveCommitted()) {
+      session.committed(writes.mayAddKeys());
+    }
   }
 
   /** Returns whether the trip ended the transaction and left nothing written after that. */

@@ -49,6 +49,9 @@ public final class Transaction {
 
     /** A transaction that wrote has ended, perhaps on a server that the driver reconnected to. */
     void writesEnded();
+
+    /** The server has confirmed a commit. This may wait, so it is called with no lock held. */
+    void committed(boolean mayHaveAddedKeys);
   }
 
   /** Who has opened the transaction. */
@@ -103,7 +106,7 @@ public final class Transaction {
     this.idleSince = idleSince;
   }
 
-  private boolean isOpen() {
+  boolean isOpen() {
     return !autoCommit || opener != Opener.DRIVER;
   }
 
@@ -399,11 +402,20 @@ public final class Transaction {
   }
 
   public void ended(long mark, boolean committed) {
+    boolean mayHaveAddedKeys = mayAddKeys();
     boolean stillOpen = statusUnknown && session.status(false) == TransactionStatus.OPEN;
     setBegunBySql(stillOpen && autoCommit);
     if (!stillOpen) {
       end(mark, committed, true);
     }
+    if (committed) {
+      session.committed(mayHaveAddedKeys);
+    }
+  }
+
+  private synchronized boolean mayAddKeys() {
+    PendingWrites open = writes.peek();
+    return open != null && open.mayAddKeys();
   }
 
   /** A commit or rollback threw, which may or may not have ended the transaction. */

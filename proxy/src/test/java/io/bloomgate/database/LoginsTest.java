@@ -64,13 +64,16 @@ class LoginsTest {
     for (int i = 0; i < 3; i++) {
       assertThatThrownBy(
               () ->
-                  credentials.logIn(Map.of(), new PostgresDialect(), Runnable::run, refusal -> {}))
+                  credentials.logIn(
+                      null, Map.of(), new PostgresDialect(), Runnable::run, refusal -> {}))
           .hasMessage("refused");
     }
     assertThat(sent).hasValue(1);
     assertThat(credentials.replace(refusing)).isTrue();
     assertThatThrownBy(
-            () -> credentials.logIn(Map.of(), new PostgresDialect(), Runnable::run, refusal -> {}))
+            () ->
+                credentials.logIn(
+                    null, Map.of(), new PostgresDialect(), Runnable::run, refusal -> {}))
         .hasMessage("refused");
     assertThat(sent).hasValue(2);
   }

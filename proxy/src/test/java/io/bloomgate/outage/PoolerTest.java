@@ -4,8 +4,12 @@ import static io.bloomgate.contract.Rig.INSERT;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bloomgate.contract.Rig;
+import io.bloomgate.testing.Eventually;
 import io.bloomgate.testing.PgBouncer;
+import io.bloomgate.testing.Relay;
 import io.bloomgate.testing.Server;
+import io.bloomgate.testing.TestDatabase;
+import io.bloomgate.writers.feed.Followed;
 import java.sql.Connection;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -27,7 +31,7 @@ class PoolerTest {
         String before = Rig.ask(other, settings);
         Connection connection = rig.connect(pooler.url());
         rig.await("REFUSED");
-        assertThat(rig.reason()).contains("PgBouncer in transaction mode");
+        assertThat(rig.reason()).contains("PgBouncer in transaction mode", "direct-url");
         Rig.update(connection, INSERT, "pooled@x");
         assertThat(Rig.finds(connection, "pooled@x")).isTrue();
         assertThat(rig.answers(connection)).isFalse();
@@ -49,6 +53,49 @@ class PoolerTest {
       Connection connection = rig.connect(pooler.url());
       Rig.update(connection, INSERT, "pooled@x");
       rig.assertFinds(connection, "ann@example.com", "pooled@x");
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"this-jvm", "any"})
+  void aPoolerInTransactionModeIsAnsweredWithADirectUrl(String writers) throws Exception {
+    try (Followed followed = Followed.on(Server.POSTGRESQL);
+        PgBouncer pooler = new PgBouncer(followed.rig.database, "transaction", 1);
+        Connection other = pooler.connect()) {
+      Rig rig = followed.rig.set("writers", writers).set("direct-url", followed.rig.database.url());
+      Connection connection = rig.connect(pooler.url());
+      Rig.update(connection, INSERT, "pooled@x");
+      rig.awaitAnswers(connection);
+      assertThat(Rig.finds(connection, "pooled@x")).isTrue();
+      assertThat(
+              Rig.ask(
+                  other,
+                  "SELECT count(*) FROM pg_locks WHERE locktype = 'advisory' AND pid = pg_backend_pid()"))
+          .isEqualTo("0");
+    }
+  }
+
+  @Test
+  void aPoolerThatMovesUnderOpenConnectionsIsFollowed() throws Exception {
+    try (Rig rig = Rig.on(Server.POSTGRESQL);
+        TestDatabase twin = rig.database.createTwin();
+        Relay behind = Relay.to(rig.database);
+        Relay direct = Relay.to(rig.database);
+        PgBouncer pooler = new PgBouncer(rig.database, behind.port(), "transaction", 2)) {
+      twin.execute(rig.createUsers(), Followed.insert("twin@x"));
+      Connection connection = rig.set("direct-url", direct.url(rig.database)).connect(pooler.url());
+      rig.awaitAnswers(connection);
+
+      behind.leadTo(twin.port());
+      behind.cut();
+      Eventually.passes(() -> assertThat(rig.reason()).contains("direct-url", "different"));
+      assertThat(Rig.finds(connection, "twin@x")).isTrue();
+      assertThat(rig.answers(connection)).isFalse();
+
+      direct.leadTo(twin.port());
+      Rig.update(connection, INSERT, "moved@x");
+      rig.awaitAnswers(connection);
+      rig.assertFinds(connection, "twin@x", "moved@x");
     }
   }
 }

@@ -249,6 +249,9 @@ class TransactionStateTest implements Transaction.Owner, PendingWrites.Owner {
   public void writesEnded() {}
 
   @Override
+  public void committed(boolean mayHaveAddedKeys) {}
+
+  @Override
   public void admitWrite() {}
 
   @Override

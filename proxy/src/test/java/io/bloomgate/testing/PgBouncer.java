@@ -26,6 +26,12 @@ public final class PgBouncer implements AutoCloseable {
    * @param mode {@code session} or {@code transaction}
    */
   public PgBouncer(TestDatabase database, String mode, int serverConnections) throws IOException {
+    this(database, database.port(), mode, serverConnections);
+  }
+
+  /** Reaches the server through another port. */
+  public PgBouncer(TestDatabase database, int serverPort, String mode, int serverConnections)
+      throws IOException {
     this.database = database;
     Path program =
         NativeEngine.programDirectories("BLOOMGATE_PGBOUNCER_HOME", Stream.of(Path.of("/usr/sbin")))
@@ -51,7 +57,7 @@ public final class PgBouncer implements AutoCloseable {
       default_pool_size = %d
       ignore_startup_parameters = extra_float_digits
       """,
-            database.port(),
+            serverPort,
             port,
             users,
             mode,
