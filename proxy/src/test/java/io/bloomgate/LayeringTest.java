@@ -53,7 +53,7 @@ class LayeringTest {
           "jdbc.(Guarded(Connection|MetaData|Statement|PreparedStatement|Result)|Replayed.*|EmptyReply|Rerun|Unprepared)",
               "a connection's objects",
           "jdbc.Guarded(PooledConnection|XaResource)", "an XA connection's objects",
-          "sql.(Walk|Calls|Changes|Definitions|Assignments|SetStatements)",
+          "sql.(Walk|Calls|Changes|(Object)?Definitions|Assignments|SetStatements)",
               "the grammar of statements",
           "sql.(Select|Term|Terms|Casts)", "the grammar of expressions");
 

@@ -133,7 +133,8 @@ public final class Effect {
       Deque<Effect> reached = new ArrayDeque<>(origin.causes);
       while (!reached.isEmpty()) {
         Effect cause = reached.remove();
-        String through = root.reason.endsWith(" " + cause.vouch) ? "" : ", through " + cause.label;
+        boolean named = (root.reason + ",").contains(" " + cause.vouch + ",");
+        String through = named ? "" : ", through " + cause.label;
         if (cause.taint(new Hazard(root.reason + through, root.vouch, false))) {
           reached.addAll(cause.causes);
         }

@@ -6,6 +6,8 @@ import io.bloomgate.config.Mode;
 import io.bloomgate.config.Settings;
 import io.bloomgate.filter.MemoryBudget;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
@@ -114,6 +116,9 @@ public final class Guard {
   private volatile Mode mode;
   private volatile Trust trust = UNSEATED;
   private volatile WriteListener listener = new WriteListener() {};
+
+  /** Who heard of each read-back's beginning must hear of its end, also if replaced meanwhile. */
+  private final Map<ReadBack, WriteListener> toldOfReadBack = new ConcurrentHashMap<>();
 
   private final AtomicLong version = new AtomicLong();
   private volatile boolean removed;
@@ -317,9 +322,7 @@ public final class Guard {
   public ReadBack expect(ReadBack rows, List<ReadBack> earlier) {
     ReadBack entry = readBacks.enter(rows, earlier);
     if (rows.needed) {
-      WriteListener told = entry.listener != null ? entry.listener : listener;
-      entry.listener = told;
-      told.readBackBegins(entry);
+      toldOfReadBack.computeIfAbsent(entry, key -> listener).readBackBegins(entry);
     }
     return entry;
   }
@@ -373,8 +376,9 @@ public final class Guard {
     }
     readBacks.done(batch);
     for (ReadBack rows : batch.rows) {
-      if (rows.listener != null) {
-        rows.listener.readBackEnded(rows);
+      WriteListener told = toldOfReadBack.remove(rows);
+      if (told != null) {
+        told.readBackEnded(rows);
       }
     }
   }

@@ -56,9 +56,6 @@ public final class ReadBack {
   /** When its transaction ended, or 0. */
   long endedAt;
 
-  /** Who has been told of it. */
-  @Nullable WriteListener listener;
-
   public ReadBack(Column column) {
     this.column = column;
   }

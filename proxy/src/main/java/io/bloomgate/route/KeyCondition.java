@@ -9,6 +9,7 @@ import io.bloomgate.catalog.Column;
 import io.bloomgate.catalog.RowKey;
 import io.bloomgate.guard.Guard;
 import io.bloomgate.guard.ReadBack;
+import io.bloomgate.sql.Comparison;
 import io.bloomgate.sql.Match;
 import io.bloomgate.sql.Value;
 import java.math.BigDecimal;
@@ -69,7 +70,7 @@ public class KeyCondition {
     match = matches.get(0);
     keys = matches.stream().flatMap(each -> each.keys.stream()).toArray(Value[]::new);
     sole = match.equalities == matches.size();
-    simple = keys.length == 1 && !keys[0].isArray && match.comparison == Match.Comparison.PLAIN;
+    simple = keys.length == 1 && !keys[0].isArray && match.comparison == Comparison.PLAIN;
     paired =
         matches.stream().allMatch(match::isPairedWith)
             && Arrays.stream(keys).noneMatch(value -> value.isArray);
@@ -135,7 +136,7 @@ public class KeyCondition {
   }
 
   private long ofLookup(RowKey fixed, int part, @Nullable Object value) {
-    Match.Comparison comparison = matches.get(part).comparison;
+    Comparison comparison = matches.get(part).comparison;
     boolean ascii = !(value instanceof String) || SqlText.isAscii((String) value);
     switch (comparison) {
       case PLAIN:
@@ -161,7 +162,7 @@ public class KeyCondition {
       Object value = sql.value(source.index, parameters);
       if (!source.survives(value)
           || source.isArray != (value instanceof List)
-          || (source.isArray && match.comparison == Match.Comparison.KEY_CASE)) {
+          || (source.isArray && match.comparison == Comparison.KEY_CASE)) {
         return emptyList();
       }
       if (value instanceof List) {
@@ -219,7 +220,7 @@ public class KeyCondition {
             .allMatch(
                 each ->
                     !each.keys.get(0).isArray
-                        && each.comparison.compareTo(Match.Comparison.KEY_CASE) < 0);
+                        && each.comparison.compareTo(Comparison.KEY_CASE) < 0);
   }
 
   /** False if a {@code lower} or {@code upper} keeps even ASCII keys from being answered. */
@@ -228,7 +229,7 @@ public class KeyCondition {
     return IntStream.range(0, matches.size())
         .allMatch(
             part ->
-                matches.get(part).comparison.compareTo(Match.Comparison.KEY_CASE) < 0
+                matches.get(part).comparison.compareTo(Comparison.KEY_CASE) < 0
                     || ofLookup(fixed, part, "a") != 0);
   }
 }

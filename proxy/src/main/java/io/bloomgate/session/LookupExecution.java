@@ -19,8 +19,8 @@ import io.bloomgate.route.Reply;
 import io.bloomgate.route.Route;
 import io.bloomgate.route.Scope;
 import io.bloomgate.route.Shape;
+import io.bloomgate.sql.Comparison;
 import io.bloomgate.sql.Lookup;
-import io.bloomgate.sql.Match;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
@@ -188,8 +188,7 @@ public final class LookupExecution {
       return pass(caughtUp ? PassCause.NO_FILTER : PassCause.LAG);
     }
     if (!scope.state.plainCase
-        && candidate.matches.stream()
-            .anyMatch(match -> match.comparison == Match.Comparison.KEY_CASE)) {
+        && candidate.matches.stream().anyMatch(match -> match.comparison == Comparison.KEY_CASE)) {
       return pass(PassCause.KEY);
     }
     Verdict recalled = recall(candidate, filter, scope, sql, bound, resultType, mode);

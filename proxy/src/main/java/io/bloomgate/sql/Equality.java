@@ -1,6 +1,5 @@
 package io.bloomgate.sql;
 
-import io.bloomgate.sql.Match.Comparison;
 import io.bloomgate.sql.Term.Kind;
 import java.util.ArrayList;
 import java.util.Collections;

@@ -69,7 +69,7 @@ final class Lookups {
     return Equality.impliedBy(condition, where.tokens).stream()
         .filter(
             equality ->
-                equality.comparison == Match.Comparison.PLAIN
+                equality.comparison == Comparison.PLAIN
                     && !From.owning(equality.column, from, where.tokens).isEmpty());
   }
 

@@ -6,17 +6,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A condition that only rows whose column equals one of the keys can meet. */
 public final class Match {
-  /** What stands between the column and its keys, from the least to the most that it can change. */
-  public enum Comparison {
-    PLAIN,
-    /** MySQL's BINARY, on either side. */
-    BYTES,
-    /** {@code lower} or {@code upper} around the keys alone. */
-    KEY_CASE,
-    /** {@code lower} or {@code upper} around the column. */
-    COLUMN_CASE
-  }
-
   public final Name table;
   public final Identifier column;
   public final Comparison comparison;
