@@ -97,7 +97,7 @@ class DriverTest {
         rig.setMode(i % 2 == 0 ? "off" : "on");
       }
       assertThat(lines).hasSizeBetween(2, 15).noneMatch(line -> line.contains("secret"));
-      assertThat(lines.get(1)).contains("SUSPENDED", "bind the key");
+      assertThat(lines.get(1)).contains("SUSPENDED", "name them by an indexed column");
     } finally {
       Log.sendTo(null);
     }

@@ -47,8 +47,11 @@ class CharacterSetTest {
 
       update(c, INSERT, "é@example.com");
       Connection wide = rig.connect();
-      rig.assertFinds(wide, ask(wide, "SELECT email FROM users ORDER BY id DESC"));
-      assertThat(rig.count("Rebuilds")).isEqualTo(1);
+      String stored = ask(wide, "SELECT email FROM users ORDER BY id DESC");
+      assertThat(finds(wide, stored)).isTrue();
+      rig.awaitAnswers(wide);
+      rig.assertFinds(wide, stored);
+      assertThat(rig.count("Rebuilds")).as("the row was read back").isZero();
     }
   }
 

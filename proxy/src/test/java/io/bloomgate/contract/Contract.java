@@ -87,6 +87,11 @@ abstract class Contract {
     return server == Server.POSTGRESQL;
   }
 
+  /** A statement that makes the body of a routine or trigger one that Bloomgate cannot read. */
+  String unreadable() {
+    return isPostgres() ? "EXECUTE 'SELECT 1'" : "SET sql_big_selects = 1";
+  }
+
   /** The action leaves the guard answering from the filter that it had. */
   void assertStaysArmed(String what, Action action) throws Exception {
     long rebuilds = rig.count("Rebuilds");
@@ -98,16 +103,28 @@ abstract class Contract {
 
   /** The action stores a key, which the guard reads from the statement. */
   void assertFollows(String what, String key, Action action) throws Exception {
+    assertReadsBack(
+        what,
+        key,
+        () -> {
+          action.run();
+          softly.assertThat(rig.answers(app)).as("answers at once after " + what).isTrue();
+        });
+  }
+
+  /** The action stores a key, which the guard learns without a scan. */
+  void assertReadsBack(String what, String key, Action action) throws Exception {
     assertStaysArmed(what, () -> assertStores(what, key, action));
   }
 
   /** The action stores a key that was being answered, and the key is found at once and later. */
   void assertStores(String what, String key, Action action) throws Exception {
+    rig.awaitAnswers(app);
     softly.assertThat(rig.sameTwice(app, LOOKUP, key)).as("answered before " + what).isTrue();
     action.run();
     softly.assertThat(finds(app, key)).as("found at once after " + what).isTrue();
     rig.rearm();
-    softly.assertThat(rig.answers(app)).as("answers after " + what).isTrue();
+    rig.awaitAnswers(app); // An armed guard passes lookups while rows are being read back.
     softly.assertThat(finds(app, key)).as("found later after " + what).isTrue();
   }
 

@@ -125,6 +125,14 @@ class CorpusTest extends Contract {
   }
 
   @Test
+  void writesThatAreReadBackLoseNoKeyAndLeaveTheGuardArmed() throws Exception {
+    recreate();
+    for (CorpusRow row : CorpusRow.of(rig, "write-read-back")) {
+      softly.assertThat(staysArmed(row, false) || isRefused(row)).as(row.sql()).isTrue();
+    }
+  }
+
+  @Test
   void opaqueWritesLoseNoKey() throws Exception {
     recreate();
     for (CorpusRow row : CorpusRow.of(rig, "write-opaque")) {
@@ -146,11 +154,16 @@ class CorpusTest extends Contract {
       softly.assertThat(isRefused(row)).as(use.sql() + " threw " + e).isTrue();
       app = open();
     }
+    if (row.sql().startsWith("CREATE TRIGGER")) {
+      Rig.update(app, Rig.INSERT, "Ärger@x");
+    }
+    if (row.kind().equals("write-read-back")) {
+      assertFindsEveryKey(use.sql());
+      rig.awaitAnswers(app);
+    }
     boolean armed = rig.state().equals("ARMED") && rig.count("Rebuilds") == rebuilds;
     assertFindsAllRows(use.sql());
     if (row.sql().startsWith("CREATE TRIGGER")) {
-      rig.orderRebuild();
-      rig.await("REFUSED");
       execute(app, "DROP TRIGGER t ON users");
     }
     if (!armed) {
@@ -177,14 +190,18 @@ class CorpusTest extends Contract {
   }
 
   private void assertFindsAllRows(String after) throws SQLException {
+    if (rig.isAtRest()) {
+      softly
+          .assertThat(rig.answers(app) || after.startsWith("SET"))
+          .as("answers after " + after)
+          .isTrue();
+    }
+    assertFindsEveryKey(after);
+  }
+
+  private void assertFindsEveryKey(String after) throws SQLException {
     try (Statement statement = rig.oracle().createStatement();
         ResultSet rows = statement.executeQuery("SELECT email FROM users")) {
-      if (rig.isAtRest()) {
-        softly
-            .assertThat(rig.answers(app) || after.startsWith("SET"))
-            .as("answers after " + after)
-            .isTrue();
-      }
       while (rows.next()) {
         softly.assertThat(finds(app, rows.getString(1))).as(after).isTrue();
       }

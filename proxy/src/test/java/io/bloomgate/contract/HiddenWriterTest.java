@@ -35,7 +35,11 @@ class HiddenWriterTest extends Contract {
   private static final String JAVA = Java.class.getName();
 
   private void createFunction(String name) throws Exception {
-    String body = "BEGIN " + INSERT.replace("?", "e") + "; RETURN 1; END";
+    createFunction(name, "");
+  }
+
+  private void createFunction(String name, String firstStatement) throws Exception {
+    String body = "BEGIN " + firstStatement + INSERT.replace("?", "e") + "; RETURN 1; END";
     migrate(
         switch (server) {
           case POSTGRESQL ->
@@ -124,12 +128,19 @@ class HiddenWriterTest extends Contract {
   }
 
   @Test
-  void aTriggerThatRewritesTheKeyRefusesTheGuard() throws Exception {
+  void aKeyThatATriggerRewritesIsReadBackWhereTheTriggerCanBeRead() throws Exception {
+    update(app, "INSERT INTO users (id, email, tenant_id) VALUES (-1, 'old', 1)");
     createTrigger("rewrite", "BEFORE UPDATE", "users", "SET NEW.email = CONCAT('x', NEW.email)");
     try {
-      rig.await("REFUSED");
-      assertThat(rig.reason()).containsIgnoringCase("rewrite");
-      assertThat(rig.answers(app)).isFalse();
+      if (rig.isH2()) {
+        rig.await("REFUSED");
+        assertThat(rig.reason()).containsIgnoringCase("rewrite");
+        assertThat(rig.answers(app)).isFalse();
+      } else {
+        rig.rearm();
+        assertReadsBack(
+            "an update", "xold", () -> update(app, "UPDATE users SET name = 'n' WHERE id = -1"));
+      }
     } finally {
       dropTrigger("rewrite");
     }
@@ -137,7 +148,7 @@ class HiddenWriterTest extends Contract {
 
   @Test
   void aTriggerThatCannotBeReadRefusesTheGuardUntilItIsVouchedFor() throws Exception {
-    createTrigger("tidy", "AFTER UPDATE", "users", "DELETE FROM roles WHERE id < 0");
+    createTrigger("tidy", "AFTER UPDATE", "users", unreadable());
     try {
       rig.await("REFUSED");
       assertThat(rig.reason()).containsIgnoringCase("tidy").contains("harmless = ");
@@ -166,7 +177,7 @@ class HiddenWriterTest extends Contract {
 
   @Test
   void theLineThatReasonSuggestsKeepsTheGuardArmed() throws Exception {
-    createFunction("vouched");
+    createFunction("vouched", unreadable() + "; ");
     String never = "SELECT vouched('never') FROM roles WHERE id < 0";
     configure("harmless", suggestionAfter(never));
     rig.rearm();
@@ -203,16 +214,23 @@ class HiddenWriterTest extends Contract {
   }
 
   @Test
-  void aKeyThatCascadesFromAnotherTableIsRefused() throws Exception {
+  void aKeyThatCascadesFromAnotherTableIsFollowed() throws Exception {
     execute(
         app,
         "CREATE TABLE addresses (email VARCHAR(255) PRIMARY KEY)",
         "INSERT INTO addresses SELECT email FROM users",
         "ALTER TABLE users ADD CONSTRAINT follows FOREIGN KEY (email) REFERENCES addresses (email) ON UPDATE CASCADE");
     try {
-      rig.orderRebuild();
-      rig.await("REFUSED");
-      assertThat(rig.answers(app)).isFalse();
+      rig.rearm();
+      assertFollows(
+          "a cascade",
+          "moved@x",
+          () ->
+              update(
+                  app,
+                  "UPDATE addresses SET email = ? WHERE email = ?",
+                  "moved@x",
+                  "ann@example.com"));
     } finally {
       execute(app, "ALTER TABLE users DROP CONSTRAINT follows");
     }

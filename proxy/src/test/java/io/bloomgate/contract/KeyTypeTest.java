@@ -6,6 +6,7 @@ import static io.bloomgate.contract.Rig.update;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.bloomgate.testing.Eventually;
 import io.bloomgate.testing.Server;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -175,13 +176,12 @@ class KeyTypeTest extends Contract {
 
   @Test
   void whatCannotBePredictedIsRefusedAndStillFound() throws Exception {
-    List<String> types = new ArrayList<>(List.of("DECIMAL(10, 2)"));
+    List<String> types = new ArrayList<>(List.of("DOUBLE PRECISION"));
     types.addAll(
         switch (server) {
-          case POSTGRESQL ->
-              List.of("TEXT COLLATE loose", "INT GENERATED ALWAYS AS (id + 1) STORED");
+          case POSTGRESQL -> List.of("TEXT COLLATE loose");
           case MARIADB, MYSQL -> List.of("VARCHAR(9) COLLATE utf8mb4_danish_ci", "ENUM('a', 'b')");
-          default -> List.of("INT GENERATED ALWAYS AS (id + 1)");
+          default -> List.of("REAL");
         });
     if (isPostgres()) {
       execute(
@@ -193,8 +193,33 @@ class KeyTypeTest extends Contract {
       rig.orderRebuild();
       rig.await("REFUSED");
       assertThat(rig.reason()).as(type).containsIgnoringCase("email");
-      assertThat(rig.sameTwice(app, LOOKUP, type.matches("INT.*|DEC.*") ? 5 : "a")).isFalse();
+      assertThat(rig.sameTwice(app, LOOKUP, type.matches("DOUBLE.*|REAL") ? 5 : "a")).isFalse();
     }
+  }
+
+  @Test
+  void decimals() throws Exception {
+    assertSameEquality(
+        "DECIMAL(10, 2)",
+        List.of(5, new BigDecimal("7.00")),
+        List.of(5L, new BigDecimal("5.000"), new BigDecimal("5.5"), 7, 8),
+        1234);
+    assertStaysArmed(
+        "a fraction that is rounded",
+        () -> update(app, "INSERT INTO users VALUES (9, ?)", new BigDecimal("8.999")));
+    assertThat(rig.sameTwice(app, LOOKUP, 9)).isFalse();
+    Eventually.until("an absent key is answered", () -> rig.same(app, LOOKUP, 77));
+    assertThat(rig.same(app, LOOKUP, 9)).isFalse();
+  }
+
+  @Test
+  void aGeneratedColumnIsReadBack() throws Exception {
+    create("INT GENERATED ALWAYS AS (id + 1)" + (rig.isH2() ? "" : " STORED"));
+    rig.rearm();
+    assertStaysArmed("an insert", () -> execute(app, "INSERT INTO users (id) VALUES (4)"));
+    assertThat(rig.sameTwice(app, LOOKUP, 5)).isFalse();
+    Eventually.until("an absent key is answered", () -> rig.same(app, LOOKUP, 77));
+    assertThat(rig.same(app, LOOKUP, 5)).isFalse();
   }
 
   private void create(String type) throws SQLException {

@@ -53,7 +53,9 @@ class MySqlTest extends Contract {
   @Test
   void aProcedureThatLeavesATransactionOpenSuspendsUntilItsEnd() throws Exception {
     migrate(
-        "CREATE PROCEDURE opens(e TEXT) BEGIN START TRANSACTION; "
+        "CREATE PROCEDURE opens(e TEXT) BEGIN "
+            + unreadable()
+            + "; START TRANSACTION; "
             + INSERT.replace("?", "e")
             + "; END");
     Connection writer = rig.connect();
@@ -65,6 +67,24 @@ class MySqlTest extends Contract {
           rig.orderRebuild();
           Thread.sleep(100); // No build may start, so there is no event to wait for.
           assertThat(rig.state()).isEqualTo("SUSPENDED");
+          execute(writer, "COMMIT");
+        });
+  }
+
+  @Test
+  void aReadableProcedureThatLeavesATransactionOpenIsReadBackAtItsEnd() throws Exception {
+    migrate(
+        "CREATE PROCEDURE begins(e TEXT) BEGIN START TRANSACTION; "
+            + INSERT.replace("?", "e")
+            + "; END");
+    Connection writer = rig.connect();
+    assertReadsBack(
+        "a procedure",
+        "begun@x",
+        () -> {
+          execute(writer, "CALL begins('begun@x')", "SELECT 1");
+          Thread.sleep(100); // No row may be read back yet, so there is no event to wait for.
+          assertThat(rig.answers(app)).isFalse();
           execute(writer, "COMMIT");
         });
   }

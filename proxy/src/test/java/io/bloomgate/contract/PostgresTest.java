@@ -14,7 +14,6 @@ import java.sql.ResultSet;
 import java.sql.Savepoint;
 import java.sql.Statement;
 import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -55,6 +54,7 @@ class PostgresTest extends Contract {
 
     // No other connection can inspect a temporary table.
     execute(app, "DELETE FROM users WHERE email = 'default'");
+    rig.rebuild();
     migrate("CREATE TEMPORARY TABLE own (a int, b bigint DEFAULT stamp())");
     assertStores(
         "a temporary table's default",
@@ -64,17 +64,24 @@ class PostgresTest extends Contract {
 
   @Test
   void rowsThatAScanMayNotSeeRefuseTheGuard() throws Exception {
-    Map<String, String> undo =
-        Map.of(
-            "ALTER TABLE users ENABLE ROW LEVEL SECURITY",
-                "ALTER TABLE users DISABLE ROW LEVEL SECURITY",
-            "CREATE TABLE heirs () INHERITS (users)", "DROP TABLE heirs");
-    for (String sql : undo.keySet()) {
-      execute(app, sql);
-      rig.await("REFUSED");
-      assertThat(rig.answers(app)).isFalse();
-      migrate(undo.get(sql));
-      assertThat(rig.answers(app)).isTrue();
+    execute(app, "ALTER TABLE users ENABLE ROW LEVEL SECURITY");
+    rig.await("REFUSED");
+    assertThat(rig.reason()).contains("row-level security");
+    assertThat(rig.answers(app)).isFalse();
+    migrate("ALTER TABLE users DISABLE ROW LEVEL SECURITY");
+    assertThat(rig.answers(app)).isTrue();
+  }
+
+  @Test
+  void theRowsOfAnHeirAreTheTablesOwn() throws Exception {
+    migrate("CREATE TABLE heirs () INHERITS (users)");
+    try {
+      assertFollows(
+          "an heir", "heir@x", () -> execute(app, "INSERT INTO heirs VALUES (-1, 'heir@x', 1)"));
+      rig.rebuild();
+      rig.assertFinds(app, "heir@x");
+    } finally {
+      migrate("DROP TABLE heirs");
     }
   }
 

@@ -58,12 +58,7 @@ class TransactionTest extends Contract {
         "BEGIN",
         "late@x",
         () -> {
-          execute(
-              writer,
-              "BEGIN",
-              INSERT.replace("?", "CONCAT('late', '@x')"),
-              "SELECT 1",
-              "SAVEPOINT s");
+          execute(writer, "BEGIN", opaqueInsert("late@x"), "SELECT 1", "SAVEPOINT s");
           execute(writer, "ROLLBACK TO SAVEPOINT s");
           rig.orderRebuild();
           Thread.sleep(100); // No build may start, so there is no event to wait for.
@@ -73,10 +68,33 @@ class TransactionTest extends Contract {
   }
 
   @Test
+  void aComputedKeyInATransactionBegunBySqlIsReadBackAtItsEnd() throws Exception {
+    Connection writer = rig.connect();
+    assertReadsBack(
+        "BEGIN",
+        "back@x",
+        () -> {
+          execute(
+              writer, "BEGIN", INSERT.replace("?", "REPLACE('back#x', '#', '@')"), "SAVEPOINT s");
+          execute(writer, "ROLLBACK TO SAVEPOINT s");
+          Thread.sleep(100); // No row may be read back yet, so there is no event to wait for.
+          assertThat(rig.answers(app)).isFalse();
+          execute(writer, "COMMIT");
+        });
+  }
+
+  /** The database computes every value, so the row cannot be read back either. */
+  private static String opaqueInsert(String key) {
+    return "INSERT INTO users (id, email, tenant_id) VALUES (-ABS(%d), REPLACE('%s', '#', ''), ABS(1))"
+        .formatted(key.length(), key);
+  }
+
+  @Test
   void closingAConnectionEndsItsOpaqueWrite() throws Exception {
     Connection writer = rig.connect();
     writer.setAutoCommit(false);
-    execute(writer, INSERT.replace("?", "CONCAT('never', '@x')"));
+    execute(writer, opaqueInsert("never@x"));
+    assertThat(rig.state()).isEqualTo("SUSPENDED");
     assertThat(rig.answers(app)).isFalse();
     writer.close();
     rig.rearm();

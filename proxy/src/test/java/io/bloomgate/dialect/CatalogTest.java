@@ -3,8 +3,13 @@ package io.bloomgate.dialect;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bloomgate.catalog.Catalog;
+import io.bloomgate.catalog.CatalogSnapshot;
+import io.bloomgate.catalog.Consequences;
 import io.bloomgate.catalog.Hazard;
 import io.bloomgate.catalog.KeyNames;
+import io.bloomgate.sql.Lexer;
+import io.bloomgate.sql.Plan;
+import io.bloomgate.sql.Recogniser;
 import io.bloomgate.sql.Write;
 import io.bloomgate.testing.Server;
 import java.io.InputStream;
@@ -50,13 +55,40 @@ class CatalogTest {
         .toList();
   }
 
+  /** The writes that a statement sets off, each with the object that makes it. */
+  private static List<String> hiddenWrites(Inspected db, String sql) throws SQLException {
+    Plan plan = Recogniser.plan(Lexer.read(sql, db.session(db.own).syntax));
+    Consequences found =
+        new CatalogSnapshot()
+            .inspected(List.of(db.catalog()), db.harmless)
+            .consequencesOf(plan, null);
+    assertThat(found.hazard).as(sql).isNull();
+    return found.writes.entrySet().stream()
+        .map(
+            each ->
+                each.getKey().kind + " " + each.getKey().table.simple + " by " + each.getValue())
+        .toList();
+  }
+
+  /** A statement that makes a body one that cannot be read. */
+  private static String unreadable(Inspected db) {
+    return db.isMySql() ? "SET sql_big_selects = 1" : "EXECUTE 'SELECT 1'";
+  }
+
+  /** Creates the function {@code writer}, whose body cannot be read. */
   private static void createWriter(Inspected db) throws SQLException {
-    String insert = "INSERT INTO users (id, email) VALUES (1, 'hidden');";
+    createWriter(db, unreadable(db) + "; ");
+  }
+
+  private static void createWriter(Inspected db, String firstStatement) throws SQLException {
+    String insert = firstStatement + "INSERT INTO users (id, email) VALUES (1, 'hidden');";
     db.execute(
         switch (db.dialect.family()) {
           case H2 -> "CREATE ALIAS writer FOR 'java.lang.System.nanoTime'";
           case POSTGRESQL ->
-              "CREATE FUNCTION writer() RETURNS int LANGUAGE sql AS $$" + insert + " SELECT 1$$";
+              "CREATE FUNCTION writer() RETURNS int LANGUAGE plpgsql AS $$BEGIN "
+                  + insert
+                  + " RETURN 1; END$$";
           default ->
               "CREATE FUNCTION writer() RETURNS INT READS SQL DATA BEGIN "
                   + insert
@@ -128,7 +160,11 @@ class CatalogTest {
       Catalog catalog = db.catalog();
       assertThat(call(catalog, "writer").uninspected).isFalse();
       Hazard hazard = read(catalog, "outer_view");
-      assertThat(hazard.reason).isEqualToIgnoringCase("routine writer, through view outer_view");
+      assertThat(hazard.reason)
+          .isEqualToIgnoringCase(
+              "routine writer"
+                  + (db.isH2() ? "" : ", whose body Bloomgate cannot read")
+                  + ", through view outer_view");
       assertThat(hazard.vouch).isEqualToIgnoringCase("writer");
 
       Catalog limited = db.asAccountWith("SELECT, INSERT, UPDATE, DELETE").catalog();
@@ -147,15 +183,40 @@ class CatalogTest {
   }
 
   @ParameterizedTest
+  @EnumSource(names = {"POSTGRESQL", "MARIADB", "MYSQL"})
+  void aBodyThatCanBeReadShowsItsWritesToAllThatLeadsToIt(Server server) throws Exception {
+    try (Inspected db = new Inspected(server, USERS, ORDERS)) {
+      createWriter(db, "");
+      db.execute("CREATE VIEW calls AS SELECT writer() AS w");
+      createTrigger(
+          db,
+          "audit",
+          "DELETE",
+          "orders",
+          "SET " + (db.isMySql() ? "@n" : "OLD.id") + " = writer()");
+      for (String sql :
+          List.of(
+              "SELECT writer()",
+              "SELECT * FROM calls",
+              "DELETE FROM orders",
+              "DELETE FROM users")) {
+        assertThat(hiddenWrites(db, sql)).as(sql).containsExactly("INSERT users by routine writer");
+      }
+      assertThat(hiddenWrites(db, "UPDATE orders SET note = 'a'")).isEmpty();
+      assertThat(db.refusal("orders", "note")).isNull();
+    }
+  }
+
+  @ParameterizedTest
   @EnumSource
   void aTriggerTaintsItsEventAndTheCascadesToIt(Server server) throws Exception {
     try (Inspected db = new Inspected(server, USERS, ORDERS)) {
-      createTrigger(db, "audit", "DELETE", "orders", "INSERT INTO users (id) VALUES (1)");
+      createTrigger(db, "audit", "DELETE", "orders", unreadable(db));
       Catalog catalog = db.catalog();
       assertThat(hazardousWrites(catalog, "orders")).containsExactly(Write.Kind.DELETE);
       assertThat(hazardousWrites(catalog, "users")).containsExactly(Write.Kind.DELETE);
       assertThat(catalog.onWrite(Inspected.name("orders"), Write.Kind.DELETE).reason)
-          .isEqualToIgnoringCase("trigger audit on orders");
+          .isEqualToIgnoringCase("trigger audit on orders, whose body Bloomgate cannot read");
       assertThat(
               hazardousWrites(
                   db.asAccountWith("SELECT, INSERT, UPDATE, DELETE").catalog(), "orders"))
@@ -178,8 +239,9 @@ class CatalogTest {
       assertThat(hazardousWrites(db.catalog(), "users")).isEmpty();
 
       createTrigger(db, "tidy", "INSERT", "users", "SET NEW.EMAIL = trim(NEW.email)");
-      assertThat(db.refusal("users", "email")).contains("trigger tidy on users assigns email");
-      assertThat(db.refusal("users", "id")).isNull();
+      assertThat(db.column("users", "email").selected.get(0).computedOnInsert).isTrue();
+      assertThat(db.column("users", "email").selected.get(0).changesWith).isZero();
+      assertThat(db.column("users", "id").selected.get(0).computedOnInsert).isFalse();
 
       createWriter(db);
       createTrigger(db, "sly", "UPDATE", "users", "SET NEW.email = writer()");
@@ -316,7 +378,7 @@ class CatalogTest {
       assertThat(hazardousWrites(catalog, "pg_trigger")).hasSize(3);
 
       db.execute("CREATE OPERATOR !!! (RIGHTARG = int, FUNCTION = upper)");
-      assertThat(db.refusal("users", "email")).contains("operator", "harmless = upper");
+      assertThat(db.refusal("users", "email")).contains("operator", "harmless = writer");
     }
   }
 

@@ -129,12 +129,11 @@ class KeysTest {
       assertThat(keys.ofLookup("Ann Lee?", false)).isNotZero();
       assertThat(keys.ofLookup("Ann", true))
           .isEqualTo(db.isMySql() ? 0 : keys.ofLookup("ann", false));
-      assertThat(keys.ofLookup("иван", true)).isZero();
-      if (db.isMySql()) {
-        assertThat(keys.ofLookup("иван", false)).isZero();
-      } else {
-        assertThat(keys.ofLookup("иван", false)).isNotIn(0L, keys.ofLookup("пётр", false));
-      }
+      assertThat(keys.ofLookup("ИВАН", true))
+          .isEqualTo(db.isMySql() ? 0 : keys.ofLookup("иван", false));
+      // The lower case of a final sigma depends on the server.
+      assertThat(keys.ofLookup("ΟΔΟΣ", true)).isZero();
+      assertThat(keys.ofLookup("иван", false)).isNotIn(0L, keys.ofLookup("пётр", false));
     }
   }
 

@@ -149,7 +149,7 @@ class BuildRaceTest {
       }
     }
     Rig.update(writer, INSERT, "last@x");
-    Rig.execute(reader, "UPDATE users SET email = CONCAT('', email) WHERE id = -2");
+    Rig.execute(reader, "UPDATE users SET email = CONCAT('', email) WHERE id < -1");
     Eventually.until("the build waits", () -> rig.reason().contains("open transaction"));
 
     writer.commit();

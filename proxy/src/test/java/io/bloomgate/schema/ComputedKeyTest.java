@@ -3,6 +3,7 @@ package io.bloomgate.schema;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bloomgate.testing.Server;
+import io.bloomgate.writers.feed.Followed;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -196,6 +197,12 @@ class ComputedKeyTest {
                       server == Server.POSTGRESQL ? "REFRESH MATERIALIZED VIEW totals" : "SELECT 1",
                       shop.rig.isMySql() ? "SELECT 1" : "GRANT SELECT ON users TO PUBLIC");
               default -> {}
+            }
+            // DDL in a binlog may be another process's, so lookups pass until the next inspection.
+            if (writers.equals("any") && shop.rig.isMySql() && n >= 1 && n <= 3) {
+              shop.assertFindsAll();
+              Followed.outlastMaxLag();
+              shop.awaitAnswers();
             }
           });
     }

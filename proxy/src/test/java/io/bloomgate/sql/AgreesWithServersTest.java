@@ -109,6 +109,10 @@ class AgreesWithServersTest {
         if (write.columns == null ? i == 1 : write.columns.get(i).text.equalsIgnoreCase("email")) {
           Source source = write.sources.get(i);
           source.values.forEach(value -> foreseen.add(value(sql, value.index)));
+          for (Formula formula : source.formulas) {
+            Object result = formula.evaluate(value -> value(sql, value.index));
+            foreseen.add(result instanceof String text ? text : null);
+          }
           if (source.computed || foreseen.contains(null)) {
             return false;
           }

@@ -43,9 +43,8 @@ class CorpusTest {
   }
 
   @Test
-  void everyLookupIsRecognisedButOneWhoseKeysAreAnArray() {
-    assertThat(failing("lookup", CorpusTest::looksUpEmail))
-        .containsExactly("SELECT id FROM users WHERE email = ANY(?)");
+  void everyLookupIsRecognised() {
+    assertThat(failing("lookup", CorpusTest::looksUpEmail)).isEmpty();
   }
 
   @Test
@@ -63,8 +62,10 @@ class CorpusTest {
   }
 
   @Test
-  void everyOpaqueWriteIsOpaqueOrNamesWhatTheCatalogMustJudge() {
-    assertThat(failing("write-opaque", row -> isOpaque(row) || namesAHazard(row.plan()))).isEmpty();
+  void everyOtherWriteIsOpaqueOrNamesWhatTheCatalogMustJudge() {
+    for (String kind : List.of("write-opaque", "write-read-back")) {
+      assertThat(failing(kind, row -> isOpaque(row) || namesAHazard(row.plan()))).isEmpty();
+    }
   }
 
   @Test
@@ -104,7 +105,12 @@ class CorpusTest {
   }
 
   private static List<Value> keys(Row row) {
-    return emailSources(row.plan()).stream().flatMap(source -> source.values.stream()).toList();
+    List<Value> keys = new ArrayList<>();
+    for (Source source : emailSources(row.plan())) {
+      keys.addAll(source.values);
+      source.formulas.forEach(formula -> keys.addAll(Outline.operands(formula)));
+    }
+    return keys;
   }
 
   private static List<Source> emailSources(Plan plan) {

@@ -77,7 +77,7 @@ final class Outline {
     return match.table
         + "."
         + match.column
-        + (match.comparison.compareTo(Match.Comparison.KEY_CASE) >= 0 ? "~" : "=")
+        + (match.comparison.compareTo(Comparison.KEY_CASE) >= 0 ? "~" : "=")
         + match.keys.stream().map(this::value).collect(joining(","))
         + (match.sole ? "!" : "");
   }
@@ -95,6 +95,8 @@ final class Outline {
 
   private String source(Source source) {
     List<String> parts = new ArrayList<>(source.values.stream().map(this::value).toList());
+    source.formulas.forEach(
+        formula -> parts.add("f(" + join(operands(formula), this::value) + ")"));
     if (source.maybeNull) {
       parts.add("null");
     }
@@ -105,6 +107,16 @@ final class Outline {
       parts.add("*");
     }
     return String.join(",", parts);
+  }
+
+  static List<Value> operands(Formula formula) {
+    List<Value> operands = new ArrayList<>();
+    formula.evaluate(
+        value -> {
+          operands.add(value);
+          return "text";
+        });
+    return operands;
   }
 
   private String value(Value value) {

@@ -137,7 +137,10 @@ class RecoveryTest {
           "ALTER TABLE child INHERIT users");
       Followed.outlastMaxLag();
       assertThat(Rig.finds(connection, "inherited")).isTrue();
-      followed.awaitRefusal("inheritance");
+      followed.rig.awaitAnswers(connection);
+      followed.rig.assertFinds(connection, "inherited");
+      followed.outside("INSERT INTO child VALUES (10, 'later', 1)");
+      followed.assertFindsInTime(connection, "later");
     }
   }
 

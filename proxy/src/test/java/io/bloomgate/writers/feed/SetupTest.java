@@ -203,7 +203,7 @@ class SetupTest {
           "CREATE TABLE users (id INT PRIMARY KEY, typed TEXT,"
               + " email TEXT GENERATED ALWAYS AS (lower(typed)) STORED)");
       followed.allow("users").rig.connect();
-      followed.awaitRefusal("generates");
+      followed.awaitRefusal("the change log leaves out the values that the database computes");
     }
   }
 

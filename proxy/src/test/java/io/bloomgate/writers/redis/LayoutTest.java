@@ -66,7 +66,7 @@ class LayoutTest {
         .containsExactly("KEPT", "READY", "OPEN", "BUILDER", "BUILT");
     assertThat(sought.stream().map(Long::toHexString).collect(Collectors.joining(" ")))
         .isEqualTo(
-            "a5d059ea6fb1b2a2 90768eaca7991be4 4f0a61d9c798d8ca fb2bf4996809baf7"
+            "a5d059ea6fb1b2a2 21b8f2edd367382 90768eaca7991be4 4f0a61d9c798d8ca fb2bf4996809baf7"
                 + " bdbfb556329aee83 6f14aec17cb2794b 5a9ff51ba33adc1c");
   }
 

@@ -233,7 +233,7 @@ class SharedFilterTest {
       fleet.assertAnswering(fleet.a, fleet.b);
 
       fleet.a.call("begin");
-      fleet.a.call("execute", "INSERT INTO users VALUES (CONCAT('ann', 2))");
+      fleet.a.call("execute", "INSERT INTO users VALUES (REPLACE('ann#', '#', '2'))");
       fleet.assertPassing(fleet.b, "to take part");
       fleet.a.call("commit");
       fleet.committed("ann2", fleet.b);
