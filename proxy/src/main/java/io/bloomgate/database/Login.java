@@ -3,6 +3,7 @@ package io.bloomgate.database;
 import static java.util.concurrent.TimeUnit.MINUTES;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.bloomgate.config.Mode;
 import io.bloomgate.config.Settings;
 import io.bloomgate.config.Writers;
 import io.bloomgate.dialect.Quota;
@@ -188,6 +189,16 @@ public final class Login {
     for (Guard own : guards) {
       if (own == guard) {
         return true;
+      }
+    }
+    return false;
+  }
+
+  /** Whether a guard is on. In the other modes the application is measured as it is. */
+  public boolean answers() {
+    for (Guard guard : guards) {
+      if (guard.mode() == Mode.ON) {
+        return refusal == null;
       }
     }
     return false;

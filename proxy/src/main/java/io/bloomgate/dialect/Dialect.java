@@ -41,6 +41,13 @@ public interface Dialect {
   /** Whether this driver lets a result be read after its statement has been executed again. */
   boolean keepsResultsOpen(Connection raw);
 
+  /**
+   * Whether the calls that frame a transaction may be held back. The connection must be the
+   * driver's own, since a pool or a router below us acts on them, and none of the objects that it
+   * hands out unwrapped may depend on them. Never throws.
+   */
+  boolean allowsDeferring(Connection raw);
+
   /** Asks the server what it is. */
   Server server(Connection c, String url) throws SQLException;
 

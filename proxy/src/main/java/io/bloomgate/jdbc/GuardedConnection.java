@@ -2,6 +2,7 @@ package io.bloomgate.jdbc;
 
 import io.bloomgate.jdbc.forward.Forwarding;
 import io.bloomgate.route.ParsedStatement;
+import io.bloomgate.session.DeferredCalls;
 import io.bloomgate.session.Session;
 import io.bloomgate.session.StatementExecution;
 import io.bloomgate.session.Transaction;
@@ -11,6 +12,7 @@ import java.sql.DatabaseMetaData;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.SQLWarning;
 import java.sql.Savepoint;
 import java.sql.Statement;
 import java.util.concurrent.Executor;
@@ -28,6 +30,7 @@ public abstract class GuardedConnection extends Facade implements Connection {
   final Connection raw;
   final Session session;
   final Unprepared unprepared;
+  final DeferredCalls deferred;
 
   /** MariaDB's driver lets a result be read after its statement has been executed again. */
   final boolean keepsResultsOpen;
@@ -48,6 +51,7 @@ public abstract class GuardedConnection extends Facade implements Connection {
     this.raw = raw;
     this.session = session;
     this.transaction = session.transaction;
+    this.deferred = session.deferred;
     this.handle = handle;
     this.unprepared = new Unprepared(raw);
     this.keepsResultsOpen = session.keepsResultsOpen();
@@ -62,7 +66,8 @@ public abstract class GuardedConnection extends Facade implements Connection {
   }
 
   @Override
-  protected final Connection delegate() {
+  protected final Connection delegate() throws SQLException {
+    deferred.send();
     return raw;
   }
 
@@ -146,19 +151,19 @@ public abstract class GuardedConnection extends Facade implements Connection {
 
   @Override
   public final CallableStatement prepareCall(String sql) throws SQLException {
-    return call(sql, raw.prepareCall(sql));
+    return call(sql, delegate().prepareCall(sql));
   }
 
   @Override
   public final CallableStatement prepareCall(String sql, int type, int concurrency)
       throws SQLException {
-    return call(sql, raw.prepareCall(sql, type, concurrency));
+    return call(sql, delegate().prepareCall(sql, type, concurrency));
   }
 
   @Override
   public final CallableStatement prepareCall(String sql, int type, int concurrency, int holdability)
       throws SQLException {
-    return call(sql, raw.prepareCall(sql, type, concurrency, holdability));
+    return call(sql, delegate().prepareCall(sql, type, concurrency, holdability));
   }
 
   private CallableStatement call(@Nullable String text, CallableStatement statement) {
@@ -173,17 +178,17 @@ public abstract class GuardedConnection extends Facade implements Connection {
 
   @Override
   public final void commit() throws SQLException {
-    transaction.ended(end(raw::commit), true);
+    transaction.ended(end(deferred::commit), true);
   }
 
   @Override
   public final void rollback() throws SQLException {
-    transaction.ended(end(raw::rollback), false);
+    transaction.ended(end(deferred::rollback), false);
   }
 
   @Override
   public final void setAutoCommit(boolean on) throws SQLException {
-    transaction.autoCommitSet(end(() -> raw.setAutoCommit(on)), on);
+    transaction.autoCommitSet(end(() -> deferred.setAutoCommit(on)), on);
   }
 
   private long end(Call call) throws SQLException {
@@ -201,20 +206,63 @@ public abstract class GuardedConnection extends Facade implements Connection {
 
   @Override
   public final void rollback(Savepoint savepoint) throws SQLException {
-    watch(() -> raw.rollback(savepoint));
+    watch(() -> delegate().rollback(savepoint));
     transaction.rolledBackToSavepoint();
   }
 
   @Override
   public final void setTransactionIsolation(int level) throws SQLException {
-    watch(() -> raw.setTransactionIsolation(level));
+    watch(() -> deferred.setTransactionIsolation(level));
     session.isolationSet(level);
   }
 
   @Override
   public final void setReadOnly(boolean on) throws SQLException {
-    watch(() -> raw.setReadOnly(on));
+    watch(() -> deferred.setReadOnly(on));
     transaction.readOnlySet(on);
+  }
+
+  @Override
+  public final boolean getAutoCommit() throws SQLException {
+    return deferred.getAutoCommit();
+  }
+
+  @Override
+  public final boolean isReadOnly() throws SQLException {
+    return deferred.isReadOnly();
+  }
+
+  @Override
+  public final int getTransactionIsolation() throws SQLException {
+    return deferred.getTransactionIsolation();
+  }
+
+  // Pools make the next six calls between transactions. None depends on a deferred call, and
+  // sending one here would escape the time limit of the pool's validation.
+
+  @Override
+  public final boolean isClosed() throws SQLException {
+    return raw.isClosed();
+  }
+
+  @Override
+  public final @Nullable SQLWarning getWarnings() throws SQLException {
+    return raw.getWarnings();
+  }
+
+  @Override
+  public final void clearWarnings() throws SQLException {
+    raw.clearWarnings();
+  }
+
+  @Override
+  public final int getNetworkTimeout() throws SQLException {
+    return raw.getNetworkTimeout();
+  }
+
+  @Override
+  public final void setNetworkTimeout(Executor executor, int millis) throws SQLException {
+    raw.setNetworkTimeout(executor, millis);
   }
 
   @Override
@@ -222,18 +270,20 @@ public abstract class GuardedConnection extends Facade implements Connection {
     boolean valid = raw.isValid(seconds);
     if (valid) {
       session.contacted();
+    } else {
+      deferred.doubt();
     }
     return valid;
   }
 
   @Override
   public final void setSchema(String schema) throws SQLException {
-    rename(() -> raw.setSchema(schema));
+    rename(() -> delegate().setSchema(schema));
   }
 
   @Override
   public final void setCatalog(String catalog) throws SQLException {
-    rename(() -> raw.setCatalog(catalog));
+    rename(() -> delegate().setCatalog(catalog));
   }
 
   private void rename(Call call) throws SQLException {
@@ -324,7 +374,7 @@ public abstract class GuardedConnection extends Facade implements Connection {
     }
     // MySQL's FOUND_ROWS() would describe the query before the one that was answered.
     if (answeredRows >= 0 && sql.asksAboutLastStatement()) {
-      try (Statement statement = raw.createStatement()) {
+      try (Statement statement = delegate().createStatement()) {
         statement.execute("SELECT 1 LIMIT " + answeredRows);
       }
     }

@@ -4,6 +4,7 @@ import io.bloomgate.jdbc.forward.Forwarding;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.ResultSet;
+import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
 /** Database metadata whose back-references lead to wrappers. */
@@ -25,7 +26,8 @@ public abstract class GuardedMetaData extends Facade implements DatabaseMetaData
   }
 
   @Override
-  protected final DatabaseMetaData delegate() {
+  protected final DatabaseMetaData delegate() throws SQLException {
+    connection.deferred.send();
     // The driver answers many of these with a query, which may take the transaction's snapshot.
     connection.session.transaction.touch();
     connection.session.transaction.mayFailUnseen();
@@ -42,6 +44,12 @@ public abstract class GuardedMetaData extends Facade implements DatabaseMetaData
     return returned instanceof ResultSet
         ? GuardedResult.wrap(connection, null, (ResultSet) returned)
         : returned;
+  }
+
+  /** MyBatis asks this after every query, and no driver asks its server. */
+  @Override
+  public final boolean supportsMultipleResultSets() throws SQLException {
+    return raw.supportsMultipleResultSets();
   }
 
   @Override

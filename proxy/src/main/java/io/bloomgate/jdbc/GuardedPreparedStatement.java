@@ -69,7 +69,7 @@ public abstract class GuardedPreparedStatement extends GuardedStatement
       connection.unprepared.put(slot, statement);
     } else {
       try {
-        statement = wrap(connection, sql, preparation.on(connection.raw, text));
+        statement = wrap(connection, sql, preparation.on(connection.delegate(), text));
       } catch (SQLException e) {
         connection.session.transaction.mayFailUnseen();
         throw e;
@@ -99,13 +99,19 @@ public abstract class GuardedPreparedStatement extends GuardedStatement
 
   @Override
   protected final PreparedStatement delegate() throws SQLException {
+    connection.deferred.send();
+    return local();
+  }
+
+  @Override
+  final PreparedStatement local() throws SQLException {
     return prepared != null ? prepared : prepareNow();
   }
 
   private PreparedStatement prepareNow() throws SQLException {
     PreparedStatement statement;
     try {
-      statement = preparation.on(connection.raw, text);
+      statement = preparation.on(connection.delegate(), text);
     } catch (SQLException e) {
       session.transaction.failed(e, false);
       throw e;
@@ -213,7 +219,7 @@ public abstract class GuardedPreparedStatement extends GuardedStatement
     if (isDeferred() && bound.covers(index)) {
       return null;
     }
-    PreparedStatement statement = delegate();
+    PreparedStatement statement = local();
     remember(index, null);
     return statement;
   }
@@ -390,7 +396,7 @@ public abstract class GuardedPreparedStatement extends GuardedStatement
   @Override
   public final void clearParameters() throws SQLException {
     if (!isDeferred()) {
-      delegate().clearParameters();
+      local().clearParameters();
     }
     changeable().clear();
   }
@@ -400,7 +406,7 @@ public abstract class GuardedPreparedStatement extends GuardedStatement
     if (isDeferred() && rows >= 0) {
       maxRows = rows;
     } else {
-      delegate().setMaxRows(rows);
+      local().setMaxRows(rows);
     }
   }
 
@@ -409,7 +415,7 @@ public abstract class GuardedPreparedStatement extends GuardedStatement
     if (isDeferred() && rows > 0 && (maxRows <= 0 || rows <= maxRows)) {
       fetchSize = rows;
     } else {
-      delegate().setFetchSize(rows);
+      local().setFetchSize(rows);
     }
   }
 
@@ -425,7 +431,7 @@ public abstract class GuardedPreparedStatement extends GuardedStatement
   @Override
   public final int getMaxRows() throws SQLException {
     if (!isDeferred()) {
-      return delegate().getMaxRows();
+      return local().getMaxRows();
     }
     return maxRows != UNSET ? maxRows : connection.unprepared.defaults().maxRows;
   }
@@ -433,7 +439,7 @@ public abstract class GuardedPreparedStatement extends GuardedStatement
   @Override
   public final int getFetchSize() throws SQLException {
     if (!isDeferred()) {
-      return delegate().getFetchSize();
+      return local().getFetchSize();
     }
     return fetchSize != UNSET ? fetchSize : connection.unprepared.defaults().fetchSize;
   }
@@ -441,7 +447,7 @@ public abstract class GuardedPreparedStatement extends GuardedStatement
   @Override
   public final int getQueryTimeout() throws SQLException {
     if (!isDeferred()) {
-      return delegate().getQueryTimeout();
+      return local().getQueryTimeout();
     }
     return queryTimeout != UNSET ? queryTimeout : connection.unprepared.defaults().queryTimeout;
   }
@@ -450,7 +456,7 @@ public abstract class GuardedPreparedStatement extends GuardedStatement
   public final int getResultSetType() throws SQLException {
     return isDeferred() && resultType == ResultSet.TYPE_FORWARD_ONLY
         ? resultType
-        : delegate().getResultSetType();
+        : local().getResultSetType();
   }
 
   @Override

@@ -38,7 +38,8 @@ public abstract class GuardedResult extends Facade implements ResultSet {
   }
 
   @Override
-  protected final ResultSet delegate() {
+  protected final ResultSet delegate() throws SQLException {
+    connection.deferred.send();
     return raw;
   }
 
@@ -204,6 +205,7 @@ public abstract class GuardedResult extends Facade implements ResultSet {
   }
 
   private void change(Change change) throws SQLException {
+    connection.deferred.send();
     StatementExecution execution =
         new StatementExecution(connection.session, connection.session.names());
     execution.includeOpaque("a row was changed through an updatable result set; use SQL for that");

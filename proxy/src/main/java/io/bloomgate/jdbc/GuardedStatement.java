@@ -70,6 +70,12 @@ public abstract class GuardedStatement extends Facade implements Statement {
 
   @Override
   protected Statement delegate() throws SQLException {
+    connection.deferred.send();
+    return local();
+  }
+
+  /** The driver's statement, for a call that does not depend on the transaction. */
+  Statement local() throws SQLException {
     return requireNonNull(raw);
   }
 
@@ -130,6 +136,10 @@ public abstract class GuardedStatement extends Facade implements Statement {
   }
 
   final <T> T send(ParsedStatement sql, Parameters parameters, Call<T> call) throws SQLException {
+    long catchingUp = connection.deferred.send();
+    if (unclaimed != null) {
+      unclaimed.leaveOut(catchingUp);
+    }
     connection.beforeSending(sql);
     StatementExecution execution = new StatementExecution(session, names);
     execution.include(sql, parameters);
@@ -246,7 +256,7 @@ public abstract class GuardedStatement extends Facade implements Statement {
   }
 
   /** Wraps the driver's current result, once. */
-  final ResultSet claim(ResultSet returned) {
+  final ResultSet claim(ResultSet returned) throws SQLException {
     if (returned == null
         || (result != null && result.delegate() == returned && unclaimed == null)) {
       return returned == null ? returned : requireNonNull(result);
@@ -362,7 +372,7 @@ public abstract class GuardedStatement extends Facade implements Statement {
   @Override
   public final void clearBatch() throws SQLException {
     if (raw != null || !isUsable()) {
-      delegate().clearBatch();
+      local().clearBatch();
     }
     batch = null;
   }
@@ -457,14 +467,14 @@ public abstract class GuardedStatement extends Facade implements Statement {
   @Override
   public final void clearWarnings() throws SQLException {
     if (raw != null || !isUsable()) {
-      delegate().clearWarnings();
+      local().clearWarnings();
     }
   }
 
   @Override
   public void setQueryTimeout(int seconds) throws SQLException {
     connection.unprepared.forgetDefaults();
-    delegate().setQueryTimeout(seconds);
+    local().setQueryTimeout(seconds);
   }
 
   // Each of these three changes what the driver does with a result, or with the text.
@@ -513,7 +523,7 @@ public abstract class GuardedStatement extends Facade implements Statement {
   @Override
   public final String toString() {
     try {
-      return delegate().toString();
+      return local().toString();
     } catch (SQLException e) {
       return super.toString();
     }

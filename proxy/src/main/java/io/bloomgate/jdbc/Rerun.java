@@ -39,10 +39,10 @@ public final class Rerun {
     connection.session.transaction.touch();
     try {
       if (preparation == null) {
-        statement = connection.raw.createStatement(resultType, ResultSet.CONCUR_READ_ONLY);
+        statement = connection.delegate().createStatement(resultType, ResultSet.CONCUR_READ_ONLY);
         return statement.executeQuery(text);
       }
-      PreparedStatement prepared = preparation.on(connection.raw, text);
+      PreparedStatement prepared = preparation.on(connection.delegate(), text);
       statement = prepared;
       bound.applyTo(prepared);
       return prepared.executeQuery();

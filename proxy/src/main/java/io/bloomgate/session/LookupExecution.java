@@ -307,6 +307,11 @@ public final class LookupExecution {
     return series != null || verdict != Verdict.PASS;
   }
 
+  /** So much of the time since its start was spent on other calls than this lookup. */
+  public void leaveOut(long spent) {
+    nanos += spent;
+  }
+
   /** The database has returned a result. */
   public void returned() {
     if (series != null) {

@@ -39,7 +39,7 @@ import org.jspecify.annotations.Nullable;
  * identified. Once a statement may have changed the scope it is stale, and is read again when it is
  * next needed.
  */
-public final class Session implements Transaction.Owner {
+public final class Session implements Transaction.Owner, DeferredCalls.Owner {
   /** A level beyond JDBC's own, which reads one snapshot as REPEATABLE READ does. */
   private static final int TRANSACTION_SNAPSHOT = 6;
 
@@ -52,6 +52,9 @@ public final class Session implements Transaction.Owner {
       "the driver reconnected to this server during a write, whose keys it had not been told";
 
   public final Transaction transaction;
+
+  /** Replaced only when a vendor's pool hands out a new handle. */
+  public DeferredCalls deferred;
 
   /** These change only when the driver reconnects by itself. */
   public Login login;
@@ -103,6 +106,9 @@ public final class Session implements Transaction.Owner {
     bind(Identification.of(raw, endpoint, engines));
     identifyAt = System.nanoTime();
     transaction = new Transaction(this, isAutoCommit(), before);
+    boolean defers =
+        endpoint.settings.deferTransactions() && dialect != null && dialect.allowsDeferring(raw);
+    deferred = new DeferredCalls(this, transaction, raw, defers);
   }
 
   private boolean isAutoCommit() {
@@ -216,6 +222,12 @@ public final class Session implements Transaction.Owner {
     return !inProcess && now - lastContact > silenceLimit;
   }
 
+  @Override
+  public boolean mayDefer() {
+    // After a silence they are sent: a transaction without a lookup keeps a connection alive too.
+    return !lost && login.answers() && identified.getAsBoolean() && !hasBeenSilentAt(now());
+  }
+
   public Set<Trait> traits() {
     return traits;
   }
@@ -270,6 +282,7 @@ public final class Session implements Transaction.Owner {
   }
 
   /** The current epoch. A statement remembers the one in which it was made. */
+  @Override
   public SchemaEpoch names() {
     return names;
   }
@@ -400,6 +413,7 @@ public final class Session implements Transaction.Owner {
     }
     try {
       SchemaEpoch asked = names;
+      deferred.send();
       transaction.touch();
       contacted();
       SessionState state = dialect.session(raw, engine.schema.columns());
@@ -519,6 +533,8 @@ public final class Session implements Transaction.Owner {
   /** A vendor's pool has handed out a new handle on the same physical connection. */
   public void handedOut(Connection handle, boolean reused) throws SQLException {
     raw = handle;
+    // The pool and an XA manager change the same settings, and not through us.
+    deferred = new DeferredCalls(this, transaction, handle, false);
     lost = escape != null;
     transaction.handedOut(handle.getAutoCommit());
     if (reused) {
@@ -559,6 +575,7 @@ public final class Session implements Transaction.Owner {
       closed = true;
     }
     lost = true;
+    deferred.closed();
     transaction.closed();
     endEscape();
     engine.closed(this, login);

@@ -167,6 +167,20 @@ public final class Transaction {
     return session.status(false) != TransactionStatus.FAILED;
   }
 
+  /**
+   * Whether the server has nothing that a commit would end or undo.
+   *
+   * @param driversAutoCommit differs from ours if SQL has set it and the driver has not noticed
+   */
+  boolean isIdle(boolean driversAutoCommit) {
+    return autoCommit == driversAutoCommit
+        && opener == Opener.DRIVER
+        && begunAt == NOT_BEGUN
+        && !needsCheck
+        && !hasWrites()
+        && session.status(false) != TransactionStatus.OPEN;
+  }
+
   /** Whether the server itself will refuse every write. */
   public synchronized boolean isReadOnly() {
     return characteristics.isReadOnly(

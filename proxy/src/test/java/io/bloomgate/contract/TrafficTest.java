@@ -140,7 +140,7 @@ class TrafficTest extends Contract {
       signUp(guarded, "up");
       assertThat(requests(() -> signUp(guarded, "guarded")))
           .isPositive()
-          .isEqualTo(requests(other, () -> signUp(plain, "plain")));
+          .isLessThanOrEqualTo(requests(other, () -> signUp(plain, "plain")));
     }
   }
 
