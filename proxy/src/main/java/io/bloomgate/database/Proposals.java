@@ -201,6 +201,11 @@ public final class Proposals {
     }
 
     @Override
+    public @Nullable String warningOf(Guard guard) {
+      return null;
+    }
+
+    @Override
     public double buildProgress(Guard guard) {
       return 0;
     }
