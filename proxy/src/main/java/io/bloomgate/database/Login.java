@@ -195,10 +195,10 @@ public final class Login {
   }
 
   /** Whether a guard is on. In the other modes the application is measured as it is. */
-  public boolean answers() {
+  public boolean hasGuardOn() {
     for (Guard guard : guards) {
       if (guard.mode() == Mode.ON) {
-        return refusal == null;
+        return true;
       }
     }
     return false;

@@ -225,7 +225,11 @@ public final class Session implements Transaction.Owner, DeferredCalls.Owner {
   @Override
   public boolean mayDefer() {
     // After a silence they are sent: a transaction without a lookup keeps a connection alive too.
-    return !lost && login.answers() && identified.getAsBoolean() && !hasBeenSilentAt(now());
+    return !lost
+        && login.mayAnswer()
+        && login.hasGuardOn()
+        && identified.getAsBoolean()
+        && !hasBeenSilentAt(now());
   }
 
   public Set<Trait> traits() {
