@@ -1,5 +1,7 @@
 package io.bloomgate.route;
 
+import static java.util.Objects.requireNonNull;
+
 import io.bloomgate.catalog.Attribute;
 import io.bloomgate.catalog.Cascade;
 import io.bloomgate.catalog.Catalog;
@@ -82,8 +84,25 @@ final class RowWrite {
       Catalog names,
       boolean ownName) {
     RowWrite row = new RowWrite(write.kind == Write.Kind.INSERT, table, write.repeats, through);
+    Write proposal = write.proposal;
+    RowWrite proposed =
+        proposal == null
+            ? null
+            : direct(proposal, proposal.sources, through, table, names, ownName);
     for (Attribute column : table.attributes) {
-      Source source = sourceOf(column, write, values, names);
+      Source source =
+          proposal != null && values.isEmpty()
+              ? Source.PROPOSED
+              : sourceOf(column, write, values, names);
+      if (source != null && source.takesProposed) {
+        source =
+            Source.anyOf(
+                Arrays.asList(
+                    source,
+                    proposed == null
+                        ? Source.COMPUTED
+                        : requireNonNull(proposed.sources[column.index])));
+      }
       boolean misplaced =
           write.columns == null && (column.position < 0 || !(ownName || table.sameColumnOrder));
       // A partition has defaults of its own, and a row that moves into it is new there.
@@ -94,7 +113,9 @@ final class RowWrite {
       row.set(column, source == null && row.inserts ? Source.DEFAULT : source);
       write.conditions.forEach(
           (name, keys) -> {
-            if (names.sameColumn(name, column.name)) {
+            // A trigger may have changed the value on which the proposal met its conflict.
+            if (names.sameColumn(name, column.name)
+                && (proposal == null || !column.computedOnInsert)) {
               row.conditions.set(column.index, keys);
             }
           });
@@ -134,7 +155,11 @@ final class RowWrite {
     for (int i = 0; columns != null && i < columns.size(); i++) {
       Source source = write.sources.get(i);
       if (names.sameColumn(columns.get(i), cascade.from) && !source.isUnchanged()) {
-        set(cascade.to, cascade.copiesValue && !source.usesDefault ? source : Source.COMPUTED);
+        set(
+            cascade.to,
+            cascade.copiesValue && !source.usesDefault && !source.takesProposed
+                ? source
+                : Source.COMPUTED);
       }
     }
   }

@@ -4,6 +4,7 @@ import static io.bloomgate.sql.Span.require;
 
 import io.bloomgate.sql.Syntax.Family;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -137,9 +138,11 @@ final class Assignments {
     if (path.size() <= 2 && key.equals(tokens.columnKey(path.get(path.size() - 1)))) {
       Identifier owner = path.size() == 2 ? path.get(0) : null;
       if (viaValues || (!unclear && tokens.isSameTable(owner, proposedName))) {
-        // If the proposed row's columns are not named, the INSERT's own write still covers the
-        // value.
-        return proposed == null ? Source.COMPUTED : proposed.getOrDefault(key, Source.UNCHANGED);
+        // Only the catalog tells a column's position, its default and its triggers.
+        return proposed == null
+            ? Source.COMPUTED
+            : Source.anyOf(
+                Arrays.asList(Source.PROPOSED, proposed.getOrDefault(key, Source.PROPOSED)));
       }
       Identifier own = targets.size() == 1 ? targets.get(0).exposed : qualifier;
       if (owner == null ? !unclear && qualifierFits(qualifier) : tokens.isSameTable(owner, own)) {

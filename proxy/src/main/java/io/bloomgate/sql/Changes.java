@@ -104,7 +104,9 @@ final class Changes {
 
   private void conflict(Span sql, Assignments assignments, Write insert) {
     if (sql.accept("ON", "DUPLICATE", "KEY", "UPDATE")) {
-      found.writes.addAll(assignments.read(sql.until("RETURNING"), Kind.UPDATE));
+      for (Write update : assignments.read(sql.until("RETURNING"), Kind.UPDATE)) {
+        found.writes.add(update.insteadOf(insert));
+      }
     } else if (sql.accept("ON", "CONFLICT")) {
       Map<Identifier, List<Value>> conflicting = new HashMap<>();
       if (sql.accept("ON", "CONSTRAINT")) {
@@ -119,7 +121,7 @@ final class Changes {
         sql.expect("DO", "UPDATE", "SET");
         assignments.proposedAs(new Identifier("excluded", false));
         for (Write update : assignments.read(sql.until("WHERE", "RETURNING"), Kind.UPDATE)) {
-          found.writes.add(update.where(conflicting));
+          found.writes.add(update.where(conflicting).insteadOf(insert));
         }
         walk.expressions(sql.until("RETURNING"));
       }

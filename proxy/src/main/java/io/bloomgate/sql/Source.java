@@ -13,12 +13,14 @@ import java.util.Set;
 public final class Source {
   private enum Other {
     OLD_VALUE,
+    PROPOSED,
     NULL,
     DEFAULT,
     COMPUTED
   }
 
   static final Source UNCHANGED = of(Other.OLD_VALUE);
+  public static final Source PROPOSED = of(Other.PROPOSED);
   static final Source NULL = of(Other.NULL);
   public static final Source DEFAULT = of(Other.DEFAULT);
   public static final Source COMPUTED = of(Other.COMPUTED);
@@ -28,6 +30,9 @@ public final class Source {
 
   /** Whether the column may keep what it holds. */
   public final boolean keepsOld;
+
+  /** Whether it may be what {@link Write#proposal} would have stored in this column. */
+  public final boolean takesProposed;
 
   /** Whether it may be the keyword NULL. */
   public final boolean maybeNull;
@@ -44,6 +49,7 @@ public final class Source {
     this.formulas = formulas;
     this.others = others;
     keepsOld = others.contains(Other.OLD_VALUE);
+    takesProposed = others.contains(Other.PROPOSED);
     maybeNull = others.contains(Other.NULL);
     usesDefault = others.contains(Other.DEFAULT);
     computed = others.contains(Other.COMPUTED);

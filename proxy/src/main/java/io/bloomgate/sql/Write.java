@@ -43,6 +43,9 @@ public final class Write {
   /** Whether one value may go into several rows. */
   public final boolean repeats;
 
+  /** For the UPDATE of an upsert: the INSERT that met a conflict. */
+  public final @Nullable Write proposal;
+
   private Write(
       Name table,
       Kind kind,
@@ -52,7 +55,9 @@ public final class Write {
       @Nullable Match by,
       boolean repeats,
       List<List<Source>> rows,
-      Map<Identifier, List<Value>> conditions) {
+      Map<Identifier, List<Value>> conditions,
+      @Nullable Write proposal) {
+    this.proposal = proposal;
     this.rows = rows.isEmpty() ? Collections.singletonList(sources) : rows;
     this.conditions = conditions;
     this.table = table;
@@ -75,7 +80,8 @@ public final class Write {
         null,
         kind == Kind.UPDATE,
         emptyList(),
-        Collections.emptyMap());
+        Collections.emptyMap(),
+        null);
   }
 
   static Write unreadableInsert(Name table) {
@@ -88,20 +94,29 @@ public final class Write {
         null,
         true,
         emptyList(),
-        Collections.emptyMap());
+        Collections.emptyMap(),
+        null);
   }
 
   /** This write, once for each row of some table. */
   Write repeated() {
-    return new Write(table, kind, columns, sources, unreadable, by, true, rows, conditions);
+    return new Write(
+        table, kind, columns, sources, unreadable, by, true, rows, conditions, proposal);
   }
 
   Write inRows(List<List<Source>> each) {
-    return new Write(table, kind, columns, sources, unreadable, by, repeats, each, conditions);
+    return new Write(
+        table, kind, columns, sources, unreadable, by, repeats, each, conditions, proposal);
   }
 
   Write where(Map<Identifier, List<Value>> equalities) {
-    return new Write(table, kind, columns, sources, unreadable, by, repeats, rows, equalities);
+    return new Write(
+        table, kind, columns, sources, unreadable, by, repeats, rows, equalities, proposal);
+  }
+
+  Write insteadOf(Write insert) {
+    return new Write(
+        table, kind, columns, sources, unreadable, by, repeats, rows, conditions, insert);
   }
 
   /**
@@ -114,7 +129,16 @@ public final class Write {
     List<Source> hidden = new ArrayList<>(sources);
     hidden.replaceAll(source -> source.hasNoValues() ? source : Source.COMPUTED);
     return new Write(
-        name, kind, columns, hidden, unreadable, null, true, emptyList(), Collections.emptyMap());
+        name,
+        kind,
+        columns,
+        hidden,
+        unreadable,
+        null,
+        true,
+        emptyList(),
+        Collections.emptyMap(),
+        null);
   }
 
   /** MySQL's _rowid and H2's _ROWID_ are other names for an integer primary key. */
@@ -126,10 +150,13 @@ public final class Write {
     return of(table, kind, columns, Collections.nCopies(columns.size(), Source.COMPUTED));
   }
 
-  /** This INSERT applied to a row that exists. Values by position are left to the INSERT. */
+  /**
+   * This INSERT applied to a row that exists. Without a column list, every column takes the
+   * proposal's value.
+   */
   Write asUpdate() {
     return columns == null
-        ? of(table, Kind.UPDATE, emptyList(), emptyList())
+        ? of(table, Kind.UPDATE, emptyList(), emptyList()).insteadOf(this)
         : of(table, Kind.UPDATE, columns, sources).inRows(rows);
   }
 
@@ -143,6 +170,7 @@ public final class Write {
         by,
         false,
         emptyList(),
-        Collections.emptyMap());
+        Collections.emptyMap(),
+        null);
   }
 }

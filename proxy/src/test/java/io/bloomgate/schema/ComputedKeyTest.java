@@ -26,7 +26,7 @@ class ComputedKeyTest {
   }
 
   /** A trigger whose body is these statements, in the server's own language. */
-  private static String[] trigger(Server server, String when, String table, String body) {
+  static String[] trigger(Server server, String when, String table, String body) {
     return server == Server.POSTGRESQL
         ? new String[] {
           "CREATE FUNCTION %s_f() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN %s; RETURN NEW; END $$"
