@@ -1,5 +1,7 @@
 package io.bloomgate;
 
+import io.bloomgate.sql.Source;
+
 import io.bloomgate.config.Settings;
 import io.bloomgate.config.Writers;
 import io.bloomgate.database.Connector;

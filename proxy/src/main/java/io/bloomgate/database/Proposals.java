@@ -196,11 +196,6 @@ public final class Proposals {
     }
 
     @Override
-    public @Nullable String warningOf(Guard guard) {
-      return null;
-    }
-
-    @Override
     public @Nullable String refusalOf(Guard guard) {
       return login.refusal();
     }

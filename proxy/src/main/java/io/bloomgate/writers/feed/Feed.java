@@ -1,5 +1,7 @@
 package io.bloomgate.writers.feed;
 
+import io.bloomgate.sql.Source;
+
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
