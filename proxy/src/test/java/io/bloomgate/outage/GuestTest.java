@@ -84,6 +84,10 @@ class GuestTest {
   @ParameterizedTest
   @EnumSource(names = {"POSTGRESQL", "MARIADB", "MYSQL"})
   void anotherProcessesDdlDoesNotWaitForTheEndOfAScan(Server server) throws Exception {
+    // A process reads a collation's weights once, and those bytes would be taken for the scan's.
+    try (Rig earlier = Rig.on(server)) {
+      earlier.armed();
+    }
     try (Rig rig = Rig.on(server);
         Relay relay = Relay.to(rig.database)) {
       rig.addUsers(150_000);

@@ -3,7 +3,6 @@ package io.bloomgate.schema;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bloomgate.testing.Server;
-import io.bloomgate.writers.feed.Followed;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -165,6 +164,8 @@ class ComputedKeyTest {
   @ParameterizedTest
   @MethodSource("io.bloomgate.schema.Shop#everywhere")
   void ddlOnOtherObjectsCostsNoScan(Server server, String writers) throws Exception {
+    // A follower of PostgreSQL's log takes any change to its table's catalog row for an ALTER.
+    String granted = writers.equals("any") ? "audit" : "users";
     try (Shop shop =
         users(
             server,
@@ -195,13 +196,16 @@ class ComputedKeyTest {
               case 4 ->
                   shop.execute(
                       server == Server.POSTGRESQL ? "REFRESH MATERIALIZED VIEW totals" : "SELECT 1",
-                      shop.rig.isMySql() ? "SELECT 1" : "GRANT SELECT ON users TO PUBLIC");
+                      shop.rig.isMySql()
+                          ? "SELECT 1"
+                          : "GRANT SELECT ON " + granted + " TO PUBLIC");
               default -> {}
             }
-            // DDL in a binlog may be another process's, so lookups pass until the next inspection.
-            if (writers.equals("any") && shop.rig.isMySql() && n >= 1 && n <= 3) {
+            // A follower notices DDL a little later, and then passes lookups until the next
+            // inspection.
+            if (writers.equals("any") && n >= 1 && n <= 4) {
               shop.assertFindsAll();
-              Followed.outlastMaxLag();
+              Thread.sleep(500);
               shop.awaitAnswers();
             }
           });

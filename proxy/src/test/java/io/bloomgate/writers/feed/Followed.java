@@ -125,7 +125,7 @@ public final class Followed implements AutoCloseable {
   }
 
   /** The promise is one of time, so waiting for an event would hide a key that comes late. */
-  public static void outlastMaxLag() throws InterruptedException {
+  static void outlastMaxLag() throws InterruptedException {
     Thread.sleep(MAX_LAG.toMillis() + 1);
   }
 
