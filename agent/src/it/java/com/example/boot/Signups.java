@@ -9,6 +9,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeSet;
 import java.util.function.Function;
+import java.util.function.LongSupplier;
+import java.util.stream.IntStream;
 import javax.sql.DataSource;
 import org.apache.ibatis.annotations.Insert;
 import org.apache.ibatis.annotations.Select;
@@ -52,6 +54,11 @@ public class Signups {
         Guards.await("ARMED");
       }
 
+      if (Boolean.getBoolean("count.commands")) {
+        countCommands(jpa, jdbc);
+        return;
+      }
+
       User renamed = jpa.save(new User(2, "old@example.com"));
       renamed.email = "jpa@example.com";
       jpa.save(renamed);
@@ -75,6 +82,20 @@ public class Signups {
       lookups.put("jOOQ", email -> jooq.fetchExists(table("users"), EMAIL.eq(email)));
       lookups.forEach(Signups::print);
     }
+  }
+
+  /** Prints what MySQL has counted on the pool's only connection, for a thousand transactions. */
+  private static void countCommands(UserRepository jpa, JdbcTemplate jdbc) {
+    LongSupplier questions =
+        () -> jdbc.queryForObject("SHOW STATUS LIKE 'Questions'", (row, i) -> row.getLong(2));
+    long before = questions.getAsLong();
+    long found =
+        IntStream.range(0, 1000)
+            .filter(i -> jpa.readByEmail("absent" + i + "@example.com").isPresent())
+            .count();
+    System.out.println(questions.getAsLong() - before - 1);
+    jpa.save(new User(2, "jpa@example.com"));
+    System.out.println(found + " found, then " + jpa.readByEmail("jpa@example.com"));
   }
 
   private static void print(String name, Function<String, Object> lookup) {

@@ -25,7 +25,7 @@ class FrameworksIT {
   private static final int LOOKUPS = Signups.ABSENT_KEYS * Signups.KINDS_OF_LOOKUP;
   private static final String NOT_IN_THE_APPLICATION =
       "(bloomgate|junit|assertj|surefire|slf4j|tomcat|p6spy|c3p0|commons-dbcp2|hsqldb|picocli"
-          + "|mysql-connector|spring-boot-loader|metrics-core).*";
+          + "|spring-boot-loader|metrics-core).*";
 
   @TempDir static Path directory;
   private static Path application;
@@ -96,7 +96,16 @@ class FrameworksIT {
     }
   }
 
-  private static Result run(Server server, Attached how) throws Exception {
+  @ParameterizedTest
+  @EnumSource(names = {"MARIADB", "MYSQL"})
+  void aRepositorysReadOnlyTransactionsNeverReachTheServer(Server server) throws Exception {
+    String[] options = {"-Dcount.commands=true", "-Dspring.datasource.hikari.maximum-pool-size=1"};
+    List<String> out = run(server, Attached.BY_AGENT, options).output.out();
+    assertThat(Long.parseLong(out.get(0))).as("commands").isLessThan(150);
+    assertThat(out.get(1)).isEqualTo("0 found, then Optional[2 jpa@example.com null]");
+  }
+
+  private static Result run(Server server, Attached how, String... options) throws Exception {
     try (TestDatabase database = server.create();
         Connection admin = database.connectAsAdmin()) {
       Launch launch =
@@ -106,7 +115,8 @@ class FrameworksIT {
                   "-Dspring.jpa.hibernate.ddl-auto=validate",
                   "-Dspring.datasource.username=" + database.user(),
                   "-Dspring.datasource.password=" + database.password(),
-                  "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn");
+                  "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn")
+              .options(options);
       String url = database.url();
       if (how == Attached.BY_AGENT) {
         launch.options("-javaagent:" + Jars.AGENT);
@@ -121,7 +131,7 @@ class FrameworksIT {
     }
   }
 
-  /** The server's own count. MariaDB's takes in every SELECT, not only those on the table. */
+  /** The server's own count. MySQL's takes in every SELECT, not only those on the table. */
   private static long selects(Server server, Connection admin) throws Exception {
     try (Statement statement = admin.createStatement()) {
       switch (server) {
@@ -137,11 +147,8 @@ class FrameworksIT {
               statement,
               "SELECT sum(seq_scan + idx_scan) FROM pg_stat_user_tables WHERE relname = 'users'");
         }
-        case MARIADB -> {
-          return number(
-              statement,
-              "SELECT variable_value FROM information_schema.global_status"
-                  + " WHERE variable_name = 'COM_SELECT'");
+        case MARIADB, MYSQL -> {
+          return number(statement, "SHOW GLOBAL STATUS LIKE 'Com_select'");
         }
         default -> {
           statement.execute("SET QUERY_STATISTICS TRUE; SET QUERY_STATISTICS_MAX_ENTRIES 10000");
@@ -157,7 +164,7 @@ class FrameworksIT {
   private static long number(Statement statement, String query) throws SQLException {
     try (ResultSet row = statement.executeQuery(query)) {
       row.next();
-      return row.getLong(1);
+      return row.getLong(row.getMetaData().getColumnCount());
     }
   }
 }
