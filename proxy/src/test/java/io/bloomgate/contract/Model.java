@@ -11,8 +11,8 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
 import java.util.Random;
 import javax.management.JMException;
 
@@ -21,23 +21,6 @@ import javax.management.JMException;
  * lookup is asked again, on the same connection, in a form that is never answered.
  */
 final class Model implements AutoCloseable {
-  private static final String[] SCHEMA = {
-    "CREATE TABLE users (id BIGINT PRIMARY KEY, email VARCHAR(40), tenant_id INT)",
-    "CREATE INDEX ix_email ON users (email)"
-  };
-
-  private static final String[] LOOKUPS = {
-    "SELECT id FROM users WHERE email = ?",
-    "SELECT COUNT(*) FROM users WHERE email = ?",
-    "SELECT MAX(id) FROM users WHERE email = ?",
-    "SELECT * FROM users WHERE tenant_id = 1 AND email = ?",
-    "SELECT id FROM users WHERE email IN ('none', ?)"
-  };
-  private static final String INSERT = "INSERT INTO users (id, email, tenant_id) VALUES (?, ?, 1)";
-
-  /** Keys are numbered, and all the action is around the newest. */
-  private static final int WINDOW = 24;
-
   final List<String> wrong = new ArrayList<>();
   long lookups;
   long absent;
@@ -48,18 +31,20 @@ final class Model implements AutoCloseable {
   final ModelNetwork network;
 
   private final Rig rig;
+  private final ModelKey key;
   private final Random random;
+  private final ModelWrites writes;
   private final List<ModelClient> clients = new ArrayList<>();
   private int operation;
-  private long newest = WINDOW;
-  private String touched = "none";
   private int alterations;
 
-  Model(Rig rig, long seed) throws IOException, SQLException {
+  Model(Rig rig, ModelKey key, long seed) throws IOException, SQLException {
     this.rig = rig;
     random = new Random(seed);
-    rig.database.execute(SCHEMA);
-    network = rig.isH2() ? null : new ModelNetwork(rig, SCHEMA);
+    this.key = key;
+    writes = new ModelWrites(rig, random);
+    rig.set("guard.emails.column", key.column).database.execute(writes.schema());
+    network = rig.isH2() ? null : new ModelNetwork(rig, writes.schema());
     for (int i = 0; i < 4; i++) {
       clients.add(connect());
     }
@@ -138,10 +123,10 @@ final class Model implements AutoCloseable {
       lookUp(client.connection);
     } else if (dice < 85) {
       lock(client, false);
-      insert(client.connection);
+      writes.insert(client.connection);
     } else {
       lock(client, true);
-      change(client.connection);
+      writes.change(client.connection);
     }
   }
 
@@ -161,55 +146,44 @@ final class Model implements AutoCloseable {
     }
   }
 
-  private String spell(long number) {
-    String key = "k" + number + "@x";
-    return switch (random.nextInt(12)) {
-      case 0 -> key.toUpperCase(Locale.ROOT);
-      case 1 -> key + " ";
-      case 2 -> key.replace('k', 'ķ');
-      default -> key;
-    };
-  }
-
-  private String recentKey() {
-    touched = spell(newest - random.nextInt(WINDOW));
-    return touched;
-  }
-
-  private String newKey() {
-    return random.nextInt(6) == 0 ? recentKey() : spell(++newest);
-  }
-
   private void lookUp(Connection connection) throws SQLException {
-    long number = newest + WINDOW / 2 - random.nextInt(2 * WINDOW);
-    String key = random.nextInt(5) == 0 ? touched : spell(number);
-    String sql = LOOKUPS[random.nextInt(LOOKUPS.length)];
+    Object[] values = writes.wanted(key);
+    String sql = key.lookup(random);
     boolean literal = random.nextInt(4) == 0;
     lookups++;
     try (Statement statement =
         literal ? connection.createStatement() : connection.prepareStatement(sql)) {
       ResultSet result =
           literal
-              ? statement.executeQuery(sql.replace("?", "'" + key + "'"))
-              : query((PreparedStatement) statement, key);
+              ? statement.executeQuery(inline(sql, values))
+              : query((PreparedStatement) statement, values);
       String seen = describe(result);
       absent += seen.matches("\\d+ columns( 0| null)?") ? 1 : 0;
       if (result instanceof ReplayedResult) {
         answered++;
-        String truth = askOracle(connection, sql, key);
+        String truth = askOracle(connection, sql, values);
         if (!truth.equals(seen)) {
           wrong.add(
-              "operation %d: %s [%s] gave %s, not %s".formatted(operation, sql, key, seen, truth));
+              "operation %d: %s gave %s, not %s"
+                  .formatted(operation, inline(sql, values), seen, truth));
         }
       }
     }
   }
 
-  private String askOracle(Connection connection, String sql, String key) {
+  private static String inline(String sql, Object[] values) {
+    return sql.replace("?", "%s")
+        .formatted(
+            Arrays.stream(values)
+                .map(value -> value instanceof String ? "'" + value + "'" : value)
+                .toArray());
+  }
+
+  private String askOracle(Connection connection, String sql, Object... values) {
     // PostgreSQL refuses a statement that it prepared for other columns, so the text changes too.
     String text = sql + " OR 1 = 0 /* " + alterations + " */";
     try (PreparedStatement statement = connection.prepareStatement(text)) {
-      ResultSet result = query(statement, key);
+      ResultSet result = query(statement, values);
       assertThat(result).isNotInstanceOf(ReplayedResult.class);
       return describe(result);
     } catch (SQLException e) {
@@ -217,8 +191,8 @@ final class Model implements AutoCloseable {
     }
   }
 
-  private static ResultSet query(PreparedStatement statement, String key) throws SQLException {
-    statement.setString(1, key);
+  private static ResultSet query(PreparedStatement statement, Object[] values) throws SQLException {
+    Seen.bind(statement, values);
     return statement.executeQuery();
   }
 
@@ -227,57 +201,6 @@ final class Model implements AutoCloseable {
     return result.getMetaData().getColumnCount()
         + " columns"
         + (row ? " " + result.getString(1) : "");
-  }
-
-  /** Ids grow with the operations, four to each. */
-  private long id(int offset) {
-    return 4L * operation + offset;
-  }
-
-  private void insert(Connection connection) throws SQLException {
-    switch (random.nextInt(20)) {
-      case 0, 1, 2 ->
-          Rig.execute(
-              connection,
-              "INSERT INTO users (tenant_id, email, id) VALUES (1, '%s', %d), (2, '%s', %d)"
-                  .formatted(newKey(), id(0), newKey(), id(1)));
-      case 3, 4, 5 -> {
-        try (PreparedStatement statement = connection.prepareStatement(INSERT)) {
-          for (int i = 0; i < 3; i++) {
-            Seen.bind(statement, id(i), newKey());
-            statement.addBatch();
-          }
-          statement.executeBatch();
-        }
-      }
-      // The server refuses this one, and PostgreSQL aborts the transaction.
-      case 6 -> Rig.update(connection, INSERT.replaceFirst("\\?", "NULL"), newKey());
-      default -> Rig.update(connection, INSERT, id(0), newKey());
-    }
-  }
-
-  private void change(Connection connection) throws SQLException {
-    String delete = "DELETE FROM users WHERE email = ?";
-    switch (random.nextInt(20)) {
-      case 0 -> Rig.update(connection, "DELETE FROM users WHERE id < ?", id(-2000));
-      case 1 -> Rig.update(connection, delete + " AND tenant_id = 2", recentKey());
-      case 2, 3, 4 ->
-          Rig.update(
-              connection, "UPDATE users SET email = ? WHERE email = ?", newKey(), recentKey());
-      case 5 ->
-          Rig.update(connection, "UPDATE users SET email = ? WHERE id > ?", newKey(), id(-80));
-      case 6, 7 -> Rig.execute(connection, delete.replace("?", "'" + recentKey() + "'"));
-      case 8, 9 -> {
-        try (PreparedStatement statement = connection.prepareStatement(delete)) {
-          for (int i = 0; i < 3; i++) {
-            statement.setString(1, recentKey());
-            statement.addBatch();
-          }
-          statement.executeBatch();
-        }
-      }
-      default -> Rig.update(connection, delete, recentKey());
-    }
   }
 
   private void disturbNetwork() throws JMException {
@@ -294,32 +217,44 @@ final class Model implements AutoCloseable {
   /** Something that makes the guard build a new filter, or forget what it has learned. */
   private void upheaval(ModelClient client) throws SQLException, JMException {
     Connection connection = client.connection;
-    switch (random.nextInt(10)) {
-      case 0, 1 -> {
-        lock(client, false);
-        String computed =
-            "INSERT INTO users (id, email, tenant_id) VALUES (%d, CONCAT('k', '%d@x'), 1)";
-        Rig.execute(connection, computed.formatted(id(0), ++newest));
+    switch (random.nextInt(11)) {
+      case 0 -> {
+        lock(client, true);
+        writes.changeAll(connection);
+      }
+      case 1 -> {
+        endAll();
+        writes.switchTrigger(connection);
       }
       case 2 -> {
         endAll();
         String columns = askOracle(connection, "SELECT * FROM users WHERE email = ?", "none");
-        String change = columns.startsWith("3") ? "ADD note INT" : "DROP COLUMN note";
+        String change = columns.startsWith("4") ? "ADD note INT" : "DROP COLUMN note";
         Rig.execute(connection, "ALTER TABLE users " + change);
         alterations++;
       }
       case 3 -> {
         endAll();
+        if (rig.server == Server.POSTGRESQL && random.nextBoolean()) {
+          Rig.execute(connection, "VACUUM users");
+        } else {
+          writes.truncate(connection);
+        }
+      }
+      case 4, 5 -> {
+        // The other connections' transactions stay open.
+        client.leave();
         Rig.execute(
             connection,
             "CREATE TABLE scratch (id INT)",
-            "DROP TABLE scratch",
-            rig.server == Server.POSTGRESQL ? "VACUUM users" : "TRUNCATE TABLE users");
+            "ALTER TABLE scratch ADD note INT",
+            "INSERT INTO scratch VALUES (1, 1)",
+            "DROP TABLE scratch");
       }
       default -> {
         // The build meets open transactions, and some stay open until it has been published.
         lock(client, false);
-        insert(connection);
+        writes.insert(connection);
         if (random.nextBoolean() && rig.isAtRest() && isSettled()) {
           rig.rebuild();
         } else {

@@ -10,29 +10,35 @@ import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
- * Runs the {@link Model}. {@code -Dmodel.operations=1000000} makes it long, half for each kind of
- * filter, and {@code -Dmodel.seed} varies it.
+ * Runs the {@link Model}. {@code -Dmodel.operations=1000000} makes it long, a quarter for each run
+ * on a server, and {@code -Dmodel.seed} varies it.
  */
 class ModelTest {
-  private static final int OPERATIONS = Integer.getInteger("model.operations", 8000) / 2;
+  private static final int OPERATIONS = Integer.getInteger("model.operations", 8000) / 4;
   private static final long SEED = Long.getLong("model.seed", 1);
 
   static Stream<Arguments> filters() {
     return Arrays.stream(Server.values())
         .flatMap(
-            server -> Stream.of(Arguments.of(server, "bloom"), Arguments.of(server, "counting")));
+            server ->
+                Stream.of(
+                    Arguments.of(server, ModelKey.EMAIL, "bloom"),
+                    Arguments.of(server, ModelKey.EMAIL, "counting"),
+                    Arguments.of(server, ModelKey.ID, "counting"),
+                    Arguments.of(server, ModelKey.PAIR, "bloom")));
   }
 
   @ParameterizedTest
   @MethodSource("filters")
-  void everyAnswerIsTheDatabasesOwn(Server server, String filter) throws Exception {
+  void everyAnswerIsTheDatabasesOwn(Server server, ModelKey key, String filter) throws Exception {
     try (Rig rig = Rig.empty(server).set("guard.emails.filter", filter);
-        Model model = new Model(rig, 31 * SEED + filter.hashCode())) {
+        Model model = new Model(rig, key, 31 * SEED + (key + filter).hashCode())) {
       model.run(OPERATIONS);
       System.out.printf(
-          "%s %s seed %d: %d operations, %d refused by the server, %d lookups, %d absent,"
+          "%s %s %s seed %d: %d operations, %d refused by the server, %d lookups, %d absent,"
               + " %d answered, %d rebuilds, %d moves, %d silences, %d wrong%n",
           server,
+          key,
           filter,
           SEED,
           OPERATIONS,
