@@ -1,5 +1,7 @@
 package io.bloomgate.cli;
 
+import java.util.Optional;
+
 import com.google.gson.Gson;
 import com.google.gson.JsonArray;
 import com.google.gson.JsonObject;
@@ -69,6 +71,7 @@ final class CheckCommand implements Callable<Integer> {
               settings);
       writers = new OtherWriters(settings, target, dryRun.forecasts);
       writers.check(connection);
+      Optional.ofNullable(dryRun.otherClients()).ifPresent(writers.notes::add);
     } catch (SQLException e) {
       throw new InputException(
           "Cannot read the catalog: " + target.describe(e) + "\nCheck the account's rights.");

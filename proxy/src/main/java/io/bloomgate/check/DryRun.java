@@ -103,6 +103,7 @@ public final class DryRun {
   private final Map<Guard, @Nullable Column> columns = new HashMap<>();
   private final List<Guard> guards = new ArrayList<>();
   private final List<Catalog> catalogs = new ArrayList<>();
+  private final long otherSessions;
   private long memoryLeft;
 
   /** Reads the catalog and the tables' sizes through a connection of the application's account. */
@@ -126,9 +127,13 @@ public final class DryRun {
     Endpoint endpoint =
         new Endpoint(url, settings, (changes, limits) -> noConnection(), DryRun.class, false);
     login = new Login(endpoint, profile);
-    if (dialect != null && profile.refusal() == null) {
+    if (dialect != null && profile.refusal() == null && settings.directUrl() == null) {
       login.movesSessions(dialect.control().movesBetweenSessions(connection, another));
     }
+    otherSessions =
+        dialect == null || settings.directUrl() != null
+            ? 0
+            : dialect.control().sessionsOfAccount(connection) - 1;
     if (profile.dialect != null) {
       catalogs.add(Inspector.catalogOf(connection, profile.dialect, settings.harmless(), settings));
     }
@@ -139,6 +144,15 @@ public final class DryRun {
 
   private static Connection noConnection() throws SQLException {
     throw new SQLException("A dry run opens no connection");
+  }
+
+  /** A warning about the account's other sessions, whose writes a guard would not see; or null. */
+  public @Nullable String otherClients() {
+    return otherSessions <= 0 || settings.writers() == Writers.ANY
+        ? null
+        : "The server lists "
+            + otherSessions
+            + " other session(s) of this account in this database. Keys that they write without Bloomgate are not seen, so keep mode = shadow until every instance has it.";
   }
 
   /** Names the database, without credentials. */

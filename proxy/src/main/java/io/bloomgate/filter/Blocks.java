@@ -75,6 +75,11 @@ final class Blocks {
     return found != 0;
   }
 
+  /** Returns the first of the key's bits. */
+  long firstBit(long hash) {
+    return probe(start(hash), hash * STEP) & 1;
+  }
+
   /** Sets the key's bits, and returns how many of them were clear. */
   int set(long hash) {
     int start = start(hash);

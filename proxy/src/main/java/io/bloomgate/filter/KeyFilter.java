@@ -94,6 +94,23 @@ public final class KeyFilter {
     return false;
   }
 
+  /** As {@link #mightContain} for each key, but their cache misses overlap. */
+  public boolean mightContainAny(long[] keys) {
+    for (Blocks blocks : published) {
+      // This loop has no branch to mispredict, so the processor fetches many lines at once.
+      long firstBits = 0;
+      for (long key : keys) {
+        firstBits |= blocks.firstBit(hash(key));
+      }
+      for (int i = 0; firstBits != 0 && i < keys.length; i++) {
+        if (blocks.contains(hash(keys[i]))) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
   /** Adds a key. A counting filter counts every call, a plain one ignores a key that it claims. */
   public void add(long key) {
     long hash = hash(key);

@@ -14,12 +14,7 @@ public final class HeapKeys implements KeySet {
 
   @Override
   public boolean lacksAll(long first, long[] others) {
-    for (long key : others) {
-      if (filter.mightContain(key)) {
-        return false;
-      }
-    }
-    return !filter.mightContain(first);
+    return !filter.mightContain(first) && (others.length == 0 || !filter.mightContainAny(others));
   }
 
   @Override

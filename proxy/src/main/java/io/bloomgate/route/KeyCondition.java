@@ -51,8 +51,8 @@ public class KeyCondition {
 
   private final boolean paired;
 
-  /** The match on the table's generated id, or null. */
-  private final @Nullable Match id;
+  /** Which of the matches is on the table's generated id, or -1. */
+  private final int idPart;
 
   private volatile @Nullable Scope resolved;
 
@@ -70,12 +70,18 @@ public class KeyCondition {
     match = matches.get(0);
     keys = matches.stream().flatMap(each -> each.keys.stream()).toArray(Value[]::new);
     sole = match.equalities == matches.size();
-    simple = keys.length == 1 && !keys[0].isArray && match.comparison == Comparison.PLAIN;
+    simple =
+        matches.stream()
+            .allMatch(
+                each ->
+                    each.keys.size() == 1
+                        && !each.keys.get(0).isArray
+                        && each.comparison == Comparison.PLAIN);
     paired =
         matches.stream().allMatch(match::isPairedWith)
             && Arrays.stream(keys).noneMatch(value -> value.isArray);
     int part = key == null || column == null ? -1 : key.parts.indexOf(column.definition.generated);
-    id = part < 0 ? null : matches.get(part);
+    idPart = part;
   }
 
   /** The ways in which a lookup fixes the key: one for each place of the table in the query. */
@@ -96,15 +102,24 @@ public class KeyCondition {
     return found;
   }
 
-  /** The one key of a simple condition, or 0. Allocates nothing. */
+  /** The key of a condition that has one plain value for each column, or 0. Allocates nothing. */
   public long onlyKey(SqlText sql, Parameters parameters) {
     if (!simple || key == null) {
       return 0;
     }
-    Object value = sql.value(keys[0].index, parameters);
-    return value == Parameters.UNKNOWN || !keys[0].survives(value)
-        ? 0
-        : key.ofLookup(0, value, false);
+    long whole = 0;
+    for (int part = 0; part < keys.length; part++) {
+      Object value = sql.value(keys[part].index, parameters);
+      long one =
+          value == Parameters.UNKNOWN || !keys[part].survives(value)
+              ? 0
+              : key.ofLookup(part, value, false);
+      if (one == 0) {
+        return 0;
+      }
+      whole = key.combine(whole, part, one);
+    }
+    return whole;
   }
 
   /**
@@ -176,13 +191,13 @@ public class KeyCondition {
 
   /** The highest generated id that the lookup could find. */
   public long highestId(SqlText sql, Parameters parameters) {
-    if (id == null) {
+    if (idPart < 0) {
       return ReadBack.NO_ID;
     }
     if (simple) {
-      return asId(sql.value(keys[0].index, parameters));
+      return asId(sql.value(keys[idPart].index, parameters));
     }
-    return valuesOf(id, sql, parameters).stream()
+    return valuesOf(matches.get(idPart), sql, parameters).stream()
         .mapToLong(KeyCondition::asId)
         .max()
         .orElse(ReadBack.NO_ID);

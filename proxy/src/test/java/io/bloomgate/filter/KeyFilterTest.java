@@ -38,6 +38,12 @@ class KeyFilterTest {
     filter.addAll(keys(50L * first, 100L * first).toArray(), 50 * first);
 
     assertHolds(filter, 0, 100L * first);
+    keys(0, 200L * first)
+        .filter(key -> key % 10 == 0)
+        .forEach(
+            key ->
+                assertThat(filter.mightContainAny(new long[] {key, ~key}))
+                    .isEqualTo(filter.mightContain(key) || filter.mightContain(~key)));
     assertThat(measuredRate(filter)).isLessThan(2 * rate);
     assertThat(filter.layers()).isLessThanOrEqualTo(7);
     assertThat(filter.isStarved()).isFalse();

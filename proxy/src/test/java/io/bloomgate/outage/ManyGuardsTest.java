@@ -1,0 +1,63 @@
+package io.bloomgate.outage;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.bloomgate.contract.Rig;
+import io.bloomgate.testing.Eventually;
+import io.bloomgate.testing.Server;
+import java.lang.management.ManagementFactory;
+import java.time.Duration;
+import java.util.LongSummaryStatistics;
+import javax.management.JMException;
+import javax.management.MBeanServer;
+import javax.management.ObjectName;
+import org.junit.jupiter.api.Test;
+
+/** Threads and connections do not grow with the number of guards. */
+class ManyGuardsTest {
+  private static final int GUARDS = 200;
+
+  @Test
+  void twoHundredGuardsShareAFewThreadsAndConnections() throws Exception {
+    try (Rig rig = Rig.on(Server.POSTGRESQL)) {
+      for (int i = 0; i < GUARDS; i++) {
+        Rig.execute(rig.oracle(), "CREATE TABLE t%d (code TEXT)".formatted(i));
+        rig.set("guard.g%d.column".formatted(i), "t%d.code".formatted(i));
+      }
+      long before = ownThreads();
+      rig.connect();
+      LongSummaryStatistics threads = new LongSummaryStatistics();
+      LongSummaryStatistics sessions = new LongSummaryStatistics();
+      Eventually.until(
+          "all are armed",
+          Duration.ofMinutes(2),
+          () -> {
+            threads.accept(ownThreads() - before);
+            sessions.accept(
+                Long.parseLong(
+                    Rig.ask(
+                        rig.oracle(),
+                        "SELECT count(*) - 2 FROM pg_stat_activity WHERE usename = session_user")));
+            return armed() == GUARDS + 1;
+          });
+      System.out.println("PEAK " + threads + sessions);
+      assertThat(threads.getMax()).isLessThan(20);
+      assertThat(sessions.getMax()).isLessThan(10);
+    }
+  }
+
+  private static long ownThreads() {
+    return Thread.getAllStackTraces().keySet().stream()
+        .filter(thread -> thread.getName().startsWith("bloomgate"))
+        .count();
+  }
+
+  private static int armed() throws JMException {
+    MBeanServer jmx = ManagementFactory.getPlatformMBeanServer();
+    int armed = 0;
+    for (ObjectName guard : jmx.queryNames(new ObjectName("io.bloomgate:type=Guard,*"), null)) {
+      armed += jmx.getAttribute(guard, "State").equals("ARMED") ? 1 : 0;
+    }
+    return armed;
+  }
+}
