@@ -1,7 +1,5 @@
 package io.bloomgate;
 
-import io.bloomgate.sql.Source;
-
 import io.bloomgate.config.Settings;
 import io.bloomgate.config.Writers;
 import io.bloomgate.database.Connector;

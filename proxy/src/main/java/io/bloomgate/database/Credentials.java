@@ -71,6 +71,8 @@ public final class Credentials {
   }
 
   /**
+   * Opens a connection with the application's account.
+   *
    * @param url where to log in, or null for where the application does
    * @param thread runs the login, so that the caller can stop waiting for it
    * @param onRefused told when the server has refused the application's password just now

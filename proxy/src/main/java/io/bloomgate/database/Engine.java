@@ -155,7 +155,7 @@ public final class Engine {
   public void start(Login added) {
     PoolerWatch pooler = added.pooler;
     if (pooler != null && !added.settings.guards().isEmpty()) {
-      shared.background().start(() -> pooler.run(added, own, () -> poolerMoved(added)));
+      shared.background().start(() -> PoolerPoll.run(added, pooler, own, () -> poolerMoved(added)));
     }
     logins.all().forEach(login -> measurements.start(login.settings));
     if (server.dialect != null && !schema.guards().isEmpty()) {

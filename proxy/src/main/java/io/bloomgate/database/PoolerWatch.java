@@ -1,21 +1,15 @@
 package io.bloomgate.database;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.bloomgate.config.Settings;
 import io.bloomgate.config.Writers;
-import io.bloomgate.dialect.Dialect;
-import java.sql.Connection;
-import java.sql.SQLException;
-import java.util.Collections;
-import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps asking which server a pooler leads to. A pooler in transaction mode can move the
- * application's connections to another server while they stay open, and connections by {@code
- * direct-url} would not notice.
+ * Knows which server a pooler leads to. A pooler in transaction mode can move the application's
+ * connections to another server while they stay open, and connections by {@code direct-url} would
+ * not notice.
  */
 public final class PoolerWatch {
   static final String DISAGREES =
@@ -53,47 +47,16 @@ public final class PoolerWatch {
         : "lookups pass until the pooler shows which server it leads to: " + failure;
   }
 
-  /**
-   * Returns when the login has been retired.
-   *
-   * @param onMove told when the pooler has left the server, and when it has come back
-   */
-  void run(Login login, OwnConnections own, Runnable onMove) {
-    Dialect dialect = requireNonNull(login.profile().dialect);
-    Connection link = null;
-    try {
-      while (!login.isRetired() && !Thread.currentThread().isInterrupted()) {
-        long sentAt = System.nanoTime();
-        long pause = validity / LOOKS_PER_VALIDITY;
-        try {
-          link = link != null ? link : own.openThroughPooler(login);
-          saw(
-              dialect
-                  .session(link, Collections.emptyList())
-                  .identity
-                  .equals(login.profile().identity),
-              sentAt,
-              onMove);
-        } catch (SQLException | RuntimeException e) {
-          failure = own.explain(e);
-          close(link, own);
-          link = null;
-          pause = SECONDS.toNanos(1);
-        }
-        LockSupport.parkNanos(sentAt + Math.min(pause, SECONDS.toNanos(1)) - System.nanoTime());
-      }
-    } finally {
-      close(link, own);
-    }
+  /** How long after one look the next is due, in nanoseconds. */
+  long pause() {
+    return validity / LOOKS_PER_VALIDITY;
   }
 
-  private static void close(@Nullable Connection link, OwnConnections own) {
-    if (link != null) {
-      own.close(link);
-    }
+  void failed(String why) {
+    failure = why;
   }
 
-  private void saw(boolean here, long sentAt, Runnable onMove) {
+  void saw(boolean here, long sentAt, Runnable onMove) {
     failure = "it has not replied";
     if (!here) {
       leftAt = System.nanoTime();

@@ -16,8 +16,6 @@ final class Ledger {
   private static final int GUARDED_LIMIT = 700;
   private static final int OVERFLOW_LIMIT = 900;
   private static final int MOST_ENTRIES = 1000;
-  private static final int LONGEST_TEXT = 1000;
-  static final String OTHER = "(other statements)";
 
   private final Map<List<String>, Series> series = new ConcurrentHashMap<>();
   private final Map<List<String>, GuardWatch> guards = new ConcurrentHashMap<>();
@@ -26,11 +24,11 @@ final class Ledger {
 
   Series series(String database, String sql, @Nullable String column, @Nullable String guard) {
     int limit = guard == null ? UNGUARDED_LIMIT : GUARDED_LIMIT;
-    Series found = findOrAdd(database, cut(sql), column, guard, limit);
+    Series found = findOrAdd(database, Series.cut(sql), column, guard, limit);
     if (found == null) {
-      found = findOrAdd(database, OTHER, column, guard, OVERFLOW_LIMIT);
+      found = findOrAdd(database, Series.OTHER, column, guard, OVERFLOW_LIMIT);
     }
-    return found != null ? found : add("", OTHER, null, null);
+    return found != null ? found : add("", Series.OTHER, null, null);
   }
 
   private @Nullable Series findOrAdd(
@@ -101,10 +99,6 @@ final class Ledger {
       closed = true;
     }
     series.values().forEach(Series::close);
-  }
-
-  static String cut(String text) {
-    return text.length() <= LONGEST_TEXT ? text : text.substring(0, LONGEST_TEXT);
   }
 
   private static final class Rows {

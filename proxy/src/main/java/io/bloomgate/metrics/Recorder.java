@@ -90,7 +90,7 @@ public final class Recorder implements AutoCloseable {
 
   /** Notes that a guard is in this state from now on. The reason must hold no key. */
   public void stateChanged(String database, String guard, String state, String reason) {
-    ledger.guard(database, guard).enter(state, Ledger.cut(reason), age());
+    ledger.guard(database, guard).enter(state, Series.cut(reason), age());
   }
 
   /** Notes the size of the table of a key, spelled as it was for {@link Series#noteProposal}. */

@@ -16,6 +16,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The latencies of one statement shape on one database: a timer for each lane and outcome. */
 public final class Series {
+  private static final int LONGEST_TEXT = 1000;
+  static final String OTHER = "(other statements)";
+
   private static final Lane[] LANES = Lane.values();
   private static final Outcome[] OUTCOMES = Outcome.values();
   private static final int ADDED = LANES.length * OUTCOMES.length;
@@ -64,7 +67,7 @@ public final class Series {
   public void noteProposal(String key, String refusal) {
     // The series of all other statements has no key in common.
     if (column != null) {
-      note = Arrays.asList("proposal", id, key, Ledger.cut(refusal));
+      note = Arrays.asList("proposal", id, key, cut(refusal));
     }
   }
 
@@ -72,7 +75,7 @@ public final class Series {
   public void noteEffects(Map<String, WriteEffect> effects) {
     List<Object> line = new ArrayList<>(Arrays.asList("effects", id));
     effects.forEach((key, effect) -> line.addAll(Arrays.asList(key, effect)));
-    if (!sql.equals(Ledger.OTHER) && !(effects.isEmpty() && note.isEmpty())) {
+    if (!sql.equals(OTHER) && !(effects.isEmpty() && note.isEmpty())) {
       note = line;
     }
   }
@@ -191,5 +194,9 @@ public final class Series {
         Log.warn("Could not withdraw the timer " + name + ": " + Log.describe(e));
       }
     }
+  }
+
+  static String cut(String text) {
+    return text.length() <= LONGEST_TEXT ? text : text.substring(0, LONGEST_TEXT);
   }
 }

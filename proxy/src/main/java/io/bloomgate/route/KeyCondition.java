@@ -1,6 +1,5 @@
 package io.bloomgate.route;
 
-import static java.util.Collections.emptyList;
 import static java.util.Objects.requireNonNull;
 
 import io.bloomgate.catalog.Attribute;
@@ -178,7 +177,8 @@ public class KeyCondition {
       if (!source.survives(value)
           || source.isArray != (value instanceof List)
           || (source.isArray && match.comparison == Comparison.KEY_CASE)) {
-        return emptyList();
+        values.clear();
+        break;
       }
       if (value instanceof List) {
         ((List<?>) value).stream().filter(Objects::nonNull).forEach(values::add);

@@ -229,9 +229,10 @@ public final class Route {
         return true;
       }
       for (Guard guard : schema.guards) {
-        boolean named = table != null && guard.target.table.equalsIgnoreCase(table.simple.text);
+
         Column column = schema.columns.get(guard);
-        if (named
+        if (table != null
+            && guard.target.table.equalsIgnoreCase(table.simple.text)
             && (replaces
                 || (ddl.kind == Definition.Kind.ALTER
                     && (column == null || !schema.catalog.mayName(table, column))))) {

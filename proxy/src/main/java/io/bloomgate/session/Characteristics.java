@@ -67,6 +67,8 @@ public final class Characteristics {
   }
 
   /**
+   * Whether the transaction was declared read-only, by SQL or through the driver.
+   *
    * @param driverCounts whether the driver's setting reaches the server in this transaction
    */
   public boolean isReadOnly(boolean driverCounts) {
@@ -75,6 +77,8 @@ public final class Characteristics {
   }
 
   /**
+   * The transaction has ended.
+   *
    * @param wholly false if the server keeps what SET TRANSACTION said for the next transaction
    */
   public void ended(boolean wholly) {

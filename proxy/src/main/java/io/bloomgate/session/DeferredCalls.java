@@ -174,7 +174,7 @@ public final class DeferredCalls {
   }
 
   public boolean getAutoCommit() throws SQLException {
-    return idle && !raw.isClosed() ? autoCommit.wanted == 1 : raw.getAutoCommit();
+    return (idle && !raw.isClosed()) ? autoCommit.wanted == 1 : raw.getAutoCommit();
   }
 
   public boolean isReadOnly() throws SQLException {

@@ -432,7 +432,7 @@ public final class Session implements Transaction.Owner, DeferredCalls.Owner {
     }
   }
 
-  /** Clears {@code stale} last, so that another thread never uses a half-updated scope. */
+  /** Marks the scope as fresh last, so that another thread never uses a half-updated scope. */
   private synchronized boolean learn(SessionState state, SchemaEpoch asked) {
     if (asked != names) {
       return false;

@@ -322,6 +322,8 @@ public final class Transaction {
   }
 
   /**
+   * A statement has returned without an error.
+   *
    * @param ends whether the statement was itself the end of the transaction
    */
   public void returned(boolean ends) {
@@ -516,6 +518,8 @@ public final class Transaction {
   }
 
   /**
+   * The connection has left its XA branch.
+   *
    * @param holder keeps the branch's writes, if there are any, until the manager has ended it
    */
   public void branchLeft(Consumer<@Nullable PendingWrites> holder) {

@@ -2,7 +2,6 @@ package io.bloomgate.sql;
 
 import io.bloomgate.sql.Term.Kind;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -77,11 +76,12 @@ final class Equality {
    */
   static List<List<Term>> byPosition(List<Term> operands) {
     int width = operands.get(0).operands.size();
+    List<List<Term>> positions = new ArrayList<>();
     if (!operands.stream()
         .allMatch(term -> term.kind == Kind.ROW && term.operands.size() == width)) {
-      return Collections.singletonList(operands);
+      positions.add(operands);
+      return positions;
     }
-    List<List<Term>> positions = new ArrayList<>();
     for (int i = 0; i < width; i++) {
       positions.add(new ArrayList<>());
       for (Term row : operands) {

@@ -1,7 +1,5 @@
 package io.bloomgate.writers.feed;
 
-import io.bloomgate.sql.Source;
-
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;

@@ -32,6 +32,8 @@ public final class Probes {
   }
 
   /**
+   * Notes a mark that the stream has yet to reach.
+   *
    * @param sentAt a time before the server was asked for the mark
    */
   public void sent(long sentAt, long mark) throws Gap {

@@ -134,6 +134,8 @@ public final class SharedFilter {
   }
 
   /**
+   * Takes in the signals that one poll of the roster showed.
+   *
    * @param arriving the signal that excuses a newcomer
    * @param quiet whether the peers that have left can no longer be writing
    */
