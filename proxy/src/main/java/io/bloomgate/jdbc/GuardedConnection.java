@@ -53,7 +53,7 @@ public abstract class GuardedConnection extends Facade implements Connection {
     this.transaction = session.transaction;
     this.deferred = session.deferred;
     this.handle = handle;
-    this.unprepared = new Unprepared(raw);
+    this.unprepared = new Unprepared(raw, deferred);
     this.keepsResultsOpen = session.keepsResultsOpen();
   }
 
@@ -267,6 +267,11 @@ public abstract class GuardedConnection extends Facade implements Connection {
 
   @Override
   public final boolean isValid(int seconds) throws SQLException {
+    try {
+      deferred.beforeDriverQuery();
+    } catch (SQLException e) {
+      return false;
+    }
     boolean valid = raw.isValid(seconds);
     if (valid) {
       session.contacted();

@@ -447,6 +447,7 @@ public abstract class GuardedPreparedStatement extends GuardedStatement
   @Override
   public final int getQueryTimeout() throws SQLException {
     if (!isDeferred()) {
+      connection.deferred.beforeDriverQuery();
       return local().getQueryTimeout();
     }
     return queryTimeout != UNSET ? queryTimeout : connection.unprepared.defaults().queryTimeout;

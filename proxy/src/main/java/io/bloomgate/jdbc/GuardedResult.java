@@ -65,7 +65,7 @@ public abstract class GuardedResult extends Facade implements ResultSet {
 
   @Override
   public final boolean next() throws SQLException {
-    boolean onRow = raw.next();
+    boolean onRow = delegate().next();
     if (!onRow && statement != null) {
       statement.resultEnded(this);
     }

@@ -474,6 +474,7 @@ public abstract class GuardedStatement extends Facade implements Statement {
   @Override
   public void setQueryTimeout(int seconds) throws SQLException {
     connection.unprepared.forgetDefaults();
+    connection.deferred.beforeDriverQuery();
     local().setQueryTimeout(seconds);
   }
 

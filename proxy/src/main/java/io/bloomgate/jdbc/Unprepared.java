@@ -1,5 +1,6 @@
 package io.bloomgate.jdbc;
 
+import io.bloomgate.session.DeferredCalls;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -24,11 +25,13 @@ final class Unprepared {
   }
 
   private final Connection raw;
+  private final DeferredCalls deferred;
   private final @Nullable GuardedPreparedStatement[] slots = new GuardedPreparedStatement[16];
   private @Nullable Defaults defaults;
 
-  Unprepared(Connection raw) {
+  Unprepared(Connection raw, DeferredCalls deferred) {
     this.raw = raw;
+    this.deferred = deferred;
   }
 
   /** Returns a negative number when there is none. */
@@ -60,6 +63,7 @@ final class Unprepared {
   Defaults defaults() throws SQLException {
     Defaults known = defaults;
     if (known == null) {
+      deferred.beforeDriverQuery();
       try (Statement fresh = raw.createStatement()) {
         known = new Defaults(fresh);
       }

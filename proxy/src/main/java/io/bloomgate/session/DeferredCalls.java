@@ -152,16 +152,20 @@ public final class DeferredCalls {
   }
 
   /** The driver has carried out a call. */
-  private void passed(boolean leavesNoTransaction) throws SQLException {
+  private void passed(boolean leavesNoTransaction) {
     if (epoch != session.names()) {
       isolation.accepted = 0;
       readOnly.accepted = 0;
       autoCommit.accepted = 0;
       epoch = session.names();
     }
-    if (leavesNoTransaction && session.mayDefer() && !raw.isClosed()) {
-      autoCommit.is(raw.getAutoCommit() ? 1 : 0);
-      idle = true;
+    try {
+      if (leavesNoTransaction && session.mayDefer()) {
+        autoCommit.is(raw.getAutoCommit() ? 1 : 0);
+        idle = true;
+      }
+    } catch (SQLException e) {
+      // The connection has been closed since, but the call has succeeded.
     }
   }
 
@@ -202,6 +206,16 @@ public final class DeferredCalls {
    */
   public long send() throws SQLException {
     return idle ? sendNow() : 0;
+  }
+
+  /**
+   * Call it before what needs no deferred call, but may be a query of the driver's. If that takes a
+   * snapshot, the next commit must end it.
+   */
+  public void beforeDriverQuery() throws SQLException {
+    if (session.has(Trait.DRIVER_QUERY_TAKES_SNAPSHOT)) {
+      send();
+    }
   }
 
   private long sendNow() throws SQLException {

@@ -16,6 +16,7 @@ import io.bloomgate.testing.Eventually;
 import io.bloomgate.testing.Relay;
 import io.bloomgate.testing.Server;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -28,6 +29,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 @ParameterizedClass
 @EnumSource(Server.class)
 class DeferredTransactionTest extends Contract {
+  private static final int H2_SNAPSHOT = 6;
   private static final int SEEDS = Integer.getInteger("deferred.seeds", 4);
 
   private HikariDataSource pool(boolean guarded, boolean autoCommit) {
@@ -208,6 +210,30 @@ class DeferredTransactionTest extends Contract {
     leaveCallsHeld(app);
     row.updateRow();
     assertThat(ask(rig.oracle(), "SELECT name FROM roles")).isEqualTo("changed");
+  }
+
+  @Test
+  void aSnapshotThatTheDriversOwnQueryTookEndsWithTheCommit() throws Exception {
+    assumeTrue(rig.isH2());
+    PreparedStatement old = app.prepareStatement("SELECT 1");
+    app.setTransactionIsolation(H2_SNAPSHOT);
+    app.setAutoCommit(false);
+    List<Action> queries =
+        List.of(
+            () -> app.isValid(5),
+            () -> old.setQueryTimeout(9),
+            old::getQueryTimeout,
+            () -> app.prepareStatement(Rig.LOOKUP).getQueryTimeout());
+    for (Action query : queries) {
+      assertThat(rig.answers(app)).isTrue();
+      app.commit();
+      query.run();
+      app.commit();
+      String name = rig.freshKey();
+      update(rig.oracle(), "UPDATE roles SET name = ?", name);
+      softly.assertThat(ask(app, "SELECT name FROM roles")).isEqualTo(name);
+      app.commit();
+    }
   }
 
   @Test
