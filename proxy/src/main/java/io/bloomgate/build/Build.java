@@ -54,6 +54,7 @@ public final class Build implements BuildContext, BuildScheduler.Attempt {
   private final DatabaseAccess database;
   private final Supplier<FilterSource> source;
   private final int attempt;
+  private final BuildQueue.Ticket ticket;
   private final long start = System.nanoTime();
 
   private @Nullable OwnConnection own;
@@ -69,7 +70,13 @@ public final class Build implements BuildContext, BuildScheduler.Attempt {
   private volatile boolean cancelled;
   private volatile @Nullable Scan scan;
 
-  public Build(Guard guard, DatabaseAccess database, Supplier<FilterSource> source, int attempt) {
+  Build(
+      Guard guard,
+      DatabaseAccess database,
+      Supplier<FilterSource> source,
+      int attempt,
+      BuildQueue.Ticket ticket) {
+    this.ticket = ticket;
 
     this.guard = guard;
     this.database = database;
@@ -124,7 +131,7 @@ public final class Build implements BuildContext, BuildScheduler.Attempt {
       return Result.FAILED; // Every login is refused, and the guard already shows why.
     }
     try {
-      GuardedSchema schema = database.inspect();
+      GuardedSchema schema = database.inspectSince(ticket.after(version, term));
       if (schema == null || !schema.columns.containsKey(guard)) {
         return Result.POSTPONED;
       }

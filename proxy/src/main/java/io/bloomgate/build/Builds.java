@@ -2,6 +2,7 @@ package io.bloomgate.build;
 
 import io.bloomgate.guard.Generation;
 import io.bloomgate.guard.Guard;
+import io.bloomgate.runtime.Background;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -11,6 +12,7 @@ import java.util.function.Consumer;
 /** The builds of all the guards of one database. A guard that has been removed is ignored. */
 public final class Builds {
   private final Map<Guard, GuardBuilds> byGuard = new ConcurrentHashMap<>();
+  private volatile BuildQueue queue = new BuildQueue();
 
   public void add(Guard guard, DatabaseAccess database) {
     byGuard.put(guard, new GuardBuilds(guard, database));
@@ -19,6 +21,10 @@ public final class Builds {
   public void remove(Guard guard) {
     tell(guard, BuildScheduler::stop);
     byGuard.remove(guard);
+    if (byGuard.isEmpty()) {
+      // A shutdown discards workers that have not started, and they would keep their places.
+      queue = new BuildQueue();
+    }
   }
 
   /** From now on the guard's filters come from this source. */
@@ -58,16 +64,18 @@ public final class Builds {
     return () -> paused.forEach(builds -> builds.scheduler.unpause());
   }
 
-  private static final class GuardBuilds implements BuildScheduler.Target {
+  private final class GuardBuilds implements BuildScheduler.Target {
     final Guard guard;
     final DatabaseAccess database;
     final BuildScheduler scheduler = new BuildScheduler(this, System::nanoTime);
     volatile FilterSource source = new FilterSource() {};
     volatile Runnable detach = () -> {};
+    volatile BuildQueue.Ticket ticket;
 
     GuardBuilds(Guard guard, DatabaseAccess database) {
       this.guard = guard;
       this.database = database;
+      ticket = new BuildQueue.Ticket(guard);
     }
 
     @Override
@@ -83,7 +91,7 @@ public final class Builds {
 
     @Override
     public BuildScheduler.Attempt newAttempt(int failures) {
-      return new Build(guard, database, () -> source, failures);
+      return new Build(guard, database, () -> source, failures, ticket);
     }
 
     @Override
@@ -93,7 +101,13 @@ public final class Builds {
 
     @Override
     public Runnable later(long nanos, Runnable task) {
-      return database.background().later(nanos, task);
+      Background threads = database.background();
+      return threads.inOrder(
+          nanos,
+          () -> {
+            ticket = new BuildQueue.Ticket(guard);
+            queue.add(task, threads);
+          });
     }
   }
 }

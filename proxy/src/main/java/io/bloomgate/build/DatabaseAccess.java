@@ -21,8 +21,8 @@ public interface DatabaseAccess {
 
   GuardedSchema schema();
 
-  /** Reads the catalog. Returns the new schema, or null if DDL got in the way. */
-  @Nullable GuardedSchema inspect() throws SQLException;
+  /** The result of an inspection that began after that time, or null if DDL got in the way. */
+  @Nullable GuardedSchema inspectSince(long time) throws SQLException;
 
   /** Hands over the keys that open transactions hold. Returns false if those may not be all. */
   boolean carryPendingWrites(Guard guard, GuardedSchema schema, @Nullable KeySink into);

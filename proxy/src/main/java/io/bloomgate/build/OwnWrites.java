@@ -41,7 +41,7 @@ public final class OwnWrites {
         || (known.columns.containsKey(guard) && !database.carryPendingWrites(guard, known, null))) {
       return false;
     }
-    GuardedSchema schema = database.inspect();
+    GuardedSchema schema = database.inspectSince(System.nanoTime());
     if (schema == null || !schema.columns.containsKey(guard)) {
       return false;
     }

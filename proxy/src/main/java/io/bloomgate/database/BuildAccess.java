@@ -57,8 +57,8 @@ public final class BuildAccess implements DatabaseAccess {
   }
 
   @Override
-  public @Nullable GuardedSchema inspect() throws SQLException {
-    return inspector.inspect();
+  public @Nullable GuardedSchema inspectSince(long time) throws SQLException {
+    return inspector.inspectSince(time);
   }
 
   @Override

@@ -41,6 +41,11 @@ public final class Inspector {
   private final AtomicBoolean hurried = new AtomicBoolean();
   private volatile CountDownLatch first = new CountDownLatch(0);
 
+  /** The last inspection's result, and when it began. Guarded by {@link #inspecting}. */
+  private @Nullable GuardedSchema last;
+
+  private long lastBegan;
+
   public Inspector(
       CurrentSchema current,
       Logins logins,
@@ -135,8 +140,24 @@ public final class Inspector {
     }
   }
 
+  /** Builds that waited together share one inspection, since each reads every guard's column. */
+  public @Nullable GuardedSchema inspectSince(long time) throws SQLException {
+    inspecting.lock();
+    try {
+      GuardedSchema schema = current.get();
+      return schema == last
+              && lastBegan - time > 0
+              && !current.isBehind()
+              && !current.isBeingRedefined()
+          ? schema
+          : inspect();
+    } finally {
+      inspecting.unlock();
+    }
+  }
+
   /** Returns the new schema, or null if DDL got in the way. */
-  public @Nullable GuardedSchema inspect() throws SQLException {
+  private @Nullable GuardedSchema inspect() throws SQLException {
     inspecting.lock();
     try {
       long redefinitions = current.redefinitions();
@@ -144,9 +165,12 @@ public final class Inspector {
       if (current.isBeingRedefined() || !own.mayConnect()) {
         return null;
       }
+      last = null;
+      lastBegan = System.nanoTime();
       Findings findings = new Findings(current.get().guards, logins.latestFirst());
       findings.gather();
-      return findings.apply(redefinitions, alterations);
+      last = findings.apply(redefinitions, alterations);
+      return last;
     } finally {
       inspecting.unlock();
     }

@@ -209,7 +209,7 @@ public final class StatementExecution {
     }
     if (mayBeMisread(sql, parameters, route)) {
       includeOpaque(
-          "a statement came in an SQL mode or character set that cannot be read; connect with UTF-8 (utf8mb4 on MySQL)");
+          "a statement came in an SQL mode or character set that cannot be read, or after SET insert_id; connect with UTF-8 (utf8mb4 on MySQL)");
     } else if (route.opaque != null && !readOnly) {
       includeOpaque(route.opaque);
     } else if (!readOnly

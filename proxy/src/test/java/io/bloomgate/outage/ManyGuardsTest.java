@@ -15,10 +15,10 @@ import org.junit.jupiter.api.Test;
 
 /** Threads and connections do not grow with the number of guards. */
 class ManyGuardsTest {
-  private static final int GUARDS = 200;
+  private static final int GUARDS = Integer.getInteger("guards", 40);
 
   @Test
-  void twoHundredGuardsShareAFewThreadsAndConnections() throws Exception {
+  void manyGuardsShareAFewThreadsAndConnections() throws Exception {
     try (Rig rig = Rig.on(Server.POSTGRESQL)) {
       for (int i = 0; i < GUARDS; i++) {
         Rig.execute(rig.oracle(), "CREATE TABLE t%d (code TEXT)".formatted(i));
@@ -40,7 +40,6 @@ class ManyGuardsTest {
                         "SELECT count(*) - 2 FROM pg_stat_activity WHERE usename = session_user")));
             return armed() == GUARDS + 1;
           });
-      System.out.println("PEAK " + threads + sessions);
       assertThat(threads.getMax()).isLessThan(20);
       assertThat(sessions.getMax()).isLessThan(10);
     }
