@@ -3,8 +3,8 @@ package io.bloomgate.database;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sessions of the application's account that are not this process's. With {@code writers =
- * this-jvm} they may be instances without Bloomgate, as during the first deploy.
+ * Sessions of the application's account that are not this process's. While there is no peer, they
+ * may be instances without Bloomgate, as during the first deploy.
  */
 final class OtherClients {
   /** The server goes on listing a closed connection for a moment, so one look is not enough. */

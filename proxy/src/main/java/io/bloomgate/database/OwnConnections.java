@@ -314,8 +314,9 @@ public final class OwnConnections implements Connector {
       // A pooler's server connections say nothing of its clients.
       if (own.likeTheApplications
           && own.login.pooler == null
-          && own.login.settings.writers() == Writers.THIS_JVM) {
-        listener.sessionsCounted(own.dialect.control().sessionsOfAccount(jdbc));
+          && own.login.settings.writers() != Writers.ANY) {
+        // Beside a peer, its sessions cannot be told from those of a stranger.
+        listener.sessionsCounted(indispensable ? 0 : own.dialect.control().sessionsOfAccount(jdbc));
       }
     }
     own.checkSameSocket();

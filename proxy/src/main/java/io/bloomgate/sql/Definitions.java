@@ -136,7 +136,14 @@ final class Definitions {
     if (sql.accept("CONSTRAINT")) {
       sql.identifier();
     }
-    if ((sql.accept("PRIMARY", "KEY") || sql.accept("UNIQUE")) && sql.startsWith("(")) {
+    boolean key = sql.accept("PRIMARY", "KEY") || sql.accept("UNIQUE");
+    if (sql.isFamily(Family.MYSQL) && sql.acceptAny("INDEX", "KEY")) {
+      key = true;
+      if (!sql.startsWith("(")) {
+        sql.identifier();
+      }
+    }
+    if (key && sql.startsWith("(")) {
       sql.skip();
       return sql.isEmpty();
     }

@@ -24,6 +24,13 @@ public class FuzzTest {
           new Syntax(Syntax.Family.POSTGRESQL, true, true),
           new Syntax(Syntax.Family.MYSQL, false, true));
 
+  /** Frames that make a statement the body of a routine. */
+  private static final List<String> BODIES =
+      List.of(
+          "%s",
+          "DECLARE n int := $1; BEGIN IF NEW.a > 0 THEN %s; ELSE NEW.b := n; END IF; RETURN NEW; END",
+          "BEGIN l: WHILE a < 9 DO %s; SET NEW.b = 1; LEAVE l; END WHILE; END");
+
   @Test
   void mutatedStatementsKeepTheInvariants() {
     int compared = 0;
@@ -43,7 +50,10 @@ public class FuzzTest {
     Path corpus = Files.createDirectories(Path.of("fuzz-corpus"));
     for (int syntax = 0; syntax < 4; syntax++) {
       for (String text : Mutations.seeds(SYNTAXES.get(syntax))) {
-        Files.writeString(corpus.resolve(syntax + "-" + text.hashCode()), (char) syntax + text);
+        String framed = BODIES.get(Math.floorMod(text.hashCode(), BODIES.size())).formatted(text);
+        for (String seed : List.of(text, framed)) {
+          Files.writeString(corpus.resolve(syntax + "-" + seed.hashCode()), (char) syntax + seed);
+        }
       }
     }
   }
