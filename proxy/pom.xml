@@ -40,6 +40,11 @@
       <artifactId>jedis</artifactId>
       <optional>true</optional>
     </dependency>
+    <dependency>
+      <groupId>io.prometheus</groupId>
+      <artifactId>prometheus-metrics-exposition-textformats</artifactId>
+      <optional>true</optional>
+    </dependency>
 
     <dependency>
       <groupId>net.jqwik</groupId>
@@ -189,6 +194,12 @@
                   </includes>
                 </filter>
                 <filter>
+                  <artifact>io.prometheus:*</artifact>
+                  <includes>
+                    <include>io/**</include>
+                  </includes>
+                </filter>
+                <filter>
                   <artifact>*:*</artifact>
                   <excludes>
                     <exclude>META-INF/LICENSE.txt</exclude>
@@ -223,6 +234,10 @@
                 <relocation>
                   <pattern>org.HdrHistogram</pattern>
                   <shadedPattern>io.bloomgate.shaded.hdrhistogram</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>io.prometheus</pattern>
+                  <shadedPattern>io.bloomgate.shaded.prometheus</shadedPattern>
                 </relocation>
                 <relocation>
                   <pattern>org.slf4j</pattern>

@@ -4,8 +4,6 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import com.codahale.metrics.MetricRegistry;
 import io.bloomgate.config.Settings;
-import io.bloomgate.config.SettingsException;
-import io.bloomgate.config.SettingsLoader;
 import io.bloomgate.database.Endpoint;
 import io.bloomgate.database.Engines;
 import io.bloomgate.jdbc.GuardedConnection;
@@ -14,11 +12,10 @@ import io.bloomgate.metrics.Metrics;
 import io.bloomgate.runtime.Log;
 import io.bloomgate.session.CommitWait;
 import io.bloomgate.session.Session;
-import java.nio.file.Path;
+import java.net.InetSocketAddress;
 import java.sql.Connection;
 import java.sql.Driver;
 import java.sql.SQLException;
-import java.sql.SQLNonTransientConnectionException;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
@@ -39,6 +36,10 @@ import org.jspecify.annotations.Nullable;
  * only for bad settings, and leave the connection open.
  */
 public final class Gateway {
+  /** The system property in which {@code status} finds why a JVM is not guarded. */
+  public static final String UNGUARDED = "io.bloomgate.unguarded";
+
+  private static final String DISABLED = "enabled is false, so connections are not wrapped";
   private static final Map<List<Object>, Endpoint> ENDPOINTS = new ConcurrentHashMap<>();
   private static final Engines ENGINES =
       new Engines(
@@ -48,7 +49,13 @@ public final class Gateway {
   private static final Set<String> UNWATCHED = ConcurrentHashMap.newKeySet();
   private static final AtomicBoolean missingSettingsLogged = new AtomicBoolean();
   private static final AtomicBoolean mirrored = new AtomicBoolean();
-  private static volatile @Nullable String settingsFile;
+  private static final SettingsSource SETTINGS = new SettingsSource();
+
+  /** How to stop the server on each address. */
+  private static final Map<InetSocketAddress, Runnable> METRICS_SERVERS = new ConcurrentHashMap<>();
+
+  /** Whether the agent sends every connection of the JVM here. */
+  private static volatile boolean seesAllConnections;
 
   static {
     LogDestination.stderrIfRelocated();
@@ -63,10 +70,26 @@ public final class Gateway {
 
   private Gateway() {}
 
-  /** Names the settings file, or has it searched for, and checks the settings now. */
-  public static void configure(@Nullable String file) throws SQLException {
-    settingsFile = file;
-    load(new Properties());
+  /**
+   * Names the agent's settings file, or has it searched for, and checks the settings now. Returns
+   * whether Bloomgate is enabled.
+   */
+  public static boolean configure(@Nullable String file) throws SQLException {
+    seesAllConnections = wraps(SETTINGS.configure(file));
+    return seesAllConnections;
+  }
+
+  private static boolean wraps(Settings settings) {
+    if (settings.enabled()) {
+      return true;
+    }
+    if (seesAllConnections) {
+      unwatched(
+          "a connection has enabled = false, so its writes are unseen; set that for the whole JVM or not at all");
+    } else if (System.setProperty(UNGUARDED, DISABLED) == null) {
+      Log.info(DISABLED);
+    }
+    return false;
   }
 
   /** The properties without Bloomgate's own. */
@@ -202,6 +225,9 @@ public final class Gateway {
     }
     Origin origin = Origin.of(source, null, user, password);
     Settings settings = settingsFor(origin);
+    if (!wraps(settings)) {
+      return raw;
+    }
     return GuardedPooledConnection.wrap(
         raw,
         handle -> open(handle, origin, settings),
@@ -229,6 +255,9 @@ public final class Gateway {
   }
 
   private static Connection guard(Connection raw, Origin origin, Settings settings) {
+    if (!wraps(settings)) {
+      return raw;
+    }
     if (origin.unwatchable != null) {
       unwatched(origin.unwatchable);
       return raw;
@@ -268,6 +297,7 @@ public final class Gateway {
           "found no bloomgate.properties in the working directory or on the class path, so a"
               + " connection has no guards; name the file with -Dbloomgate.config=FILE");
     }
+    serveMetrics(settings);
     Session session = new Session(ENGINES, endpoint, raw);
     if (origin.runsScript) {
       session.ranScript();
@@ -277,19 +307,22 @@ public final class Gateway {
 
   private static Settings settingsFor(Origin origin) throws SQLException {
     Endpoint known = ENDPOINTS.get(origin.key);
-    return known != null && !known.isRetired() ? known.settings : load(origin.overrides);
+    return known != null && !known.isRetired() ? known.settings : SETTINGS.load(origin.overrides);
   }
 
-  private static Settings load(Properties overrides) throws SQLException {
+  private static void serveMetrics(Settings settings) {
+    InetSocketAddress address = settings.metricsAddress();
+    if (address != null) {
+      METRICS_SERVERS.computeIfAbsent(address, Gateway::startMetricsServer);
+    }
+  }
+
+  private static Runnable startMetricsServer(InetSocketAddress address) {
     try {
-      Settings settings = SettingsLoader.read(settingsFile, overrides);
-      Path logFile = settings.logFile();
-      if (logFile != null) {
-        LogDestination.file(logFile);
-      }
-      return settings;
-    } catch (SettingsException e) {
-      throw new SQLNonTransientConnectionException(e.getMessage(), "08001", e);
+      return MetricsServer.start(address);
+    } catch (LinkageError e) {
+      Log.warn(MetricsServer.LACKS_LIBRARY);
+      return () -> {};
     }
   }
 
@@ -319,5 +352,8 @@ public final class Gateway {
     }
     ENGINES.shutdown();
     ENDPOINTS.clear();
+    SETTINGS.forget();
+    METRICS_SERVERS.values().forEach(Runnable::run);
+    METRICS_SERVERS.clear();
   }
 }

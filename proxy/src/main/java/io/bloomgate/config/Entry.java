@@ -88,6 +88,10 @@ final class Entry {
     }
   }
 
+  boolean refersTo(String variable) {
+    return text.contains("${" + variable + "}") || text.contains("${" + variable + ":-");
+  }
+
   SettingsException error(String problem) {
     return new SettingsException(origin + ": " + key.spelledFor(guard) + ": " + problem);
   }
@@ -97,11 +101,15 @@ final class Entry {
     Matcher variable = VARIABLE.matcher(text);
     int copied = 0;
     while (variable.find()) {
-      String name = variable.group(1);
+      String[] parts = variable.group(1).split(":-", 2);
+      String name = parts[0];
       if (!name.matches("[\\w.-]+")) {
-        throw error("${...} may hold only the name of an environment variable, with no default.");
+        throw error("a variable is written as ${NAME} or ${NAME:-default}.");
       }
       String content = environment.apply(name);
+      if (parts.length > 1 && (content == null || content.isEmpty())) {
+        content = parts[1];
+      }
       if (content == null) {
         throw error(
             "the environment variable " + name + " is not set. Set it, or write the value here.");

@@ -1,5 +1,6 @@
 package io.bloomgate.config;
 
+import java.net.InetSocketAddress;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.nio.file.Paths;
@@ -10,14 +11,22 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** All settings, read and checked. Immutable. */
+/** All settings, read and checked. Only the mode changes afterwards. */
 public final class Settings {
+  private static final Pattern ADDRESS =
+      Pattern.compile("(?:([\\w.-]+|\\[[\\w:.%]+]):)?(\\d{1,5})");
+
   private final @Nullable String source;
   private final List<GuardSettings> guards;
   private final @Nullable Writers writers;
-  private final Mode mode;
+  private final boolean enabled;
+  private final ModeWatch mode;
+  private final List<String> unknownVariables;
+  private final @Nullable InetSocketAddress metricsAddress;
   private final double auditRate;
   private final boolean passBeforeSnapshot;
   private final boolean deferTransactions;
@@ -35,15 +44,22 @@ public final class Settings {
   private final @Nullable String feedPassword;
   private final String feedPublication;
 
-  Settings(@Nullable String source, Entries entries) throws SettingsException {
-    this.source = source;
+  Settings(
+      @Nullable SettingsFile file,
+      Entries entries,
+      List<String> unknownVariables,
+      ModeWatch.Reader reader)
+      throws SettingsException {
+    source = file == null ? null : file.name;
+    this.unknownVariables = unknownVariables;
+    enabled = entries.get(Key.ENABLED, Spelling::flag);
     List<GuardSettings> found = new ArrayList<>();
     for (Entry first : entries.guards()) {
       found.add(new GuardSettings(first, entries));
     }
     guards = Collections.unmodifiableList(found);
     writers = entries.optional(Key.WRITERS, text -> Spelling.choice(text, Writers.values()));
-    mode = entries.get(Key.MODE, Mode::parse);
+    mode = new ModeWatch(file, entries.get(Key.MODE, Mode::parse), reader);
     auditRate = entries.get(Key.AUDIT_RATE, Quantities::share);
     List<String> choices = Arrays.asList("answer", "pass");
     passBeforeSnapshot =
@@ -57,6 +73,7 @@ public final class Settings {
     Long memory = entries.optional(Key.MAX_MEMORY, Settings::memory);
     maxMemory = memory == null ? Runtime.getRuntime().maxMemory() / 4 : memory;
     recordDir = entries.optional(Key.RECORD_DIR, Settings::path);
+    metricsAddress = entries.optional(Key.METRICS_LISTEN, Settings::address);
     logFile = entries.optional(Key.LOG_FILE, Settings::path);
     redisUrl = entries.optional(Key.REDIS_URL, Settings::checkRedisUrl);
     maxLag = entries.get(Key.MAX_LAG, Settings::interval);
@@ -93,6 +110,19 @@ public final class Settings {
     }
   }
 
+  private static InetSocketAddress address(String text) {
+    Matcher parts = ADDRESS.matcher(text);
+    int port = parts.matches() ? Integer.parseInt(parts.group(2)) : 0;
+    if (port < 1 || port > 65535) {
+      throw new IllegalArgumentException(
+          "'"
+              + text
+              + "' is not an address. Write a port from 1 to 65535 for loopback, or HOST:PORT such as 0.0.0.0:9464.");
+    }
+    return InetSocketAddress.createUnresolved(
+        parts.group(1) == null ? "127.0.0.1" : parts.group(1), port);
+  }
+
   private static String checkRedisUrl(String text) {
     if (!text.matches("(?i)rediss?(-sentinel|-cluster)?://.+")) {
       throw new IllegalArgumentException(
@@ -125,9 +155,28 @@ public final class Settings {
     return writers;
   }
 
-  /** Returns the mode that guards start in. */
+  /** Returns whether connections are wrapped at all. */
+  public boolean enabled() {
+    return enabled;
+  }
+
+  /** Returns the mode as of the last {@link ModeWatch#poll}. */
   public Mode mode() {
+    return mode.mode();
+  }
+
+  public ModeWatch modeWatch() {
     return mode;
+  }
+
+  /** Returns the environment's {@code BLOOMGATE_} names that are no settings. */
+  public List<String> unknownVariables() {
+    return unknownVariables;
+  }
+
+  /** Returns where Prometheus is served, if anywhere. The host is not yet resolved. */
+  public @Nullable InetSocketAddress metricsAddress() {
+    return metricsAddress;
   }
 
   /** Returns the share of "absent" verdicts that go to the database anyway. */

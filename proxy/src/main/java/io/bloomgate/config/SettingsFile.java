@@ -27,13 +27,18 @@ final class SettingsFile {
   final String name;
   final String text;
 
-  private SettingsFile(String name, InputStream in) throws IOException, SettingsException {
+  /** Whether its name is a path. One on the class path has a URL for a name. */
+  final boolean isOnDisk;
+
+  private SettingsFile(String name, boolean isOnDisk, InputStream in)
+      throws IOException, SettingsException {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     byte[] buffer = new byte[8192];
     for (int count; bytes.size() <= LARGEST && (count = in.read(buffer)) >= 0; ) {
       bytes.write(buffer, 0, count);
     }
     this.name = name;
+    this.isOnDisk = isOnDisk;
     this.text = decode(bytes.toByteArray());
     if (bytes.size() > LARGEST || text.indexOf('\0') >= 0) {
       throw new SettingsException(
@@ -53,7 +58,7 @@ final class SettingsFile {
       throw unreadable(path, "it is a directory");
     }
     try (InputStream in = Files.newInputStream(path)) {
-      return new SettingsFile(path.toString(), in);
+      return new SettingsFile(path.toString(), true, in);
     } catch (NoSuchFileException e) {
       throw unreadable(path, "it does not exist");
     } catch (AccessDeniedException e) {
@@ -79,7 +84,7 @@ final class SettingsFile {
       URL resource = loader == null ? null : loader.getResource(USUAL_NAME);
       if (resource != null) {
         try (InputStream in = resource.openStream()) {
-          return new SettingsFile(resource.toString(), in);
+          return new SettingsFile(resource.toString(), false, in);
         } catch (IOException e) {
           throw unreadable(resource, e.toString());
         }

@@ -1,13 +1,16 @@
 package io.bloomgate.config;
 
+import static java.util.stream.Collectors.toList;
+
 import java.nio.file.Path;
 import java.nio.file.Paths;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.TreeMap;
-import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The places that settings come from, and their order. */
@@ -16,41 +19,72 @@ public final class SettingsLoader {
   private static final String CONFIG = "config";
 
   private final Map<String, String> system;
-  private final Function<String, @Nullable String> environment;
+  private final Map<String, String> environment;
   private final Path workingDirectory;
 
-  SettingsLoader(
-      Properties system, Function<String, @Nullable String> environment, Path workingDirectory) {
-    this.system = copy(system);
+  SettingsLoader(Properties system, Map<String, String> environment, Path workingDirectory) {
+    this(copy(system), environment, workingDirectory);
+  }
+
+  private SettingsLoader(
+      Map<String, String> system, Map<String, String> environment, Path workingDirectory) {
+    this.system = system;
     this.system.keySet().removeIf(key -> !Entry.hasPrefix(key));
     this.environment = environment;
     this.workingDirectory = workingDirectory;
   }
 
   /**
-   * Reads the file, then the system properties {@code bloomgate.*}, then the overrides.
+   * Reads the file, then the environment, then the system properties {@code bloomgate.*}, then the
+   * overrides.
    *
    * @param file the file to read, or null to search for one; finding none is no error
    * @param overrides nothing but settings, each with or without the prefix {@code bloomgate.}
    */
   public static Settings read(@Nullable String file, Properties overrides)
       throws SettingsException {
-    return new SettingsLoader(System.getProperties(), System::getenv, Paths.get(""))
+    return new SettingsLoader(System.getProperties(), System.getenv(), Paths.get(""))
         .load(file, overrides);
   }
 
   Settings load(@Nullable String argument, Properties overrides) throws SettingsException {
     Map<String, String> connection = copy(overrides);
-    SettingsFile file =
-        firstNamed(
-            argument, config(connection), config(system), environment.apply("BLOOMGATE_CONFIG"));
-    Entries entries = new Entries(environment);
-    if (file != null) {
-      entries.override(PropertiesSyntax.read(file));
+    try {
+      SettingsFile file =
+          firstNamed(
+              argument, config(connection), config(system), environment.get("BLOOMGATE_CONFIG"));
+      return with(file, connection);
+    } catch (SettingsException e) {
+      // Switching Bloomgate off must work when its other settings are what is broken.
+      Settings alone =
+          new SettingsLoader(onlyEnabled(system), onlyEnabled(environment), workingDirectory)
+              .with(null, onlyEnabled(connection));
+      if (alone.enabled()) {
+        throw e;
+      }
+      return alone;
     }
-    entries.override(entries("system property ", system));
-    entries.override(entries("connection property ", connection));
-    return new Settings(file == null ? null : file.name, entries);
+  }
+
+  private Settings with(@Nullable SettingsFile file, Map<String, String> connection)
+      throws SettingsException {
+    List<Entry> inFile = file == null ? Collections.emptyList() : PropertiesSyntax.read(file);
+    List<Entry> inSystem = entries("system property ", system);
+    List<Entry> inConnection = entries("connection property ", connection);
+    Variables variables =
+        new Variables(
+            environment,
+            Stream.of(inFile, inSystem, inConnection).flatMap(List::stream).collect(toList()));
+    Entries entries = new Entries(environment::get);
+    Stream.of(inFile, variables.entries, inSystem, inConnection).forEach(entries::override);
+    return new Settings(
+        file, entries, variables.unknown, changed -> with(changed, connection).mode());
+  }
+
+  private static Map<String, String> onlyEnabled(Map<String, String> source) {
+    Map<String, String> kept = new TreeMap<>(source);
+    kept.keySet().removeIf(key -> !key.matches("(?i)(bloomgate[._])?enabled"));
+    return kept;
   }
 
   private @Nullable SettingsFile firstNamed(@Nullable String... names) throws SettingsException {

@@ -214,6 +214,7 @@ public final class Engine {
     Background.restartTimers();
     boolean retired = false;
     for (Login login : logins.all()) {
+      guards.followMode(login);
       retired |= isObsolete(login) && retire(login);
     }
     inspector.complete();

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.bloomgate.guard.Guard;
 import io.bloomgate.guard.GuardBean;
+import io.bloomgate.guard.Status;
 import io.bloomgate.route.CurrentSchema;
 import java.util.ArrayList;
 import java.util.Map;
@@ -37,7 +38,15 @@ public final class GuardBeans {
 
   private void show(Guard guard, GuardBean bean) {
     beans.put(guard, bean);
+    bean.stateChanged(guard.status());
     measurements.watch(guard);
+  }
+
+  public void stateChanged(Guard guard, Status status) {
+    GuardBean bean = beans.get(guard);
+    if (bean != null) {
+      bean.stateChanged(status);
+    }
   }
 
   public void handOver(GuardBeans successor) {

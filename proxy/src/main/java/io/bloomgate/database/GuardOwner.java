@@ -82,6 +82,7 @@ public final class GuardOwner implements Guards.Owner {
 
   @Override
   public void stateChanged(Guard guard, Status status) {
+    beans.stateChanged(guard, status);
     measurements.stateChanged(guard, status);
   }
 

@@ -1,6 +1,7 @@
 package io.bloomgate.database;
 
 import io.bloomgate.config.GuardSettings;
+import io.bloomgate.config.Mode;
 import io.bloomgate.config.Settings;
 import io.bloomgate.config.Writers;
 import io.bloomgate.dialect.Trait;
@@ -16,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Makes the guards that a database's logins ask for, and removes them with their last login.
- * Callers hold the lock for enrolling.
+ * Callers of those two hold the lock for enrolling.
  */
 public final class Guards {
   private final ConnectionProfile server;
@@ -143,6 +144,17 @@ public final class Guards {
     Writers wanted = settings.writers() == null ? Writers.THIS_JVM : settings.writers();
     writers = writers == null ? wanted : writers;
     return writers == wanted;
+  }
+
+  /** Switches the login's guards if the settings file has another mode than before. */
+  public void followMode(Login login) {
+    login.settings.modeWatch().poll(Log::info, Log::warn);
+    Mode mode = login.settings.mode();
+    if (mode != login.followedMode) {
+      login.followedMode = mode;
+      owner.switchMode(
+          () -> schema.guards().stream().filter(login::uses).forEach(guard -> guard.setMode(mode)));
+    }
   }
 
   /** Retires a login. Returns whether references to its driver must be dropped. */

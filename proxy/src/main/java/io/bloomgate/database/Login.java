@@ -42,6 +42,9 @@ public final class Login {
   /** When the application last opened or closed a connection. */
   public volatile long lastUsed = System.nanoTime();
 
+  /** The mode of the settings that its guards were last given. */
+  volatile Mode followedMode;
+
   private final RecentlyUsed<Scope> scopes = new RecentlyUsed<>(1 << 18);
   private volatile ConnectionProfile profile;
   private volatile long profileReadAt = System.nanoTime();
@@ -54,6 +57,7 @@ public final class Login {
     this.endpoint = endpoint;
 
     this.settings = endpoint.settings;
+    followedMode = settings.mode();
     this.profile = profile;
     pooler =
         endpoint.directUrl == null || profile.dialect == null ? null : new PoolerWatch(settings);

@@ -3,6 +3,7 @@ package io.bloomgate.guard;
 import static java.util.Objects.requireNonNull;
 
 import com.codahale.metrics.Counter;
+import io.bloomgate.metrics.LatencyBuckets;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.concurrent.atomic.LongAdder;
@@ -16,6 +17,15 @@ public final class Counts {
   public final Counter audits = new Counter();
   public final Counter mismatches = new Counter();
   public final Counter rebuilds = new Counter();
+
+  final StatementCounts passedStatements = new StatementCounts();
+  public final LatencyBuckets passLatencies = new LatencyBuckets();
+
+  /** Reads of the guard's table that are no lookup of its key. They do not count as passed. */
+  public final StatementCounts notUnderstood = new StatementCounts();
+
+  /** Writes that cost the filter. */
+  public final StatementCounts rescanCauses = new StatementCounts();
 
   /** "Absent" verdicts that the database was asked about anyway. */
   public final LongAdder confirmedAbsent = new LongAdder();
@@ -33,7 +43,8 @@ public final class Counts {
     }
   }
 
-  public void passed(PassCause cause) {
+  public void passed(PassCause cause, String maskedSql) {
+    passedStatements.add(maskedSql, cause.label);
     passed.inc();
     requireNonNull(causes.get(cause)).increment();
   }

@@ -8,6 +8,7 @@ import io.bloomgate.filter.MemoryBudget;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
@@ -68,6 +69,9 @@ public final class Guard {
     @Nullable String warningOf(Guard guard);
   }
 
+  /** A switch to off that is undone within this time costs no scan. */
+  private static final long GRACE_WHEN_OFF = TimeUnit.SECONDS.toNanos(2);
+
   private static final Trust UNSEATED =
       new Trust() {
         @Override
@@ -126,6 +130,7 @@ public final class Guard {
   /** As the last build found. */
   public volatile long estimatedRows;
 
+  private long switchedAt = System.nanoTime();
   private int openOpaque;
   private boolean mismatched;
   private boolean hinted;
@@ -213,6 +218,7 @@ public final class Guard {
         drop(Status.suspended("the filter missed a key and is being rebuilt"));
       }
       mode = chosen;
+      switchedAt = System.nanoTime();
     }
     changed();
   }
@@ -385,6 +391,7 @@ public final class Guard {
 
   /** Housekeeping, about once a second. */
   public void tend() {
+    letGoIfOff();
     Generation current = current();
     if (current != null && (current.keys.isOutgrown() || current.lacksExtraKeys)) {
       owner.renew(this);
@@ -394,6 +401,15 @@ public final class Guard {
       stateLogger.warn(warning);
     }
     changed();
+  }
+
+  /** A shared filter is kept, since peers answer from it and need this process's keys. */
+  private synchronized void letGoIfOff() {
+    boolean off = mode == Mode.OFF && System.nanoTime() - switchedAt > GRACE_WHEN_OFF;
+    if (off && !listener.isShared() && !hasNoFilter()) {
+      drop(keepingCause("mode was off, so the filter is being rebuilt"));
+    }
+    trust.setOff(off);
   }
 
   public void invalidate(String reason) {

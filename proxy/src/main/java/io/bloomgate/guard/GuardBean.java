@@ -4,11 +4,17 @@ import com.codahale.metrics.Gauge;
 import com.codahale.metrics.Metric;
 import com.codahale.metrics.MetricRegistry;
 import io.bloomgate.config.Mode;
+import io.bloomgate.metrics.LatencyBuckets;
 import io.bloomgate.metrics.Metrics;
 import io.bloomgate.runtime.Log;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Supplier;
 import javax.management.InstanceAlreadyExistsException;
 import javax.management.JMException;
@@ -18,14 +24,41 @@ import org.jspecify.annotations.Nullable;
 
 /** Shows a guard to operators, through JMX and Dropwizard Metrics. */
 public final class GuardBean implements GuardMBean {
+  private static final List<GuardBean> ALL = new CopyOnWriteArrayList<>();
+
+  private final StateTimes times = new StateTimes();
   private final Counts counts = new Counts();
   private volatile Guard guard;
   private final List<String> metrics = new ArrayList<>();
   private @Nullable ObjectName name;
+  private String database;
 
   private GuardBean(Guard guard) {
     this.guard = guard;
+    database = guard.database;
     guard.counts = counts;
+  }
+
+  /** The registered beans of this copy of Bloomgate. */
+  public static List<GuardBean> all() {
+    return Collections.unmodifiableList(ALL);
+  }
+
+  public String guardName() {
+    return guard.settings.name();
+  }
+
+  /** As in the MBean's name. */
+  public String database() {
+    return database;
+  }
+
+  public LatencyBuckets passLatencies() {
+    return counts.passLatencies;
+  }
+
+  public void stateChanged(Status status) {
+    times.enter(status.state);
   }
 
   /** Shows another server's guard from now on. */
@@ -37,20 +70,20 @@ public final class GuardBean implements GuardMBean {
 
   public static GuardBean register(Guard guard) {
     GuardBean bean = new GuardBean(guard);
-    String database = guard.database;
     try {
       // Another copy of Bloomgate in this JVM may have the name already.
-      for (int copy = 2; !bean.registerAs(database); copy++) {
-        database = guard.database + " #" + copy;
+      for (int copy = 2; !bean.registerMBean(); copy++) {
+        bean.database = guard.database + " #" + copy;
       }
     } catch (JMException | RuntimeException | LinkageError e) {
       Log.error("the MBean of guard " + guard.settings.name() + " could not be registered", e);
     }
-    bean.addMetrics(MetricRegistry.name("bloomgate", guard.settings.name(), database));
+    bean.addMetrics(MetricRegistry.name("bloomgate", guard.settings.name(), bean.database));
+    ALL.add(bean);
     return bean;
   }
 
-  private boolean registerAs(String database) throws JMException {
+  private boolean registerMBean() throws JMException {
     String guardName = guard.settings.name();
     ObjectName wanted =
         new ObjectName(
@@ -99,6 +132,7 @@ public final class GuardBean implements GuardMBean {
   }
 
   public void unregister() {
+    ALL.remove(this);
     metrics.forEach(Metrics.registry()::remove);
     try {
       if (name != null && server().isRegistered(name)) {
@@ -127,6 +161,40 @@ public final class GuardBean implements GuardMBean {
   @Override
   public long getPassed() {
     return counts.passed.getCount();
+  }
+
+  @Override
+  public Map<String, Long> getPassedByCause() {
+    Map<String, Long> passed = new LinkedHashMap<>();
+    for (PassCause cause : PassCause.values()) {
+      passed.put(cause.label, counts.passedFor(cause));
+    }
+    return passed;
+  }
+
+  @Override
+  public long getNotUnderstood() {
+    return counts.notUnderstood.total();
+  }
+
+  @Override
+  public Map<String, Double> getSecondsByState() {
+    return times.seconds();
+  }
+
+  @Override
+  public List<Map<String, Object>> getPassedStatements() {
+    return counts.passedStatements.top();
+  }
+
+  @Override
+  public List<Map<String, Object>> getNotUnderstoodStatements() {
+    return counts.notUnderstood.top();
+  }
+
+  @Override
+  public List<Map<String, Object>> getRescanStatements() {
+    return counts.rescanCauses.top();
   }
 
   @Override
@@ -180,6 +248,11 @@ public final class GuardBean implements GuardMBean {
   @Override
   public void rebuild() {
     guard.owner.rebuild(guard);
+  }
+
+  @Override
+  public String getMode() {
+    return guard.mode().name().toLowerCase(Locale.ROOT);
   }
 
   @Override

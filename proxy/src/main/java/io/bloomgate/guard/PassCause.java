@@ -1,5 +1,7 @@
 package io.bloomgate.guard;
 
+import java.util.Locale;
+
 /** Why a lookup of a guarded key went to the database. */
 public enum PassCause {
   MAYBE_PRESENT(
@@ -25,6 +27,9 @@ public enum PassCause {
 
   /** Follows "most went to the database because". */
   public final String explanation;
+
+  /** Its name in metrics and in {@code status}. */
+  public final String label = name().toLowerCase(Locale.ROOT);
 
   PassCause(String explanation) {
     this.explanation = explanation;

@@ -40,6 +40,9 @@ public interface Trust {
     action.run();
   }
 
+  /** Whether the guard is off, so that the seat should hold only what peers rely on. */
+  default void setOff(boolean off) {}
+
   /** How far behind other writers the filter may be. */
   default double lagMillis() {
     return 0;

@@ -64,6 +64,9 @@ public final class Route {
 
   public final GuardedLookup[] lookups;
 
+  /** The guards whose table it only reads, and not by a lookup of their key. */
+  public final Guard[] readOtherwise;
+
   /** The key that a delete removes, if a counting filter could forget it. */
   public final @Nullable KeyCondition removal;
 
@@ -131,6 +134,8 @@ public final class Route {
       deleted = deleted != null || column == null ? deleted : removalOf(guard, column);
     }
     lookups = found.toArray(new GuardedLookup[0]);
+    readOtherwise =
+        schema.guards.stream().filter(guard -> readsOtherwise(guard, found)).toArray(Guard[]::new);
     removal = deleted;
     givesKeys = keyWrites.stream().anyMatch(write -> write.givesKeys);
     quiet =
@@ -140,6 +145,14 @@ public final class Route {
             && plan.writes.isEmpty()
             && plan.definitions.isEmpty()
             && plan.controls.isEmpty();
+  }
+
+  private boolean readsOtherwise(Guard guard, List<GuardedLookup> found) {
+    Column column = schema.columns.get(guard);
+    return column != null
+        && shape.plan.writes.isEmpty()
+        && found.stream().noneMatch(lookup -> lookup.guard == guard)
+        && shape.plan.reads.stream().anyMatch(table -> schema.catalog.mayName(table, column));
   }
 
   private void addLookups(

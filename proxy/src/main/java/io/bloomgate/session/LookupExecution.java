@@ -117,7 +117,7 @@ public final class LookupExecution {
     if (counted != null && verdict == Verdict.ANSWER) {
       counted.counts.answered.inc();
     } else if (counted != null) {
-      counted.counts.passed(cause);
+      counted.counts.passed(cause, shape.masked);
     }
     if (verdict == Verdict.ANSWER && series != null) {
       series.record(lane, Outcome.ANSWERED, System.nanoTime() - nanos);
@@ -176,7 +176,8 @@ public final class LookupExecution {
     // The session is asked for its names only if that could save the query.
     Scope scope = session.scopeForAnswer(sql, bound, filter, absent);
     if (scope == null || !candidate.namesGuardedTableIn(scope)) {
-      return pass(scope == null ? PassCause.SESSION : PassCause.OTHER_TABLE);
+      PassCause unscoped = absent ? PassCause.SESSION : PassCause.MAYBE_PRESENT;
+      return pass(scope == null ? unscoped : PassCause.OTHER_TABLE);
     }
     if (!absent) {
       answer = lookup.oneRow ? candidate.answers.find(filter, scope, resultType, sql, bound) : null;

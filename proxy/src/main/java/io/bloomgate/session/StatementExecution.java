@@ -1,6 +1,7 @@
 package io.bloomgate.session;
 
 import io.bloomgate.build.PendingWrites;
+import io.bloomgate.config.Mode;
 import io.bloomgate.database.Engine;
 import io.bloomgate.dialect.Trait;
 import io.bloomgate.guard.Generation;
@@ -10,6 +11,7 @@ import io.bloomgate.guard.ReadBack;
 import io.bloomgate.metrics.Outcome;
 import io.bloomgate.metrics.Series;
 import io.bloomgate.route.BoundValues;
+import io.bloomgate.route.GuardedLookup;
 import io.bloomgate.route.GuardedSchema;
 import io.bloomgate.route.KeyCondition;
 import io.bloomgate.route.KeyWrite;
@@ -87,6 +89,7 @@ public final class StatementExecution {
   private List<Removal> removals = Collections.emptyList();
 
   private @Nullable Series series;
+  private @Nullable Guard passedBy;
   private long start;
   private long added;
 
@@ -112,6 +115,7 @@ public final class StatementExecution {
       includeOpaque(Engine.UNIDENTIFIED);
     }
     Route route = sql.routeIn(engine.schema.get());
+    countRead(route, sql.shape);
     if (route.quiet && !sql.modal && session.isReadable()) {
       transaction.touch();
       return;
@@ -128,6 +132,25 @@ public final class StatementExecution {
       lostTrack(e);
     }
     transaction.touch();
+  }
+
+  private void countRead(Route route, Shape shape) {
+    for (Guard guard : route.readOtherwise) {
+      guard.counts.notUnderstood.add(shape.masked, "not_understood");
+    }
+    for (GuardedLookup lookup : route.lookups) {
+      if (session.login.uses(lookup.guard)) {
+        passedBy = lookup.guard;
+        start = System.nanoTime();
+      }
+    }
+  }
+
+  /** A filter that a change log feeds outlives an opaque write. */
+  private void countRescan(Guard guard, String reason) {
+    if (!guard.listener().seesEveryWrite() && guard.mode() != Mode.OFF) {
+      guard.counts.rescanCauses.add(last == null ? "(no SQL text)" : last.masked, reason);
+    }
   }
 
   /** Adds the keys of all the statements in one go, which may be a round trip of its own. */
@@ -157,6 +180,7 @@ public final class StatementExecution {
     PendingWrites open = writes();
     admit(open);
     open.suspendAll(reason);
+    engine.schema.guards().forEach(guard -> countRescan(guard, reason));
     transaction.touch();
   }
 
@@ -248,6 +272,7 @@ public final class StatementExecution {
       }
       if (outcome.opaque != null) {
         open.suspend(write.guard, outcome.opaque);
+        countRescan(write.guard, outcome.opaque);
       } else if (outcome.unknown != null) {
         open.expect(write.guard, outcome.unknown);
       }
@@ -437,6 +462,9 @@ public final class StatementExecution {
    */
   public void succeeded(IntToLongFunction updateCounts) {
     PendingWrites open = writes;
+    if (passedBy != null) {
+      passedBy.counts.passLatencies.record(System.nanoTime() - start);
+    }
     if (series != null) {
       series.record(engine.measurements.laneOfWrites(), Outcome.WRITE, System.nanoTime() - start);
       series.recordAdded(added);

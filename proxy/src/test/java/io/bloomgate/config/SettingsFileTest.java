@@ -162,7 +162,9 @@ class SettingsFileTest {
           harmless = Order Items            | with commas between
           harmless = a.b.c                  | name or schema.name
           log.file = ${UNSET}/x             | log.file: the environment variable UNSET is not set
-          log.file = ${TABLE:-x}            | no default
+          log.file = ${TABLE:x}             | ${NAME:-default}
+          metrics.listen = 70000            | a port from 1 to 65535
+          metrics.listen = localhost        | HOST:PORT
           guard.e.expected-keys = 100.000   | guard.e.expected-keys: '100.000' is ambiguous
           guard.e.false-positive-rate = 1   | such as 0.01 or 1%
           guard.E.column = users.name       | a different value at
@@ -219,7 +221,7 @@ class SettingsFileTest {
   private Settings load(byte[] bytes) throws IOException, SettingsException {
     Path file = Files.write(directory.resolve("app.properties"), bytes);
     var environment = Map.of("TABLE", "users", "SECRET", "hunter2");
-    return new SettingsLoader(new Properties(), environment::get, directory)
+    return new SettingsLoader(new Properties(), environment, directory)
         .load(file.toString(), new Properties());
   }
 }

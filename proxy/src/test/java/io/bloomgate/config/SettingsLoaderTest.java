@@ -4,12 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
 import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import org.junit.jupiter.api.Test;
@@ -112,8 +114,7 @@ class SettingsLoaderTest {
     Map<Object, Object> untyped = overrides;
     untyped.put("audit-rate", 1);
 
-    Settings settings =
-        new SettingsLoader(system, environment::get, directory).load(null, overrides);
+    Settings settings = new SettingsLoader(system, environment, directory).load(null, overrides);
 
     assertThat(settings.passBeforeSnapshot()).isTrue();
     assertThat(settings.auditRate()).isEqualTo(1);
@@ -132,11 +133,79 @@ class SettingsLoaderTest {
         .withMessageContainingAll("system property bloomgate.confg", "The nearest is config.");
   }
 
+  @Test
+  void theEnvironmentBeatsTheFileAndLosesToASystemProperty() throws Exception {
+    file("bloomgate.properties", "mode = off\nlease = 2s\nguard.User-Emails.column = users.email");
+    environment.put("BLOOMGATE_MODE", "shadow");
+    environment.put("BLOOMGATE_LEASE", "3s");
+    environment.put("BLOOMGATE_AUDIT_RATE", "");
+    environment.put("BLOOMGATE_FEED_PASSWORD", "'quoted' ");
+    environment.put("BLOOMGATE_METRICS_LISTEN", "9464");
+    environment.put("BLOOMGATE_GUARD_USER_EMAILS_FALSE_POSITIVE_RATE", "2%");
+    environment.put("BLOOMGATE_GUARD_API_KEYS_COLUMN", "keys.token");
+    system.setProperty("bloomgate.lease", "4s");
+
+    Settings settings = load(null);
+
+    assertThat(settings.mode()).isEqualTo(Mode.SHADOW);
+    assertThat(settings.lease()).isEqualTo(Duration.ofSeconds(4));
+    assertThat(settings.auditRate()).isEqualTo(0.001);
+    assertThat(settings.feedPassword()).isEqualTo("'quoted' ");
+    assertThat(settings.metricsAddress())
+        .isEqualTo(InetSocketAddress.createUnresolved("127.0.0.1", 9464));
+    assertThat(settings.guards())
+        .extracting(guard -> guard.name() + " " + guard.column() + " " + guard.falsePositiveRate())
+        .containsExactly("User-Emails users.email 0.02", "api_keys keys.token 0.01");
+    assertThat(settings.unknownVariables()).isEmpty();
+  }
+
+  @Test
+  void anUnknownVariableIsNamedAndABadValueIsAnError() throws Exception {
+    file("bloomgate.properties", "feed.password = ${BLOOMGATE_SECRET}");
+    for (String name : List.of("SECRET", "PASSWORD", "SERVICE_HOST", "WRITER", "GUARD_E_COLUM")) {
+      environment.put("BLOOMGATE_" + name, "hunter2");
+    }
+    assertThat(load(null).unknownVariables())
+        .containsExactly(
+            "BLOOMGATE_GUARD_E_COLUM (the nearest is BLOOMGATE_GUARD_E_COLUMN)",
+            "BLOOMGATE_SERVICE_HOST",
+            "BLOOMGATE_WRITER (the nearest is BLOOMGATE_WRITERS)");
+
+    environment.put("BLOOMGATE_MODE", "of");
+    assertThatExceptionOfType(SettingsException.class)
+        .isThrownBy(() -> load(null))
+        .withMessageContainingAll("environment variable BLOOMGATE_MODE", "Did you mean");
+  }
+
+  @Test
+  void aDefaultStandsInForAVariableThatIsUnsetOrEmpty() throws Exception {
+    file(
+        "bloomgate.properties",
+        "mode = ${A:-off}\nlease = ${B:-2}s\nmax-lag = ${C:-1s}\nwriters = ${D:-}");
+    environment.put("B", "");
+    environment.put("C", "3s");
+
+    Settings settings = load(null);
+
+    assertThat(settings.mode()).isEqualTo(Mode.OFF);
+    assertThat(settings.lease()).isEqualTo(Duration.ofSeconds(2));
+    assertThat(settings.maxLag()).isEqualTo(Duration.ofSeconds(3));
+    assertThat(settings.writers()).isNull();
+  }
+
+  @Test
+  void itCanBeDisabledThoughTheFileIsBroken() throws Exception {
+    file("bloomgate.properties", "guard.emails.colum = users.email");
+    environment.put("BLOOMGATE_ENABLED", "false");
+
+    assertThat(load(null).enabled()).isFalse();
+  }
+
   private String file(String name, String text) throws IOException {
     return Files.writeString(directory.resolve(name), text).toString();
   }
 
   private Settings load(String argument) throws SettingsException {
-    return new SettingsLoader(system, environment::get, directory).load(argument, connection);
+    return new SettingsLoader(system, environment, directory).load(argument, connection);
   }
 }

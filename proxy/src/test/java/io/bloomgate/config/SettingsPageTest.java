@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.Map;
 import java.util.Properties;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
@@ -28,7 +29,7 @@ class SettingsPageTest {
     String example = Files.readString(PAGE).replaceAll("(?s).*?```properties(.*?)```.*", "$1");
     Files.writeString(directory.resolve("bloomgate.properties"), example);
 
-    var sources = new SettingsLoader(new Properties(), name -> null, directory);
+    var sources = new SettingsLoader(new Properties(), Map.of(), directory);
 
     assertThat(sources.load(null, new Properties()).guards()).hasSize(2);
   }

@@ -142,7 +142,7 @@ public final class Feed implements Peers {
       log = attempt;
       try {
         keepProbing(attempt);
-        fail(attempt, new Gap(CLOSED));
+        fail(attempt, new Gap(closed ? CLOSED : "mode was off"));
       } catch (SQLException | IOException | RuntimeException | Error e) {
         fail(attempt, e);
       }
@@ -153,12 +153,20 @@ public final class Feed implements Peers {
       for (long end = System.nanoTime() + retry; !closed && end - System.nanoTime() > 0; ) {
         LockSupport.parkNanos(end - System.nanoTime());
       }
+      while (!closed && isOff()) {
+        LockSupport.parkNanos(SECOND / 4);
+      }
     }
+  }
+
+  /** No peer relies on this stream, so guards that are off give up its slot and its probes. */
+  private boolean isOff() {
+    return followers.all().stream().allMatch(Follower::isOff);
   }
 
   private void keepProbing(ChangeLog attempt) throws SQLException, IOException {
     long pause = Math.min(settings.maxLag().toNanos() / PROBES_PER_LAG, SECOND);
-    while (!closed && !attempt.isClosed()) {
+    while (!closed && !attempt.isClosed() && !isOff()) {
       for (Follower follower : followers.all()) {
         if (follower.awaitsTerm()) {
           admit(follower, attempt);
@@ -197,7 +205,8 @@ public final class Feed implements Peers {
     String definition = attempt.definitionOf(follower.column());
     if (!isRefused(follower, attempt) && !attempt.isClosed()) {
       follower.beginTerm(ends, definition);
-    } else if (followers.all().stream().allMatch(other -> other.refusal() != null)) {
+    } else if (followers.all().stream()
+        .allMatch(other -> other.isOff() || other.refusal() != null)) {
       throw new Gap(
           "no guard can use the change log"); // Ending the stream frees its replication slot.
     }

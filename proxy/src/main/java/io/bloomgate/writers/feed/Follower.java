@@ -40,6 +40,7 @@ public abstract class Follower implements Trust, WriteListener {
   private volatile @Nullable Column column;
   private volatile @Nullable String refusal;
   private volatile String definition = "";
+  private volatile boolean off;
   private String whyEnded = JOINING;
   private long ends;
   private long refusedAt;
@@ -94,7 +95,16 @@ public abstract class Follower implements Trust, WriteListener {
 
   @Override
   public synchronized double lagMillis() {
-    return (System.nanoTime() - provenAt) / 1e6;
+    return off ? 0 : (System.nanoTime() - provenAt) / 1e6;
+  }
+
+  @Override
+  public void setOff(boolean off) {
+    this.off = off;
+  }
+
+  public boolean isOff() {
+    return off;
   }
 
   @Override
@@ -147,7 +157,7 @@ public abstract class Follower implements Trust, WriteListener {
   }
 
   public synchronized boolean awaitsTerm() {
-    return term == 0 && (refusal == null || System.nanoTime() - refusedAt > RECHECK);
+    return term == 0 && !off && (refusal == null || System.nanoTime() - refusedAt > RECHECK);
   }
 
   /** Counts the calls of {@link #endTerm}, those between terms included. */
