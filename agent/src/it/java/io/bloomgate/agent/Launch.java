@@ -9,7 +9,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 
 /** One run of a test application in a JVM of its own, in an empty working directory. */
@@ -46,6 +48,7 @@ final class Launch {
   private final Path directory;
   private final List<String> command = new ArrayList<>();
   private final List<String> classPath = new ArrayList<>();
+  private final Map<String, String> variables = new HashMap<>();
   private int status;
 
   Launch(Jdk jdk, Path parent) throws IOException {
@@ -116,24 +119,40 @@ final class Launch {
     return this;
   }
 
-  Output run(String... arguments) throws IOException, InterruptedException {
+  Launch variable(String name, String value) {
+    variables.put(name, value);
+    return this;
+  }
+
+  /** Starts an application that runs until it is closed. Its JMX connector is on loopback. */
+  Running console() throws IOException {
+    Process process =
+        builder("-Djava.rmi.server.hostname=127.0.0.1", "com.example.legacy.Console").start();
+    return new Running(process, directory.resolve("stderr"));
+  }
+
+  private ProcessBuilder builder(String... arguments) {
     if (!classPath.isEmpty()) {
       options("-cp", String.join(File.pathSeparator, classPath));
     }
     options(arguments);
-    Path out = directory.resolve("stdout");
-    Path err = directory.resolve("stderr");
     ProcessBuilder builder =
         new ProcessBuilder(command)
             .directory(directory.toFile())
-            .redirectOutput(out.toFile())
-            .redirectError(err.toFile());
+            .redirectError(directory.resolve("stderr").toFile());
     builder
         .environment()
         .keySet()
-        .removeIf(name -> name.matches(".*JAVA.*OPTIONS|BLOOMGATE_CONFIG|OTEL_.*"));
+        .removeIf(name -> name.matches(".*JAVA.*OPTIONS|BLOOMGATE_.*|OTEL_.*"));
     builder.environment().put("REDGATE_DISABLE_TELEMETRY", "true");
-    Process process = builder.start();
+    builder.environment().putAll(variables);
+    return builder;
+  }
+
+  Output run(String... arguments) throws IOException, InterruptedException {
+    Path out = directory.resolve("stdout");
+    Path err = directory.resolve("stderr");
+    Process process = builder(arguments).redirectOutput(out.toFile()).start();
     try {
       boolean ended = process.waitFor(3, TimeUnit.MINUTES);
       Output output = new Output(Files.readAllLines(out), Files.readAllLines(err));

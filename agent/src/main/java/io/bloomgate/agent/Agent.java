@@ -23,9 +23,13 @@ public final class Agent {
     }
     Log.sendTo(line -> System.err.println(line));
     try {
-      Gateway.configure(file == null || file.isEmpty() ? null : file);
+      if (!Gateway.configure(file == null || file.isEmpty() ? null : file)) {
+        // No driver calls these hooks. They make the application's own copy hand over, and so obey.
+        return new Hooks(new ConcreteCasts());
+      }
     } catch (SQLException e) {
       Log.error(e.getMessage() + " The application runs unguarded.", null);
+      Failure.atStart(String.valueOf(e.getMessage()), instrumentation);
       return null;
     }
     ConcreteCasts casts = new ConcreteCasts();

@@ -142,6 +142,7 @@ final class Hooks implements Function<Object[], Function<@Nullable Object, @Null
       return call.wrap(opened);
     } catch (SQLException badSettings) {
       Gateway.unwatched(badSettings.getMessage() + " The application runs unguarded.");
+      Failure.atConnect(String.valueOf(badSettings.getMessage()));
       return opened;
     }
   }

@@ -6,6 +6,7 @@ import io.bloomgate.report.RecordingException;
 import java.io.OutputStream;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
+import java.lang.reflect.UndeclaredThrowableException;
 import java.time.Duration;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -18,9 +19,18 @@ import picocli.CommandLine.UnmatchedArgumentException;
 /** The command line. */
 @Command(
     name = "java -jar bloomgate-agent.jar",
-    description = "Tells whether a Bloom filter would help an application, and whether it did.",
+    description = "Tells whether a Bloom filter would help an application, and whether it does.",
+    versionProvider = Main.Version.class,
     synopsisSubcommandLabel = "COMMAND",
-    subcommands = {AdviseCommand.class, CheckCommand.class, ReportCommand.class, SizeCommand.class},
+    subcommands = {
+      AdviseCommand.class,
+      CheckCommand.class,
+      ReportCommand.class,
+      SizeCommand.class,
+      StatusCommand.class,
+      ModeCommand.class,
+      RebuildCommand.class
+    },
     footer = {
       "",
       "To attach the agent: java -javaagent:bloomgate-agent.jar[=FILE] ...",
@@ -37,6 +47,21 @@ public final class Main {
       scope = ScopeType.INHERIT,
       description = "Show this help.")
   boolean help;
+
+  @Option(
+      names = {"-V", "--version"},
+      versionHelp = true,
+      description = "Show the version.")
+  boolean version;
+
+  /** Only {@code Premain} is loaded as part of the jar, and so knows its manifest. */
+  static final class Version implements CommandLine.IVersionProvider {
+    @Override
+    public String[] getVersion() throws ClassNotFoundException {
+      Class<?> premain = ClassLoader.getSystemClassLoader().loadClass("io.bloomgate.agent.Premain");
+      return new String[] {"Bloomgate " + premain.getPackage().getImplementationVersion()};
+    }
+  }
 
   private Main() {}
 
@@ -94,6 +119,13 @@ public final class Main {
   private static int explain(Exception failure, CommandLine command, ParseResult parsed) {
     if (failure instanceof RecordingException || failure instanceof InputException) {
       command.getErr().println(failure.getMessage());
+    } else if (failure instanceof UndeclaredThrowableException) {
+      command
+          .getErr()
+          .println(
+              "A guard's MBean did not answer ("
+                  + failure.getCause()
+                  + "). Check that the process still runs, and with this version of Bloomgate.");
     } else {
       failure.printStackTrace(command.getErr());
     }

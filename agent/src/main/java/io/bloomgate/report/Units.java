@@ -42,7 +42,7 @@ public final class Units {
     return digits(value) + " " + BYTE_UNITS[unit];
   }
 
-  static String time(double nanos) {
+  public static String time(double nanos) {
     double value = nanos;
     int unit = 0;
     for (; unit < TIME_STEPS.length && Math.abs(value) >= TIME_STEPS[unit] * 0.9995; unit++) {
