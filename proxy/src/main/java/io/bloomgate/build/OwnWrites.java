@@ -50,6 +50,11 @@ public final class OwnWrites {
         && !isWritingUnseen();
   }
 
+  /** Whether the database has shown a row that the filter lacked. */
+  public boolean hasMismatched() {
+    return guard.hasMismatched();
+  }
+
   private boolean isWritingUnseen() {
     return guard.hasOpaqueWrite() || database.blindSpot() != null;
   }

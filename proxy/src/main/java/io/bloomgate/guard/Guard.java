@@ -492,6 +492,10 @@ public final class Guard {
     return openOpaque > 0;
   }
 
+  public synchronized boolean hasMismatched() {
+    return mismatched;
+  }
+
   public synchronized boolean canBuild() {
     return unsupported == null && openOpaque == 0 && mode != Mode.OFF && term() != 0;
   }

@@ -39,6 +39,42 @@ public final class RedisServer implements AutoCloseable {
     return new RedisServer(find("redis-server", "REDIS"), all);
   }
 
+  public static RedisServer replicaOf(RedisServer primary) throws IOException {
+    RedisServer replica = redis("--replicaof", "127.0.0.1", "" + primary.port);
+    replica.awaitSynchronised();
+    return replica;
+  }
+
+  /** A lone sentinel, which fails over half a second after the primary has gone. */
+  public static RedisServer sentinel(String name, RedisServer primary) throws IOException {
+    Path configuration =
+        Files.createTempFile(Files.createDirectories(Path.of("target")), "sentinel", ".conf");
+    Files.write(
+        configuration,
+        List.of(
+            "sentinel monitor " + name + " 127.0.0.1 " + primary.port + " 1",
+            "sentinel down-after-milliseconds " + name + " 500",
+            "sentinel failover-timeout " + name + " 3000"));
+    return redis(configuration.toAbsolutePath().toString(), "--sentinel");
+  }
+
+  /** A node that has met no other, and has no slots. */
+  public static RedisServer clusterNode() throws IOException {
+    return redis(
+        "--cluster-enabled",
+        "yes",
+        "--cluster-port",
+        "" + freePort(),
+        "--repl-diskless-sync-delay",
+        "0");
+  }
+
+  public void awaitSynchronised() {
+    Eventually.until(
+        "the replica has its copy",
+        () -> call("INFO replication").contains("master_link_status:up"));
+  }
+
   public static RedisServer kvrocks() throws IOException {
     return new RedisServer(find("kvrocks", "KVROCKS"), List.of("--workers", "2"));
   }

@@ -8,7 +8,8 @@ import java.util.List;
 /**
  * A textbook Bloom filter in one string, for any Redis. Two 64-bit marks precede the bits. The
  * first is the filter's id, written only at its creation: a write to a lost string creates it again
- * full of zeros, which would read as "absent". The second arrives with the scanned keys.
+ * full of zeros, which would read as "absent". The second arrives with the scanned keys. An
+ * extended filter's id is even, which leaves the first mark's last bit to announce pending rows.
  */
 public final class BitmapStore extends Store {
   public static final int HEADER_BYTES = 16;
@@ -50,7 +51,21 @@ public final class BitmapStore extends Store {
 
   private Command marked(String name, int fields) {
     return new Command(name, key, GET, WORD, ZERO)
-        .expecting(sent -> sent.has(0, listing.id) && sent.list().size() == 1 + fields);
+        .expecting(sent -> hasMark(sent) && sent.list().size() == 1 + fields);
+  }
+
+  private boolean hasMark(Command sent) {
+    return sent.has(0, listing.id) || sent.has(0, listing.id | 1);
+  }
+
+  @Override
+  List<Command> announcePendingRows() {
+    return Arrays.asList(marked("BITFIELD", 1).with(SET, BIT, Long.SIZE - 1, ONE), renewal());
+  }
+
+  @Override
+  boolean mayHavePendingRows(Command question) {
+    return !question.has(0, listing.id);
   }
 
   @Override
@@ -145,7 +160,7 @@ public final class BitmapStore extends Store {
       }
       Command marks =
           new Command("BITFIELD_RO", key, GET, WORD, ZERO, GET, WORD, Long.SIZE)
-              .expecting(sent -> sent.has(0, listing.id) && sent.has(1, listing.id));
+              .expecting(sent -> hasMark(sent) && sent.has(1, listing.id));
       send(link, Link.PATIENT, new Command("BITOP", "OR", key, key, upload), renewal(), marks);
     } finally {
       link.send(new Command("DEL", upload));

@@ -5,6 +5,7 @@ import java.nio.ByteBuffer;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 
 /**
@@ -73,6 +74,16 @@ public final class BloomStore extends Store {
       }
     }
     return true;
+  }
+
+  @Override
+  List<Command> announcePendingRows() {
+    return Collections.emptyList();
+  }
+
+  @Override
+  boolean mayHavePendingRows(Command question) {
+    return listing.isExtended();
   }
 
   @Override

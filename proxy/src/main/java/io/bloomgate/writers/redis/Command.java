@@ -51,6 +51,11 @@ public final class Command {
     return error != null;
   }
 
+  /** Whether a cluster's node says that the key is not to be had there. */
+  boolean wasMisdirected() {
+    return error != null && (error.startsWith("MOVED") || error.startsWith("CLUSTERDOWN"));
+  }
+
   /** Throws unless Redis has replied as expected. */
   public Command confirm() {
     if (error != null) {

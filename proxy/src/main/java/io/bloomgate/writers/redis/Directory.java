@@ -17,9 +17,9 @@ public final class Directory {
   private final String key;
   private volatile String lineage = "";
 
-  public Directory(Link link, String column) {
+  public Directory(Link link) {
     this.link = link;
-    key = "bloomgate:" + Listing.VERSION + ":" + column;
+    key = link.prefix;
   }
 
   /** As of the last {@link #read}; empty before the first. */
@@ -58,18 +58,23 @@ public final class Directory {
   }
 
   /** Creates an empty filter of the best kind that the server has. It is not listed yet. */
-  public Store create(long capacity, double rate, long maxBytes, long terms) {
+  public Store create(long capacity, double rate, long maxBytes, long terms, boolean extended) {
     Command bloom = new Command("BF.MEXISTS", key + ":none", "");
     String current = link.send(bloom);
     Sizing sizing = Sizing.of(capacity, rate);
     long bytes = Math.min(sizing.textbookBytes(), Math.min(maxBytes, BitmapStore.MAX_BYTES));
     String kind = bloom.failed() ? Listing.BITMAP : Listing.BLOOM;
-    long id = IDS.nextLong() | 1; // A lost mark reads as zero.
+    long random = IDS.nextLong() | 3; // A lost mark reads as zero.
+    long id = extended ? random - 1 : random;
     Store store =
         storeOf(
             new Listing(id, kind, capacity, rate, bytes, sizing.textbookHashes(), current, terms));
     try {
       store.send(link, Link.PATIENT, store.creation());
+      if (extended) {
+        PendingRows pending = new PendingRows(store);
+        store.send(link, Link.QUICK, pending.creation(), pending.renewal());
+      }
       return store;
     } catch (RedisFailure failure) {
       destroy(store);
@@ -91,7 +96,11 @@ public final class Directory {
   public boolean destroy(Store store) {
     Command deletion = new Command("DEL", store.key);
     try {
-      String met = link.send(deletion, new Command("HDEL", key, store.listing.name()));
+      String met =
+          link.send(
+              deletion,
+              new Command("DEL", store.pendingKey, store.requestsKey),
+              new Command("HDEL", key, store.listing.name()));
       store.confirm(met, Arrays.asList(deletion));
       return true;
     } catch (RedisFailure failure) {

@@ -9,7 +9,9 @@ import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 
 /**
@@ -24,11 +26,13 @@ public final class FilterMaintainer {
   public final List<Runnable> listeners = new CopyOnWriteArrayList<>();
 
   private final Membership membership;
+  private final Vouching vouching;
   private String announced = "";
 
   public FilterMaintainer(SharedSeat seat) {
     this.seat = seat;
     membership = seat.membership;
+    vouching = new Vouching(seat);
   }
 
   public void tend() {
@@ -53,7 +57,7 @@ public final class FilterMaintainer {
   }
 
   private void discover() {
-    boolean news = false;
+    boolean news = membership.adds(seat.terms.keySets());
     try {
       List<Store> listed = seat.directory.read();
       seat.unlisted = null;
@@ -70,8 +74,8 @@ public final class FilterMaintainer {
                     && !it.ours
                     && listed.stream().noneMatch(store -> store.listing.id == it.store.listing.id));
       }
-      String place = seat.directory.lineage() + "/" + seat.link.url().database;
-      long rate = Double.doubleToLongBits(seat.rate());
+      String place = seat.directory.lineage() + "/" + seat.link.database();
+      long rate = Double.doubleToLongBits(seat.terms.rate());
       news |= membership.shares(seat.guards.isEmpty() ? null : place + " " + rate);
     } catch (RedisFailure failure) {
       seat.unlisted = failure;
@@ -92,7 +96,7 @@ public final class FilterMaintainer {
       }
       filter.condemnIf(!filter.kept && !filter.open && !membership.isArriving());
       keep = !filter.kept;
-      prepare = filter.witness && !filter.ready && !filter.built;
+      prepare = filter.witness && !filter.ready;
     }
     if (filter.condemned) {
       seat.retire(filter);
@@ -103,6 +107,7 @@ public final class FilterMaintainer {
       if (System.nanoTime() - filter.nextUpkeep >= 0) {
         keepAlive(filter);
       }
+      vouching.tend(filter);
     }
     return true;
   }
@@ -117,18 +122,25 @@ public final class FilterMaintainer {
     }
     // Zero is no key. Adding it proves that Redis takes this process's writes.
     LongStream.Builder held = LongStream.builder().add(0);
-    // A process of an earlier release would answer without waiting for rows that are yet to be read
-    // back.
-    boolean carried = carryInto(held) && (membership.allCurrent || !seat.hasOpenRows());
-    boolean agrees = seat.agreesWith(filter);
+    // Only the readers of an extended filter wait for rows that are yet to be read back.
+    boolean carried = carryInto(held) && (filter.store.listing.isExtended() || !seat.hasOpenRows());
+    membership.adds(seat.terms.keySets());
+    boolean agrees = seat.terms.agreeWith(filter.store.listing);
     if (carried && agrees) {
       long[] keys = held.build().toArray();
       seat.add(Collections.singletonList(filter), keys, keys.length);
       seat.markOpenRows(filter);
+      filter.columnsWhenReady =
+          seat.guards.stream()
+              .map(OwnWrites::column)
+              .filter(Objects::nonNull)
+              .collect(Collectors.toList());
       membership.update(
           () -> {
             filter.kept |= !filter.condemned;
-            filter.ready = !first && filter.witness;
+            if (!first) {
+              filter.markReady();
+            }
           });
       seat.roster.lookNow();
     } else if (!agrees && (filter.mine || !first)) {
@@ -160,7 +172,8 @@ public final class FilterMaintainer {
     filter.nextUpkeep = System.nanoTime() + UPKEEP;
     try {
       filter.measure(seat.link);
-      if (filter.pending.hasOrphans(seat.link, membership.departures)) {
+      if (filter.store.listing.isExtended()
+          && filter.pending.hasOrphans(seat.link, membership.departures)) {
         seat.retire(filter);
         return;
       }

@@ -101,6 +101,15 @@ public final class Listing {
     }
   }
 
+  /**
+   * Whether the filter also has the extra keys of each row, and {@link PendingRows}. Its id is then
+   * even and its terms cover all the keys. The first release, whose ids are odd, knows of neither;
+   * it cannot agree with those terms, so it never writes to such a filter or answers from it.
+   */
+  boolean isExtended() {
+    return (id & 1) == 0;
+  }
+
   public String name() {
     return Long.toHexString(id);
   }

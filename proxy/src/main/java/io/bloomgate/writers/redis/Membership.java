@@ -37,14 +37,14 @@ public final class Membership implements Signaller {
   private final long lease;
   private final long arrivingSignal;
 
-  /**
-   * Shown by each process that adds extra keys, and waits for rows that its peers have yet to read
-   * back.
-   */
-  private final long currentSignal;
+  /** Shown by a process that reads rows back, and names the keys that it adds. Zero for none. */
+  private long readsBackSignal;
 
-  /** Whether the last poll showed that signal for every member. */
-  volatile boolean allCurrent;
+  /** Whether the last poll showed that signal for every member, so that filters can be extended. */
+  volatile boolean allReadBack;
+
+  /** Whether no poll has asked about that signal yet. */
+  private boolean readsBackIsNew;
 
   /** How often a peer has left, perhaps with rows that it had not read back. */
   volatile int departures;
@@ -72,7 +72,6 @@ public final class Membership implements Signaller {
     this.lease = lease;
     this.onLook = onLook;
     arrivingSignal = KeyHash.of(Listing.VERSION + " arriving " + column);
-    currentSignal = KeyHash.of(Listing.VERSION + " reads back " + column);
   }
 
   public long term() {
@@ -116,6 +115,40 @@ public final class Membership implements Signaller {
     return sharingSignal != before;
   }
 
+  /**
+   * Says which {@link Terms#keySets} the guards make. A scan makes only one set, so guards that
+   * differ cannot share an extended filter. Returns whether that is news.
+   */
+  synchronized boolean adds(long[] keySets) {
+    long before = readsBackSignal;
+    if (keySets.length > 0) {
+      readsBackSignal =
+          keySets.length > 1
+              ? 0
+              : KeyHash.of(Listing.VERSION + " reads back " + keySets[0] + " " + column);
+    }
+    if (readsBackSignal != before) {
+      allReadBack = false;
+      readsBackIsNew = readsBackSignal != 0;
+    }
+    return readsBackSignal != before;
+  }
+
+  synchronized boolean knowsWhoReadsBack() {
+    return !readsBackIsNew;
+  }
+
+  boolean isBuilding() {
+    return filters.stream().anyMatch(SharedFilter::isUnderConstruction);
+  }
+
+  /** Whether a member may still vouch for a filter, so that a scan should wait. */
+  synchronized boolean awaitsVoucher() {
+    long now = System.nanoTime();
+    return filters.stream()
+        .anyMatch(it -> it.needsVoucher() && now - it.builtAt < HURRY + 2 * peerLease);
+  }
+
   @Override
   public synchronized void signals(Set<Long> shown, Set<Long> sought) {
     // Read ARRIVING first, since a newcomer lowers it only after raising its other signals.
@@ -123,8 +156,10 @@ public final class Membership implements Signaller {
     if (arriving) {
       shown.add(arrivingSignal);
     }
-    sought.add(currentSignal);
-    shown.add(currentSignal);
+    if (readsBackSignal != 0) {
+      sought.add(readsBackSignal);
+      shown.add(readsBackSignal);
+    }
     if (sharingSignal != 0) {
       sought.add(sharingSignal);
       shown.add(sharingSignal);
@@ -144,12 +179,19 @@ public final class Membership implements Signaller {
     if (look.sought(sharingSignal)) {
       disagreement = look.everyoneShows(sharingSignal, arrivingSignal) ? null : STRANGER;
     }
+    if (look.sought(readsBackSignal)) {
+      allReadBack = look.everyoneShows(readsBackSignal, arrivingSignal);
+      readsBackIsNew = false;
+    }
     boolean hurry = false;
-    allCurrent = look.everyoneShows(currentSignal);
     for (SharedFilter filter : filters) {
-      filter.lacksExtraKeys |= !allCurrent;
       filter.saw(look, lease, arrivingSignal, look.start - quietFrom >= 0);
-      hurry |= filter.isUnderConstruction() && look.start - filter.foundAt < HURRY;
+      // Before its scan it costs nothing to exchange a filter for the kind that suits the members.
+      filter.condemnIf(
+          filter.mine && !filter.mayScan && filter.store.listing.isExtended() != allReadBack);
+      hurry |=
+          (filter.isUnderConstruction() || filter.needsVoucher())
+              && look.start - filter.foundAt < HURRY;
     }
     review();
     // Renew only after the review, which must first end a term whose lease has lapsed.

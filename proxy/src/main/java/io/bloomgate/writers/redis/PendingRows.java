@@ -11,8 +11,14 @@ import java.util.stream.Collectors;
  * The sorted set beside a filter in which each process marks the rows that it has yet to read back.
  * A mark's score is the lowest id that its rows can have. A lookup reads the lowest score before
  * the filter's bits, and a writer takes its mark away after it has added the keys.
+ *
+ * <p>Redis may evict the set and keep the filter. So its first member is written only at its
+ * creation, and a set without that is lost.
  */
 final class PendingRows {
+  /** Sorts before every mark. */
+  private static final String INTACT = "!intact";
+
   /** A member that stays, and shows that the filter has been read back into. */
   private static final String USED = "used";
 
@@ -25,7 +31,11 @@ final class PendingRows {
   private long suspectedAt;
 
   PendingRows(Store store) {
-    key = Command.bytes(Command.text(store.key) + ":pending");
+    key = store.pendingKey;
+  }
+
+  Command creation() {
+    return new Command("ZADD", key, "-inf", INTACT);
   }
 
   /** Scores are doubles, so a large id is rounded down. */
@@ -48,16 +58,23 @@ final class PendingRows {
   }
 
   Command lowest() {
-    return new Command("ZRANGE", key, 0, 0, "WITHSCORES");
+    return new Command("ZRANGE", key, 0, 1, "WITHSCORES")
+        .expecting(
+            sent -> !sent.list().isEmpty() && Command.text(sent.list().get(0)).equals(INTACT));
+  }
+
+  /** Reads the confirmed reply to {@link #lowest}. */
+  static boolean wasUsed(Command lowest) {
+    return lowest.list().size() > 2;
   }
 
   /** Reads the confirmed reply to {@link #lowest}. */
   static boolean allow(Command lowest, long highestId) {
     List<?> reply = lowest.list();
-    if (reply.isEmpty() || Command.text(reply.get(0)).equals(USED)) {
+    if (!wasUsed(lowest) || Command.text(reply.get(2)).equals(USED)) {
       return true;
     }
-    String score = reply.size() == 2 ? Command.text(reply.get(1)) : "inf";
+    String score = reply.size() == 4 ? Command.text(reply.get(3)) : "inf";
     return !score.contains("inf")
         && (double) highestId <= Double.parseDouble(score)
         && highestId != Long.MAX_VALUE;
@@ -77,7 +94,7 @@ final class PendingRows {
     Set<String> marks =
         all.confirm().list().stream()
             .map(Command::text)
-            .filter(name -> !name.equals(USED))
+            .filter(name -> !name.equals(USED) && !name.equals(INTACT))
             .collect(Collectors.toSet());
     if (departuresNow != departures) {
       departures = departuresNow;

@@ -33,9 +33,11 @@ public final class RedisCheck {
    * finding.
    */
   public static List<Finding> run(Settings settings) {
-    Link link = new Link(settings.redisUrl());
+    Primaries primaries = new Primaries(settings.redisUrl());
+    Link link = new Link(primaries, "check");
     List<Finding> findings = new ArrayList<>();
     try {
+      primaries.mend();
       findings.add(tryFilter(link));
       Command memory = new Command("INFO", "memory");
       link.send(memory);
@@ -52,15 +54,15 @@ public final class RedisCheck {
     } catch (RedisFailure | SQLException e) {
       findings.add(new Finding(true, String.valueOf(e.getMessage())));
     } finally {
-      link.close();
+      primaries.close();
     }
     return findings;
   }
 
   private static Finding tryFilter(Link link) throws SQLException {
-    Directory directory = new Directory(link, "check");
+    Directory directory = new Directory(link);
     long[] keys = {1, 2};
-    Store store = directory.create(1024, 0.01, Long.MAX_VALUE, 0);
+    Store store = directory.create(1024, 0.01, Long.MAX_VALUE, 0, true);
     try {
       directory.list(store);
       directory.read();
@@ -81,6 +83,6 @@ public final class RedisCheck {
       directory.destroy(store);
     }
     String kind = store instanceof BloomStore ? "with its BF.* commands" : "as bitmaps";
-    return new Finding(false, "Redis at " + link.url() + " can hold the filters, " + kind);
+    return new Finding(false, "Redis at " + link + " can hold the filters, " + kind);
   }
 }

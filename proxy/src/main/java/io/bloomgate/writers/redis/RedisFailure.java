@@ -46,6 +46,12 @@ public final class RedisFailure extends RuntimeException {
         return lasting(refused + "a key named bloomgate:* has the wrong type, so delete it");
       case "OOM":
         return passing(refused + "it is full, so raise its maxmemory");
+      case "MOVED":
+      case "ASK":
+      case "TRYAGAIN":
+        return passing(refused + "the filter's slot is moving, and answers resume once it has");
+      case "CLUSTERDOWN":
+        return passing(refused + "the cluster is down, so see CLUSTER INFO");
       default:
         return passing(
             refused

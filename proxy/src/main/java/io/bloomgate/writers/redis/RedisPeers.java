@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 /** The processes that share the filters of one database through Redis. */
 public final class RedisPeers implements Peers {
   private final Roster roster;
-  private final Link link;
+  private final Primaries primaries;
   private final Settings settings;
   private final Background threads;
 
@@ -38,7 +38,7 @@ public final class RedisPeers implements Peers {
     this.roster = roster;
     this.database = database;
     this.settings = settings;
-    link = new Link(settings.redisUrl());
+    primaries = new Primaries(settings.redisUrl());
     threads = new Background("redis " + label);
   }
 
@@ -64,7 +64,8 @@ public final class RedisPeers implements Peers {
     FilterMaintainer maintainer = maintainers.get(column);
     if (maintainer == null) {
       Membership membership = new Membership(column, settings.lease().toNanos(), looks::release);
-      Directory directory = new Directory(link, database + column);
+      Link link = new Link(primaries, database + column);
+      Directory directory = new Directory(link);
       maintainer =
           new FilterMaintainer(
               new SharedSeat(column, link, roster, directory, membership, this::retireAll) {
@@ -92,12 +93,14 @@ public final class RedisPeers implements Peers {
   }
 
   /**
-   * Retires every column's filters at once, so that writes are held for one lease and not for one
-   * per column.
+   * Retires the filters of every column that is cut off, so that writes are held for one lease and
+   * not for one per column.
    */
   private void retireAll() {
     for (FilterMaintainer maintainer : maintainers.values()) {
-      maintainer.seat.targets.forEach(maintainer.seat::retire);
+      if (maintainer.seat.link.outage() != null) {
+        maintainer.seat.targets.forEach(maintainer.seat::retire);
+      }
     }
   }
 
@@ -105,7 +108,7 @@ public final class RedisPeers implements Peers {
     boolean faultLogged = false;
     while (awaitLook()) {
       try {
-        link.mend();
+        primaries.mend();
         maintainers.values().forEach(FilterMaintainer::tend);
       } catch (RuntimeException | Error e) {
         if (!faultLogged) {
@@ -143,6 +146,6 @@ public final class RedisPeers implements Peers {
     }
     looks.release();
     threads.close(5_000, true);
-    link.close();
+    primaries.close();
   }
 }

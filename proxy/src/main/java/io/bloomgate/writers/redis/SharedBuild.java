@@ -33,9 +33,13 @@ public final class SharedBuild {
 
   /** Returns null to be tried again. */
   public @Nullable KeySet run() throws SQLException {
+    if (membership.adds(seat.terms.keySets())) {
+      seat.roster.lookNow();
+    }
     try {
       if (!await(
-          "the process that scans, and for " + PEERS, () -> unused() != null || !isAnyUnderWay())) {
+          "the process that scans or vouches for the filter, and for " + PEERS,
+          () -> unused() != null || mayBuild())) {
         return null;
       }
       if (unused() == null) {
@@ -63,14 +67,17 @@ public final class SharedBuild {
       SharedFilter filter = membership.answering();
       return filter == null
               || filter.usedBy.contains(build.settings().name())
-              || seat.termsOf(build.column()) != filter.store.listing.terms
+              || seat.terms.of(build.column(), filter.store.listing.isExtended())
+                  != filter.store.listing.terms
           ? null
           : filter;
     }
   }
 
-  private boolean isAnyUnderWay() {
-    return membership.filters.stream().anyMatch(SharedFilter::isUnderConstruction);
+  private boolean mayBuild() {
+    return !membership.isBuilding()
+        && !membership.awaitsVoucher()
+        && membership.knowsWhoReadsBack();
   }
 
   private void measure(SharedFilter filter) {
@@ -88,8 +95,14 @@ public final class SharedBuild {
     if (before != null && before.isFull()) {
       capacity = Math.max(capacity, 2 * before.keys);
     }
+    boolean extended = membership.allReadBack;
     Store store =
-        seat.directory.create(capacity, seat.rate(), maxBytes, seat.termsOf(build.column()));
+        seat.directory.create(
+            capacity,
+            seat.terms.rate(),
+            maxBytes,
+            seat.terms.of(build.column(), extended),
+            extended);
     SharedFilter filter = new SharedFilter(store, true);
     membership.update(() -> membership.filters.add(filter));
     boolean built = false;

@@ -1,8 +1,12 @@
 package io.bloomgate.writers.redis;
 
+import io.bloomgate.catalog.Column;
 import io.bloomgate.writers.roster.RosterPoll;
+import java.util.Collections;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What this process knows and promises about one filter: a state machine over the roster's polls,
@@ -48,8 +52,23 @@ public final class SharedFilter {
 
   private boolean watching;
 
-  /** Whether the watch is older than the scan. */
+  /** Whether the watch is older than the scan, or overlaps that of a member which has vouched. */
   public boolean witness;
+
+  /** The name under which this watch has asked to be vouched for. */
+  @Nullable String request;
+
+  /** Whether a member has refused to vouch for it. */
+  boolean doubted;
+
+  /** Whether the last poll showed a member that is not ready. */
+  boolean hasLatecomer;
+
+  /** When this process learned that the scan had ended. */
+  long builtAt;
+
+  /** What the guards' columns were when this process became ready. */
+  volatile List<Column> columnsWhenReady = Collections.emptyList();
 
   private volatile long watchedUntil;
   private volatile boolean complete;
@@ -65,8 +84,8 @@ public final class SharedFilter {
   public volatile long sizeInBytes;
   public volatile boolean superseded;
 
-  /** Whether a process of an earlier release may have written to it. */
-  public volatile boolean lacksExtraKeys;
+  /** Whether lookups have to read {@link #pending}. */
+  volatile boolean mayHavePendingRows;
 
   /** Whether some process has ever read rows back into it. */
   public volatile boolean readBack;
@@ -93,8 +112,10 @@ public final class SharedFilter {
   /** Reads how full it is and puts off its expiry, or throws. From any thread. */
   public void measure(Link link) {
     Command census = store.census();
-    store.send(
-        link, Link.QUICK, store.question(new long[0]), census, store.renewal(), pending.renewal());
+    store.send(link, Link.QUICK, store.question(new long[0]), census, store.renewal());
+    if (store.listing.isExtended()) {
+      store.send(link, Link.QUICK, pending.lowest(), pending.renewal());
+    }
     keys = store.keys(census);
     sizeInBytes = store.sizeInBytes(census);
   }
@@ -106,6 +127,20 @@ public final class SharedFilter {
 
   public boolean isUnderConstruction() {
     return (ours || !surveyed) && !built && !condemned;
+  }
+
+  /** Whether only a member's word is missing. A guard never goes back to a filter that it had. */
+  boolean needsVoucher() {
+    return store.listing.isExtended()
+        && built
+        && !ready
+        && !doubted
+        && !condemned
+        && usedBy.isEmpty();
+  }
+
+  boolean isWatchedLate() {
+    return needsVoucher() && watching && !witness;
   }
 
   public void signals(Set<Long> shown, Set<Long> sought) {
@@ -137,7 +172,8 @@ public final class SharedFilter {
    * Takes in the signals that one poll of the roster showed.
    *
    * @param arriving the signal that excuses a newcomer
-   * @param quiet whether the peers that have left can no longer be writing
+   * @param quiet whether the peers that have left can no longer be writing, which a scan must wait
+   *     for
    */
   public void saw(RosterPoll look, long lease, long arriving, boolean quiet) {
     if (!look.sought(signal(Signal.KEPT))) {
@@ -150,26 +186,33 @@ public final class SharedFilter {
       return;
     }
     open = look.anyoneShows(signal(Signal.OPEN));
+    if (look.anyoneShows(signal(Signal.BUILT))) {
+      markBuilt();
+    }
     if (watching && System.nanoTime() - watchedUntil >= 0) {
       stopWatching();
     }
     if (!look.everyoneShows(signal(Signal.KEPT), arriving)) {
       condemnIf(watching);
-    } else if (watching || quiet) {
+    } else if (watching || quiet || built) {
       // Not at the poll that begins the watch, which may have read OPEN before the rest.
-      witness |= watching && open;
+      witness |= watching && open && !built;
       watching = true;
       watchedUntil = look.start + lease;
     }
     mayScan |= gathered && !open;
     gathered |= mine && witness && quiet && look.everyoneShows(signal(Signal.READY));
-    if (look.anyoneShows(signal(Signal.BUILT))) {
-      markBuilt();
-    }
+    hasLatecomer = !look.everyoneShows(signal(Signal.READY));
     condemnIf(built ? !ready && !look.anyoneShows(signal(Signal.READY)) : !hasBuilder);
   }
 
+  void markReady() {
+    ready = witness;
+    complete = ready && built;
+  }
+
   public void markBuilt() {
+    builtAt = built ? builtAt : System.nanoTime();
     built = true;
     complete = ready;
   }
@@ -188,6 +231,7 @@ public final class SharedFilter {
     complete = false;
     watching = false;
     witness = false;
+    request = null;
     ready = false;
   }
 

@@ -1,5 +1,8 @@
 package io.bloomgate.writers.redis;
 
+import static java.util.Arrays.asList;
+import static java.util.Collections.singletonList;
+
 import io.bloomgate.guard.KeySet;
 import io.bloomgate.guard.ReadBack;
 import java.util.Arrays;
@@ -31,25 +34,33 @@ public final class SharedKeys implements KeySet {
     }
     long[] keys = Arrays.copyOf(others, others.length + 1);
     keys[others.length] = first;
-    Command pending = filter.pending.lowest();
+    Command pending = filter.mayHavePendingRows ? filter.pending.lowest() : null;
     Command question = filter.store.question(keys);
     try {
-      filter.store.send(seat.link, Link.QUICK, pending, question);
+      filter.store.send(
+          seat.link,
+          Link.QUICK,
+          pending == null ? singletonList(question) : asList(pending, question));
     } catch (RedisFailure failure) {
       seat.membership.update(() -> filter.condemnIf(seat.link.outage() == null));
       return Verdict.UNKNOWN;
     }
-    if (!pending.list().isEmpty()) {
+    if (pending == null && filter.store.mayHavePendingRows(question)) {
+      filter.mayHavePendingRows = true;
+      return ask(first, others, highestId, extra);
+    }
+    if (pending != null && PendingRows.wasUsed(pending)) {
       filter.readBack = true;
     }
     if (!filter.store.lacksAll(question, keys.length)) {
       return Verdict.MAYBE;
     }
-    missedExtraKeys |= extra && filter.lacksExtraKeys;
+    if (extra && !filter.store.listing.isExtended()) {
+      missedExtraKeys = true;
+      return Verdict.UNKNOWN;
+    }
     // Again after the read: a pause in between must not outlast the lease unnoticed.
-    return filter.isComplete()
-            && PendingRows.allow(pending, highestId)
-            && !(extra && filter.lacksExtraKeys)
+    return filter.isComplete() && (pending == null || PendingRows.allow(pending, highestId))
         ? Verdict.ABSENT
         : Verdict.UNKNOWN;
   }
@@ -91,7 +102,7 @@ public final class SharedKeys implements KeySet {
 
   @Override
   public boolean isOutgrown() {
-    return filter.superseded || (missedExtraKeys && seat.membership.allCurrent) || filter.isFull();
+    return filter.superseded || (missedExtraKeys && seat.membership.allReadBack) || filter.isFull();
   }
 
   @Override

@@ -4,12 +4,12 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.bloomgate.build.BuildContext;
 import io.bloomgate.build.OwnWrites;
-import io.bloomgate.catalog.Column;
 import io.bloomgate.database.Peers;
 import io.bloomgate.guard.KeySet;
 import io.bloomgate.guard.ReadBack;
 import io.bloomgate.writers.roster.Roster;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -44,7 +44,7 @@ public abstract class SharedSeat implements Peers.Seat {
   /** The names of this process's marks in {@link PendingRows}. */
   private final Map<ReadBack, String> marks = new ConcurrentHashMap<>();
 
-  private final Map<Column, Long> terms = new ConcurrentHashMap<>();
+  final Terms terms = new Terms(guards);
 
   /**
    * @param onCutOff told when writes are being held because Redis cannot be reached
@@ -147,7 +147,7 @@ public abstract class SharedSeat implements Peers.Seat {
       SharedFilter filter = filters.get(i);
       try {
         filter.store.confirm(lineage, commands.subList(starts[i], starts[i + 1]));
-        if (!agreesWith(filter)) {
+        if (!terms.agreeWith(filter.store.listing)) {
           retire(filter);
         }
       } catch (RedisFailure failure) {
@@ -158,7 +158,7 @@ public abstract class SharedSeat implements Peers.Seat {
 
   @Override
   public boolean allowsReadBack() {
-    return membership.allCurrent && membership.term() != 0;
+    return membership.allReadBack && membership.term() != 0;
   }
 
   @Override
@@ -172,7 +172,7 @@ public abstract class SharedSeat implements Peers.Seat {
   public void readBackEnded(ReadBack rows) {
     String name = marks.remove(rows);
     if (name != null) {
-      targets.forEach(filter -> send(filter, filter.pending.unmark(name)));
+      targets.forEach(filter -> unmark(filter, name));
     }
   }
 
@@ -185,16 +185,27 @@ public abstract class SharedSeat implements Peers.Seat {
         (rows, name) -> {
           mark(filter, name, rows);
           if (!marks.containsKey(rows)) {
-            send(filter, filter.pending.unmark(name));
+            unmark(filter, name);
           }
         });
   }
 
   private void mark(SharedFilter filter, String name, ReadBack rows) {
-    send(filter, filter.pending.mark(name, rows.lowestId), filter.pending.renewal());
+    if (!filter.store.listing.isExtended()) {
+      retire(filter); // Its readers do not look for marks.
+      return;
+    }
+    List<Command> commands = new ArrayList<>(filter.store.announcePendingRows());
+    commands.add(filter.pending.mark(name, rows.lowestId));
+    commands.add(filter.pending.renewal());
+    send(filter, commands);
   }
 
-  private void send(SharedFilter filter, Command... commands) {
+  private void unmark(SharedFilter filter, String name) {
+    send(filter, Collections.singletonList(filter.pending.unmark(name)));
+  }
+
+  private void send(SharedFilter filter, List<Command> commands) {
     try {
       filter.store.send(link, Link.QUICK, commands);
     } catch (RedisFailure failure) {
@@ -225,37 +236,6 @@ public abstract class SharedSeat implements Peers.Seat {
     if (promised && !gone && link.outage() != null) {
       onCutOff.run();
     }
-  }
-
-  /** Guards of one column share its filter, at the strictest of their rates. */
-  public double rate() {
-    return guards.stream()
-        .mapToDouble(guard -> guard.settings().falsePositiveRate())
-        .min()
-        .orElse(1);
-  }
-
-  public long termsOf(Column inspected) {
-    if (terms.size() > guards.size()) {
-      terms.clear();
-    }
-    long ofKeys =
-        terms.computeIfAbsent(
-            inspected, it -> Listing.termsOf(it.toString(), it.keys.get(0).encoder(0)));
-    for (int part = 1; part < inspected.keys.get(0).parts.size(); part++) {
-      ofKeys = 31 * ofKeys + Listing.termsOf("", inspected.keys.get(0).encoder(part));
-    }
-    return ofKeys ^ Double.doubleToLongBits(rate());
-  }
-
-  public boolean agreesWith(SharedFilter filter) {
-    for (OwnWrites guard : guards) {
-      Column inspected = guard.column();
-      if (inspected != null && termsOf(inspected) != filter.store.listing.terms) {
-        return false;
-      }
-    }
-    return true;
   }
 
   private void admitWrite() {

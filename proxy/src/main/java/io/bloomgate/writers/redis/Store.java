@@ -22,9 +22,16 @@ public abstract class Store {
   public final Listing listing;
   public final byte[] key;
 
+  /** The keys of {@link PendingRows} and of {@link Vouching}. */
+  final byte[] pendingKey;
+
+  final byte[] requestsKey;
+
   public Store(String directory, Listing listing) {
     this.listing = listing;
     key = Command.bytes(directory + ":" + listing.name());
+    pendingKey = Command.bytes(Command.text(key) + ":pending");
+    requestsKey = Command.bytes(Command.text(key) + ":requests");
   }
 
   public abstract List<Command> creation();
@@ -35,6 +42,12 @@ public abstract class Store {
 
   /** Reads the confirmed reply to a lookup of that many keys. */
   public abstract boolean lacksAll(Command question, int keys);
+
+  /** Makes {@link #mayHavePendingRows} true from now on. */
+  abstract List<Command> announcePendingRows();
+
+  /** Reads the confirmed reply to a lookup. While it is false, lookups save a command. */
+  abstract boolean mayHavePendingRows(Command question);
 
   public abstract Command census();
 

@@ -1,6 +1,7 @@
 package io.bloomgate.writers.redis;
 
 import io.bloomgate.runtime.Log;
+import io.bloomgate.writers.redis.RedisUrl.Kind;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
@@ -11,10 +12,14 @@ import redis.clients.jedis.Connection;
 import redis.clients.jedis.DefaultJedisClientConfig;
 import redis.clients.jedis.HostAndPort;
 import redis.clients.jedis.exceptions.JedisException;
+import redis.clients.jedis.util.JedisClusterCRC16;
 
 /** One connection to Redis, for one thread at a time. No other class needs Jedis to load. */
 public final class Wire {
+  static final int QUICK = 500;
+
   private final RedisUrl url;
+  private final Address address;
   private final Connection connection;
 
   /** Stands in for the replication id of a server that has none. A restart changes it. */
@@ -23,44 +28,49 @@ public final class Wire {
   /** When the trip under way will have taken too long, or zero. */
   private volatile long dueBy;
 
-  @SuppressWarnings("deprecation")
-  public // The newer TLS options ignore javax.net.ssl.keyStore.
-  Wire(RedisUrl url, int timeoutMillis) {
+  @SuppressWarnings("deprecation") // The newer TLS options ignore javax.net.ssl.keyStore.
+  Wire(RedisUrl url, Address address, Kind expected) {
     this.url = url;
+    this.address = address;
     try {
       connection =
           new Connection(
-              new HostAndPort(url.host, url.port),
+              new HostAndPort(address.host, address.port),
               DefaultJedisClientConfig.builder()
                   .serverDefaultProtocol()
                   .clientSetInfoConfig(ClientSetInfoConfig.DISABLED)
-                  .timeoutMillis(timeoutMillis)
+                  .timeoutMillis(QUICK)
                   .ssl(url.tls)
                   .build());
     } catch (JedisException e) {
-      throw unreachable(url, e);
+      throw unreachable(address, e);
     }
     try {
-      process = greet(timeoutMillis);
+      process = greet(expected);
     } catch (RuntimeException e) {
       cut();
       throw e;
     }
   }
 
-  private @Nullable String greet(int timeoutMillis) {
-    if (url.password != null) {
+  private @Nullable String greet(Kind expected) {
+    Command info = new Command("INFO", "server");
+    // The credentials are the primary's. Sentinels often have none, and then refuse any.
+    if (url.password != null && (expected != Kind.SENTINEL || isRefused(info))) {
       Command auth = url.user == null ? new Command("AUTH") : new Command("AUTH", url.user);
-      ask(auth.with(url.password), timeoutMillis);
+      ask(auth.with(url.password));
     }
-    String server = ask(new Command("INFO", "server"), timeoutMillis);
-    if (server.contains("_mode:cluster") || server.contains("_mode:sentinel")) {
+    String server = ask(info).text();
+    Kind found =
+        server.contains("_mode:cluster")
+            ? Kind.CLUSTER
+            : server.contains("_mode:sentinel") ? Kind.SENTINEL : Kind.SINGLE;
+    if (found != expected) {
       throw RedisFailure.lasting(
-          (server.contains("_mode:cluster") ? "Redis Cluster" : "Redis Sentinel")
-              + " is not supported; point redis.url at a single primary");
+          address + " is " + found.server + "; write redis.url as " + found.form);
     }
-    if (url.database != 0) {
-      ask(new Command("SELECT", url.database), timeoutMillis);
+    if (url.database != 0 && found == Kind.SINGLE) {
+      ask(new Command("SELECT", url.database));
     }
     String now = field(server, "server_time_usec:");
     String uptime = field(server, "uptime_in_seconds:");
@@ -71,9 +81,19 @@ public final class Wire {
             + (Long.parseLong(now) / 1_000_000 - Long.parseLong(uptime));
   }
 
-  private String ask(Command command, int timeoutMillis) {
-    exchange(Arrays.asList(), command, timeoutMillis);
-    return command.confirm().text();
+  private boolean isRefused(Command command) {
+    exchange(Arrays.asList(), command, QUICK);
+    return command.failed();
+  }
+
+  /** For a command that concerns no filter, so that any server will do. */
+  Command ask(Command command) {
+    exchange(Arrays.asList(), command, QUICK);
+    return command.confirm();
+  }
+
+  static int slotOf(String tag) {
+    return JedisClusterCRC16.getCRC16(tag) % 16384;
   }
 
   /**
@@ -88,13 +108,18 @@ public final class Wire {
     String replication = info.confirm().text();
     if (!replication.contains("\nrole:master")) {
       throw RedisFailure.passing(
-          "Redis at " + url + " is a replica; point redis.url at the primary");
+          "Redis at "
+              + address
+              + " is a replica; "
+              + (url.kind == Kind.SINGLE
+                  ? "point redis.url at the primary"
+                  : "answers resume when the failover has ended"));
     }
     String id = field(replication, "master_replid:");
     id = id != null ? id : process;
     if (id == null) {
       throw RedisFailure.lasting(
-          "the server at " + url + " does not show when it restarts; use Redis 6 or later");
+          "the server at " + address + " does not show when it restarts; use Redis 6 or later");
     }
     return id;
   }
@@ -114,7 +139,7 @@ public final class Wire {
         (i < commands.size() ? commands.get(i) : last).replied(reply, error);
       }
     } catch (RuntimeException e) {
-      throw unreachable(url, e);
+      throw unreachable(address, e);
     } finally {
       dueBy = 0;
     }
@@ -131,13 +156,13 @@ public final class Wire {
     return end < 0 ? null : info.substring(start + label.length(), end);
   }
 
-  private static RedisFailure unreachable(RedisUrl url, RuntimeException failure) {
+  private static RedisFailure unreachable(Address address, RuntimeException failure) {
     Throwable[] others = failure.getSuppressed();
     Throwable cause = failure.getCause();
     cause = cause != null ? cause : others.length > 0 ? others[0] : failure;
     return RedisFailure.passing(
         "Redis at "
-            + url
+            + address
             + " cannot be reached ("
             + Log.describe(cause)
             + "); it is tried again, so check "

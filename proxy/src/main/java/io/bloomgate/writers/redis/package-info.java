@@ -10,7 +10,8 @@
  * <p>The invariant: <b>a process answers from a filter only while it has seen, at every poll since
  * before the filter's scan began, that every member keeps the filter.</b> To keep a filter is to
  * promise that each key which the member commits from then on is in it. A row is therefore either
- * older than the scan, or was added by its writer.
+ * older than the scan, or was added by its writer. Overlapping watches of several processes count
+ * as one.
  *
  * <ol>
  *   <li>A builder creates an empty filter under a random name, lists it in the {@code Directory},
@@ -34,7 +35,8 @@
  *       KEPT} and holds its writes for one lease, by when every watch has seen that or has ended.
  *   <li>A newcomer shows {@code ARRIVING}, which excuses it because it holds its writes, and keeps
  *       the filters in use so that the others need not stop. It has not watched them, so it answers
- *       only from the next one. Any other member that comes too late for a filter destroys it: it
+ *       only once a member has vouched for the time before its own watch (see {@code Vouching}), or
+ *       else from the next one. Any other member that comes too late for a filter destroys it: it
  *       may have written while it was off the roster.
  * </ol>
  *

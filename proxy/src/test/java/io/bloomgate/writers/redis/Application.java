@@ -33,7 +33,11 @@ final class Application {
   private Application() {}
 
   public static void main(String[] arguments) throws IOException {
-    Log.sendTo(System.err::println);
+    try {
+      Log.sendTo(System.err::println);
+    } catch (NoClassDefFoundError released) {
+      // An earlier release has it elsewhere, and logs through java.util.logging.
+    }
     ServerSocket listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
     System.out.println(listener.getLocalPort());
     new Thread(() -> accept(listener)).start();
@@ -103,6 +107,14 @@ final class Application {
           if (!finds(words[i])) {
             return words[i];
           }
+        }
+      }
+      case "has" -> {
+        try (PreparedStatement lookup = connection.prepareStatement(words[1])) {
+          for (int i = 2; i < words.length; i++) {
+            lookup.setInt(i - 1, Integer.parseInt(words[i]));
+          }
+          return lookup.executeQuery().next();
         }
       }
       case "answered" -> {

@@ -18,7 +18,10 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 
-/** Two applications on one database and one Redis. The first reaches Redis through a relay. */
+/**
+ * Two applications on one database and one Redis. The first reaches Redis through a relay, unless
+ * it is a cluster.
+ */
 final class Fleet implements AutoCloseable {
   private static final Instance[] INSTANCES = new Instance[3];
 
@@ -39,14 +42,29 @@ final class Fleet implements AutoCloseable {
   }
 
   Fleet(Server server, boolean kvrocks, String lease) throws IOException, SQLException {
+    this(
+        server,
+        kvrocks ? RedisServer.kvrocks() : RedisServer.redis("--repl-diskless-sync-delay", "0"),
+        null,
+        lease);
+  }
+
+  /**
+   * @param url null for that of {@code redis}, which the fleet closes
+   */
+  Fleet(Server server, RedisServer redis, String url, String lease)
+      throws IOException, SQLException {
+    this.redis = redis;
     database = server.create();
     database.execute(
         "CREATE TABLE users (email VARCHAR(100) PRIMARY KEY)",
         "CREATE TABLE invitations (email VARCHAR(100))",
+        "CREATE TABLE tickets (id SERIAL PRIMARY KEY, n INT NOT NULL)",
+        "INSERT INTO tickets (n) VALUES (1)",
         "INSERT INTO users VALUES ('ann')");
-    redis = kvrocks ? RedisServer.kvrocks() : RedisServer.redis("--repl-diskless-sync-delay", "0");
     relay = new Relay(redis.port());
-    settings.putAll(Map.of("writers", "redis", "redis.url", redis.url(), "lease", lease));
+    settings.putAll(
+        Map.of("writers", "redis", "redis.url", url != null ? url : redis.url(), "lease", lease));
     settings.putAll(Map.of("guard.emails.column", "users.email", "audit-rate", "0"));
     a = connect(0);
     b = connect(1);
@@ -73,7 +91,7 @@ final class Fleet implements AutoCloseable {
   /** Opens a connection in one of the three applications, with settings as keys and values. */
   Session connect(int index, String... overrides) throws IOException {
     Map<String, String> all = settings();
-    if (index == 0) {
+    if (index == 0 && !all.get("redis.url").contains("-cluster:")) {
       all.put("redis.url", "redis://127.0.0.1:" + relay.port());
     }
     for (int i = 0; i < overrides.length; i += 2) {
@@ -84,6 +102,24 @@ final class Fleet implements AutoCloseable {
 
   Map<String, String> settings() {
     return new HashMap<>(settings);
+  }
+
+  /** Every key whose commit has returned. */
+  List<String> keys() {
+    return List.copyOf(committed);
+  }
+
+  /** The names of the filters in Redis. */
+  List<String> filters() {
+    return redis
+        .call("KEYS bloomgate:*")
+        .lines()
+        .filter(it -> it.split(":", -1).length == 4)
+        .toList();
+  }
+
+  Load load(int index) throws IOException {
+    return new Load(this, instance(index), connect(index), connect(index));
   }
 
   String freshKey() {
@@ -132,7 +168,7 @@ final class Fleet implements AutoCloseable {
           () -> {
             Eventually.passes(() -> assertThat(session.status()).startsWith("ARMED"));
             boolean answeredBefore = session.answered(10) > 5;
-            session.assertFinds(List.copyOf(committed));
+            session.assertFinds(keys());
             return answeredBefore && session.answered(10) > 5;
           });
     }
@@ -142,7 +178,7 @@ final class Fleet implements AutoCloseable {
   void assertPassing(Session session, String reason) {
     Eventually.passes(() -> assertThat(session.status()).contains(reason));
     assertThat(session.answered(5)).isZero();
-    session.assertFinds(List.copyOf(committed));
+    session.assertFinds(keys());
   }
 
   @Override

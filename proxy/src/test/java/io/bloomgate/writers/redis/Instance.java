@@ -23,6 +23,7 @@ final class Instance {
   private final Process process;
   private final List<Session> sessions = new ArrayList<>();
   private int port;
+  private volatile boolean killed;
 
   Instance(String classPath) throws IOException {
     log = Files.createTempFile(Path.of("target"), "instance", ".log");
@@ -70,7 +71,12 @@ final class Instance {
     new ProcessBuilder("sh", "-c", "kill -s " + name + " " + process.pid()).start().onExit().join();
   }
 
+  boolean wasKilled() {
+    return killed;
+  }
+
   void kill() {
+    killed = true;
     process.destroyForcibly().onExit().join();
   }
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.bloomgate.contract.Rig;
 import io.bloomgate.filter.KeyHash;
+import io.bloomgate.testing.Eventually;
 import io.bloomgate.testing.RedisServer;
 import io.bloomgate.testing.Server;
 import java.util.HashSet;
@@ -29,14 +30,21 @@ class LayoutTest {
   void theDirectoryListsAFilterWithTheDigestOfItsFold() throws Exception {
     try (RedisServer redis = RedisServer.redis();
         Rig rig = Rig.on(Server.POSTGRESQL)) {
+      rig.database.execute("ALTER TABLE users DROP CONSTRAINT uk_users_email");
       rig.set("writers", "redis").set("redis.url", redis.url()).armed();
       String directory = "bloomgate:1:" + rig.database.name() + ".public.users.email";
       String lineage = Wire.field(redis.call("INFO replication"), "master_replid:");
 
       assertThat(redis.call("HVALS " + directory))
-          .isEqualTo("bitmap 1024 0.01 1227 7 " + lineage + " -5326729539796919929");
+          .isEqualTo("bitmap 1024 0.01 1227 7 " + lineage + " -8926665532045538872");
       assertThat(redis.call("STRLEN " + directory + ":" + redis.call("HKEYS " + directory)))
           .isEqualTo("1243");
+
+      // Guards that make different keys fall back on the filter that the first release knows.
+      String query = "SELECT 1 FROM users WHERE email = ? AND name = ?";
+      rig.set("guard.wider.query", query).connect();
+      Eventually.passes(
+          () -> assertThat(redis.call("HVALS " + directory)).endsWith(" -5326729539796919929"));
     }
   }
 
@@ -57,6 +65,7 @@ class LayoutTest {
   void signalsHaveTheirNumbers() {
     Membership membership = new Membership("public.users.email", 1, () -> {});
     membership.shares("lineage/0 1");
+    membership.adds(new long[] {1});
     membership.filters.add(new SharedFilter(new BitmapStore("d", LISTING), false));
     Set<Long> sought = new LinkedHashSet<>();
     membership.signals(new HashSet<>(), sought);
@@ -66,27 +75,29 @@ class LayoutTest {
         .containsExactly("KEPT", "READY", "OPEN", "BUILDER", "BUILT");
     assertThat(sought.stream().map(Long::toHexString).collect(Collectors.joining(" ")))
         .isEqualTo(
-            "a5d059ea6fb1b2a2 21b8f2edd367382 90768eaca7991be4 4f0a61d9c798d8ca fb2bf4996809baf7"
+            "a5d059ea6fb1b2a2 7a068c624a5fd681 90768eaca7991be4 4f0a61d9c798d8ca fb2bf4996809baf7"
                 + " bdbfb556329aee83 6f14aec17cb2794b 5a9ff51ba33adc1c");
   }
 
   @Test
   void aFilterThatWasRolledBackDoesNotAnswer() throws Exception {
     try (RedisServer redis = RedisServer.redis()) {
-      Link link = new Link(redis.url());
-      Store store = new Directory(link, "column").create(1000, 0.01, Long.MAX_VALUE, 0);
+      Primaries first = new Primaries(redis.url());
+      Link link = new Link(first, "column");
+      Store store = new Directory(link).create(1000, 0.01, Long.MAX_VALUE, 0, true);
       redis.call("SAVE");
       store.send(link, Link.PATIENT, store.addition(KEYS, 0, 1));
       redis.kill();
       redis.start();
 
-      Link fresh = new Link(redis.url());
+      Primaries second = new Primaries(redis.url());
+      Link fresh = new Link(second, "column");
       Command question = store.question(KEYS);
       assertThatThrownBy(() -> store.send(fresh, Link.PATIENT, question))
           .hasMessageContaining("restarted or failed over");
       assertThat(store.lacksAll(question.confirm(), 1)).as("the reply alone misleads").isTrue();
-      link.close();
-      fresh.close();
+      first.close();
+      second.close();
     }
   }
 
@@ -94,8 +105,9 @@ class LayoutTest {
   @ValueSource(booleans = {false, true})
   void aFilterThatWasLostAndMadeAgainNeitherAnswersNorIsFilled(boolean kvrocks) throws Exception {
     try (RedisServer redis = kvrocks ? RedisServer.kvrocks() : RedisServer.redis()) {
-      Link link = new Link(redis.url());
-      Store store = new Directory(link, "column").create(1000, 0.01, Long.MAX_VALUE, 0);
+      Primaries first = new Primaries(redis.url());
+      Link link = new Link(first, "column");
+      Store store = new Directory(link).create(1000, 0.01, Long.MAX_VALUE, 0, true);
       Command question = store.question(KEYS);
       store.send(link, Link.PATIENT, question);
       assertThat(store.lacksAll(question, 1)).isTrue();
@@ -110,7 +122,7 @@ class LayoutTest {
       redis.call(kvrocks ? "BF.ADD " + key + " other" : "SETBIT " + key + " 9999 1");
       assertThatThrownBy(() -> store.send(link, Link.PATIENT, question))
           .hasMessageContaining("lost the filter");
-      link.close();
+      first.close();
     }
   }
 }

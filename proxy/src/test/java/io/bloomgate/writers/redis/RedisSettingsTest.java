@@ -59,7 +59,7 @@ class RedisSettingsTest {
           .contains("can hold the filters, as bitmaps");
       Connection connection = rig.set("writers", "redis").set("redis.url", url).armed();
       rig.assertFinds(connection, "ann@example.com");
-      assertThat(redis.call("INFO keyspace")).contains("db3:keys=2,expires=2");
+      assertThat(redis.call("INFO keyspace")).contains("db3:keys=3,expires=3");
 
       Bloomgate.shutdown();
       assertThat(redis.call("INFO keyspace")).doesNotContain("db");
@@ -91,7 +91,7 @@ class RedisSettingsTest {
       SSLContext.setDefault(trusting(directory.resolve("crt")));
       assertFault("rediss://localhost:" + port, "a certificate for this host");
       rig.assertFinds(rig.set("writers", "redis").set("redis.url", url).armed(), "ann@example.com");
-      assertThat(redis.call("DBSIZE")).isEqualTo("2");
+      assertThat(redis.call("DBSIZE")).isEqualTo("3");
     } finally {
       SSLContext.setDefault(usual);
     }
@@ -139,15 +139,15 @@ class RedisSettingsTest {
   }
 
   @Test
-  void otherKindsOfServerAreRefusedByName(@TempDir Path directory) throws Exception {
-    Path configuration = Files.createFile(directory.resolve("sentinel.conf"));
-    try (RedisServer cluster =
-            RedisServer.redis(
-                "--cluster-enabled", "yes", "--cluster-port", "" + RedisServer.freePort());
-        RedisServer sentinel = RedisServer.redis(configuration.toString(), "--sentinel");
+  void aServerOfAnotherKindThanTheUrlSaysIsNamed() throws Exception {
+    try (RedisServer cluster = RedisServer.clusterNode();
+        RedisServer sentinel = RedisServer.sentinel("other", cluster);
         RedisServer replica = RedisServer.redis("--replicaof", "127.0.0.1", "" + cluster.port())) {
-      assertFault(cluster.url(), "Redis Cluster is not supported");
-      assertFault(sentinel.url(), "Redis Sentinel is not supported");
+      assertFault(cluster.url(), "write redis.url as redis-cluster://");
+      assertFault(sentinel.url(), "write redis.url as redis-sentinel://");
+      assertFault(sentinel.url().replace("redis", "redis-sentinel") + "/main", "knows no primary");
+      assertFault(cluster.url().replace("redis", "redis-cluster"), "has no slots assigned");
+      assertFault(replica.url().replace("redis", "redis-cluster"), "is a single Redis");
       assertFault(replica.url(), "is a replica");
     }
   }

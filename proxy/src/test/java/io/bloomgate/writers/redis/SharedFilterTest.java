@@ -294,7 +294,7 @@ class SharedFilterTest {
       joining.join();
       assertThat(answered).isGreaterThan(asked * 8 / 10);
       fleet.assertAnswering(fleet.a, fleet.b);
-      Eventually.until("one filter is left", () -> fleet.redis.call("DBSIZE").equals("2"));
+      Eventually.until("one filter is left", () -> fleet.filters().size() == 1);
     }
   }
 
