@@ -81,6 +81,13 @@ class DriverTest {
   }
 
   @Test
+  void whenNotEnabledItGivesTheDriversOwnConnection() throws Exception {
+    try (Rig rig = Rig.on(Server.H2).set("enabled", "false")) {
+      assertThat(rig.connect()).isExactlyInstanceOf(rig.oracle().getClass());
+    }
+  }
+
+  @Test
   void changesOfStateAreLoggedSparinglyAndWithoutKeys() throws Exception {
     List<String> lines = new CopyOnWriteArrayList<>();
     Log.sendTo(lines::add);
