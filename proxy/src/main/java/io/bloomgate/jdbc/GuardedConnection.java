@@ -311,7 +311,7 @@ public abstract class GuardedConnection extends Facade implements Connection {
 
   @Override
   public final void close() throws SQLException {
-    close(raw::close);
+    close(deferred::close);
   }
 
   @Override

@@ -240,6 +240,19 @@ public final class DeferredCalls {
     epoch = null;
   }
 
+  /** Closes the connection, and sends nothing that is held. */
+  public void close() throws SQLException {
+    // Connector/J then rolls back, which fails on a dead link. The application has asked for none.
+    boolean lags = idle && autoCommit.wanted == 1 && autoCommit.sent == 0;
+    try {
+      raw.close();
+    } catch (SQLException e) {
+      if (!lags) {
+        throw e;
+      }
+    }
+  }
+
   /** What is held ends with the connection. */
   void closed() {
     idle = false;

@@ -164,6 +164,8 @@ class DeferredTransactionTest extends Contract {
     try (Relay relay = Relay.to(rig.database)) {
       Connection connection = rig.connect(relay.url(rig.database));
       rig.rearm();
+      Connection unused = rig.connect(relay.url(rig.database));
+      leaveCallsHeld(unused);
       leaveCallsHeld(connection);
       long before = relay.requests();
       long answered = rig.count("Answered");
@@ -178,6 +180,9 @@ class DeferredTransactionTest extends Contract {
       relay.cut();
       assertThat(connection.isValid(5)).isFalse();
       assertThatThrownBy(() -> lookUp(connection)).isInstanceOf(SQLException.class);
+      if (rig.isMySql()) {
+        unused.close();
+      }
       relay.accept();
     } finally {
       rig.restart();

@@ -115,12 +115,12 @@ final class Model implements AutoCloseable {
   private void step(ModelClient client) throws SQLException {
     int dice = random.nextInt(100);
     if (dice < 64) {
-      lookUp(client.connection);
+      lookUp(client, dice < 16 && client.beginReadOnly());
     } else if (dice < 73) {
       client.control();
     } else if (client == clients.get(0)) {
       // It takes no locks, so nobody ends its transactions and its snapshots grow old.
-      lookUp(client.connection);
+      lookUp(client, false);
     } else if (dice < 85) {
       lock(client, false);
       writes.insert(client.connection);
@@ -146,18 +146,28 @@ final class Model implements AutoCloseable {
     }
   }
 
-  private void lookUp(Connection connection) throws SQLException {
+  /** A transaction of its own ends before the oracle is asked, so that it may reach no server. */
+  private void lookUp(ModelClient client, boolean ownTransaction) throws SQLException {
+    Connection connection = client.connection;
     Object[] values = writes.wanted(key);
     String sql = key.lookup(random);
     boolean literal = random.nextInt(4) == 0;
     lookups++;
     try (Statement statement =
         literal ? connection.createStatement() : connection.prepareStatement(sql)) {
-      ResultSet result =
-          literal
-              ? statement.executeQuery(inline(sql, values))
-              : query((PreparedStatement) statement, values);
-      String seen = describe(result);
+      ResultSet result;
+      String seen;
+      try {
+        result =
+            literal
+                ? statement.executeQuery(inline(sql, values))
+                : query((PreparedStatement) statement, values);
+        seen = describe(result);
+      } finally {
+        if (ownTransaction) {
+          client.endReadOnly();
+        }
+      }
       absent += seen.matches("\\d+ columns( 0| null)?") ? 1 : 0;
       if (result instanceof ReplayedResult) {
         answered++;

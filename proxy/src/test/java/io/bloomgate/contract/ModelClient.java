@@ -76,6 +76,33 @@ final class ModelClient {
     }
   }
 
+  /**
+   * Begins a read-only transaction as a framework does, unless one is open. Sometimes empty ones go
+   * before it, whose calls cancel out.
+   */
+  boolean beginReadOnly() throws SQLException {
+    if (style != Style.AUTO_COMMIT) {
+      return false;
+    }
+    if (random.nextInt(4) == 0) {
+      connection.setTransactionIsolation(LEVELS[random.nextInt(LEVELS.length)]);
+    }
+    while (true) {
+      connection.setReadOnly(true);
+      connection.setAutoCommit(false);
+      style = Style.JDBC;
+      if (random.nextBoolean()) {
+        return true;
+      }
+      endReadOnly();
+    }
+  }
+
+  void endReadOnly() throws SQLException {
+    leave();
+    connection.setReadOnly(false);
+  }
+
   private void mark() throws SQLException {
     if (style == Style.JDBC) {
       savepoint = connection.setSavepoint();
