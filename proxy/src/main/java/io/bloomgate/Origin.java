@@ -118,10 +118,12 @@ final class Origin implements ConnectionSource {
         forDriver,
         copy(info, Origin::isSetting),
         via(driver, url, forDriver),
-        other ->
-            (changes, limits) ->
-                via(driver.acceptsURL(other) ? driver : InnerDrivers.find(other), other, forDriver)
-                    .open(changes, limits));
+        other -> via(new DirectUrl(other, url, forDriver), driver));
+  }
+
+  private static ConnectionSource via(DirectUrl direct, @Nullable Driver ofApplication) {
+    return (changes, limits) ->
+        via(direct.driver(ofApplication), direct.url, direct.properties).open(changes, limits);
   }
 
   private static ConnectionSource via(Driver driver, String url, Properties info) {
@@ -194,8 +196,7 @@ final class Origin implements ConnectionSource {
         info,
         new Properties(),
         opener,
-        other ->
-            (changes, limits) -> via(InnerDrivers.find(other), other, info).open(changes, limits));
+        other -> via(new DirectUrl(other, url == null ? "" : url, info), null));
   }
 
   private static Driver driverOf(CommonDataSource source, String type, String url)

@@ -48,6 +48,9 @@ public final class Build implements BuildContext, BuildScheduler.Attempt {
    */
   private static final long MAX_OVERHEAD = MILLISECONDS.toNanos(25);
 
+  /** A build that has waited this long for someone's transaction no longer holds up the others. */
+  private static final long LONG_WAIT = SECONDS.toNanos(1);
+
   private static final long PROGRESS_INTERVAL = SECONDS.toNanos(10);
 
   private final Guard guard;
@@ -61,6 +64,7 @@ public final class Build implements BuildContext, BuildScheduler.Attempt {
   private @Nullable Column column;
   private boolean noRoom;
   private boolean uncommittedToo;
+  private long connectedAt;
   private long lastBatch;
   private long version;
   private long cost;
@@ -144,6 +148,7 @@ public final class Build implements BuildContext, BuildScheduler.Attempt {
               guard,
               attempt,
               connection -> {
+                connectedAt = System.nanoTime();
                 own = connection;
                 return fill(schema, term, isRebuild);
               });
@@ -320,6 +325,9 @@ public final class Build implements BuildContext, BuildScheduler.Attempt {
 
   @Override
   public boolean isOvertaken() {
+    if (scan == null && own != null && System.nanoTime() - connectedAt > LONG_WAIT) {
+      ticket.leave();
+    }
     return cancelled || guard.version() != version;
   }
 

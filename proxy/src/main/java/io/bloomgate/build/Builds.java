@@ -75,7 +75,7 @@ public final class Builds {
     GuardBuilds(Guard guard, DatabaseAccess database) {
       this.guard = guard;
       this.database = database;
-      ticket = new BuildQueue.Ticket(guard);
+      ticket = queue.new Ticket(guard);
     }
 
     @Override
@@ -105,8 +105,13 @@ public final class Builds {
       return threads.inOrder(
           nanos,
           () -> {
-            ticket = new BuildQueue.Ticket(guard);
-            queue.add(task, threads);
+            BuildQueue.Ticket place = queue.new Ticket(guard);
+            place.enter(
+                () -> {
+                  ticket = place;
+                  task.run();
+                },
+                threads);
           });
     }
   }

@@ -391,6 +391,9 @@ public final class OwnConnections implements Connector {
             + " ("
             + Log.describe(failure)
             + ")"
+            + (logins.all().stream().anyMatch(login -> login.pooler != null)
+                ? "; check direct-url too"
+                : "")
         : "it failed with " + Log.describe(failure) + ", and is tried again";
   }
 

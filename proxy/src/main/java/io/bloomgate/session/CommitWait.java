@@ -3,7 +3,9 @@ package io.bloomgate.session;
 import io.bloomgate.config.Settings;
 import io.bloomgate.config.Writers;
 import io.bloomgate.sql.Control;
+import io.bloomgate.sql.Definition;
 import io.bloomgate.sql.Plan;
+import java.sql.SQLException;
 import java.util.concurrent.locks.LockSupport;
 
 /**
@@ -38,13 +40,33 @@ public final class CommitWait {
     }
   }
 
-  /** Whether the statement may commit a transaction that is open. */
-  static boolean mayCommit(Plan plan, boolean commitsImplicitly) {
+  /**
+   * Whether the server has rejected the statement. After other errors it may have been committed.
+   */
+  static boolean isRejection(Throwable failure) {
+    return failure instanceof SQLException
+        && String.valueOf(((SQLException) failure).getSQLState()).matches("(2|4|P0).*");
+  }
+
+  /**
+   * Whether the statement may commit a transaction that is open, or stand next to one that commits
+   * by itself.
+   *
+   * @param alone whether it is the only statement of its trip
+   */
+  static boolean mayCommit(
+      Plan plan, boolean alone, boolean commitsImplicitly, SessionTables tables) {
     for (Control control : plan.controls) {
       switch (control.kind) {
         case COMMIT:
         case AUTOCOMMIT_ON:
           return true;
+        case ROLLBACK:
+        case AUTOCOMMIT_OFF:
+          if (!alone) {
+            return true;
+          }
+          break;
         case BEGIN:
         case LOCK_TABLES:
         case UNLOCK_TABLES:
@@ -57,6 +79,12 @@ public final class CommitWait {
       }
     }
     return commitsImplicitly
-        && (plan.callsProcedure || plan.unknown != null || !plan.definitions.isEmpty());
+        && (plan.callsProcedure
+            || plan.unknown != null
+            || plan.definitions.stream()
+                .anyMatch(
+                    ddl ->
+                        ddl.kind != Definition.Kind.CREATE_TEMPORARY_TABLE
+                            && !tables.dropsTemporary(ddl)));
   }
 }

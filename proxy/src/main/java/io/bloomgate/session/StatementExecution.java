@@ -481,26 +481,36 @@ public final class StatementExecution {
         open.removeOnCommit(removal::apply);
       }
     }
+    boolean commits = hasCommittingStatement();
     boolean ends = !controlling.isEmpty() && applyChanges(true);
     if (last != null && last.takesSnapshot) {
       transaction.snapshotTaken();
     }
     transaction.returned(ends);
-    if (mayHaveCommitted()) {
+    if (commits || wasAutoCommitted()) {
       session.committed(open.mayAddKeys());
     }
   }
 
-  private boolean mayHaveCommitted() {
+  /**
+   * Call it before the statements' changes are applied, since it asks which tables were temporary.
+   */
+  private boolean hasCommittingStatement() {
     for (Plan plan : controlling) {
-      if (CommitWait.mayCommit(plan, session.has(Trait.COMMITS_IMPLICITLY))) {
+      if (CommitWait.mayCommit(
+          plan, count == 1 && !compound, session.has(Trait.COMMITS_IMPLICITLY), session.tables)) {
         return true;
       }
     }
+    return false;
+  }
+
+  private boolean wasAutoCommitted() {
     return !inTransaction && !transaction.isOpen();
   }
 
   public void failed(Throwable failure) {
+    boolean commits = hasCommittingStatement();
     if (!controlling.isEmpty()) {
       applyChanges(false);
     }
@@ -509,7 +519,9 @@ public final class StatementExecution {
     }
     transaction.failed(failure, writes != null);
     // Part of a batch stays committed, and so does what failed DDL has committed on its way.
-    if (writes != null && (!hasOneResult() || !controlling.isEmpty()) && mayHaveCommitted()) {
+    if (writes != null
+        && (commits
+            || (wasAutoCommitted() && !(hasOneResult() && CommitWait.isRejection(failure))))) {
       session.committed(writes.mayAddKeys());
     }
   }

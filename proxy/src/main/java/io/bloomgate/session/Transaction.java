@@ -78,6 +78,13 @@ public final class Transaction {
   private final Set<Event> events = EnumSet.noneOf(Event.class);
   private final WritesInFlight writes = new WritesInFlight();
   private volatile boolean autoCommit;
+
+  /**
+   * Some drivers then skip a call that their own flag makes seem needless, and differ from the
+   * server.
+   */
+  private volatile boolean autoCommitSetBySql;
+
   private volatile Opener opener = Opener.DRIVER;
 
   /**
@@ -173,7 +180,8 @@ public final class Transaction {
    * @param driversAutoCommit differs from ours if SQL has set it and the driver has not noticed
    */
   boolean isIdle(boolean driversAutoCommit) {
-    return autoCommit == driversAutoCommit
+    return !autoCommitSetBySql
+        && autoCommit == driversAutoCommit
         && opener == Opener.DRIVER
         && begunAt == NOT_BEGUN
         && !needsCheck
@@ -270,9 +278,11 @@ public final class Transaction {
         }
         return false;
       case AUTOCOMMIT_OFF:
+        autoCommitSetBySql = true;
         autoCommit = false;
         return false;
       case AUTOCOMMIT_ON:
+        autoCommitSetBySql = true;
         boolean commits = succeeded && !autoCommit;
         if (commits) {
           autoCommit = true;

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.bloomgate.contract.Rig;
 import io.bloomgate.testing.Eventually;
 import io.bloomgate.testing.Server;
+import io.bloomgate.writers.feed.Followed;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.LongSummaryStatistics;
@@ -58,5 +59,29 @@ class ManyGuardsTest {
       armed += jmx.getAttribute(guard, "State").equals("ARMED") ? 1 : 0;
     }
     return armed;
+  }
+
+  @Test
+  void buildsThatWaitForATransactionHoldUpNoOthers() throws Exception {
+    try (Followed followed = new Followed(Rig.on(Server.POSTGRESQL))) {
+      Rig rig = followed.rig;
+      followed.outside("CREATE TABLE other (id INT PRIMARY KEY, c0 INT, c1 INT, c2 INT, c3 INT)");
+      followed.allow("users, other");
+      for (int i = 0; i < 4; i++) {
+        rig.set("guard.g%d.column".formatted(i), "other.c" + i);
+      }
+      rig.connect();
+      Eventually.until("all are armed", () -> armed() == 5);
+      rig.oracle().setAutoCommit(false);
+      Rig.execute(rig.oracle(), "INSERT INTO other (id) VALUES (1)");
+      MBeanServer jmx = ManagementFactory.getPlatformMBeanServer();
+      for (ObjectName guard :
+          jmx.queryNames(new ObjectName("io.bloomgate:type=Guard,name=g*,*"), null)) {
+        jmx.invoke(guard, "rebuild", null, null);
+      }
+      rig.rebuild();
+      assertThat(rig.count("Rebuilds")).isPositive();
+      rig.oracle().rollback();
+    }
   }
 }

@@ -11,6 +11,8 @@ import io.bloomgate.testing.Server;
 import io.bloomgate.testing.TestDatabase;
 import io.bloomgate.writers.feed.Followed;
 import java.sql.Connection;
+import java.sql.DriverManager;
+import java.util.Properties;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -96,6 +98,30 @@ class PoolerTest {
       Rig.update(connection, INSERT, "moved@x");
       rig.awaitAnswers(connection);
       rig.assertFinds(connection, "twin@x", "moved@x");
+    }
+  }
+
+  @Test
+  void aDirectUrlTakesTheOptionsOfTheApplicationsUrl() throws Exception {
+    try (Rig rig = Rig.on(Server.POSTGRESQL);
+        PgBouncer pooler = new PgBouncer(rig.database, "transaction", 1)) {
+      Properties settings = rig.set("direct-url", rig.database.url()).properties();
+      String account =
+          "&user=" + settings.remove("user") + "&password=" + settings.remove("password");
+      try (Connection connection =
+          DriverManager.getConnection(
+              pooler.url().replace("jdbc:", "jdbc:bloom:") + account, settings)) {
+        rig.awaitAnswers(connection);
+      }
+    }
+  }
+
+  @Test
+  void aDirectUrlThatNoDriverAcceptsIsNamed() throws Exception {
+    try (Rig rig = Rig.on(Server.POSTGRESQL)) {
+      rig.set("direct-url", "jdbc:postgresql://127.0.0.1:" + rig.database.port() + "?password=x")
+          .connect();
+      Eventually.passes(() -> assertThat(rig.reason()).contains("no driver accepts direct-url"));
     }
   }
 }

@@ -44,7 +44,16 @@ class CommitWaitTest {
       assertWaits(() -> Rig.execute(c, "COMMIT"));
       Rig.execute(c, "BEGIN", insert("chain"));
       assertWaits(() -> Rig.execute(c, "COMMIT AND CHAIN"));
-      Rig.execute(c, "ROLLBACK");
+      Rig.execute(c, "ROLLBACK", "BEGIN");
+      if (followed.rig.isMySql()) {
+        assertWaits(() -> batch(c, "ROLLBACK", insert("after")));
+      } else {
+        assertWaits(() -> Rig.execute(c, "ROLLBACK; " + insert("after")));
+        assertWaits(
+            () ->
+                assertThatThrownBy(() -> Rig.ask(c, insert("no result")))
+                    .isInstanceOf(SQLException.class));
+      }
 
       c.setAutoCommit(false);
       Rig.execute(c, insert("jdbc"));
@@ -106,7 +115,7 @@ class CommitWaitTest {
           insert("undone"),
           "ROLLBACK");
       c.setAutoCommit(false);
-      Rig.execute(c, insert("undone"), "SAVEPOINT s");
+      Rig.execute(c, insert("undone"), "SAVEPOINT s", "CREATE TEMPORARY TABLE scratch (n INT)");
       c.rollback();
       Rig.execute(c, "DELETE FROM users");
       c.commit();

@@ -21,6 +21,7 @@ import java.sql.Statement;
 import java.util.Properties;
 import java.util.UUID;
 import javax.management.JMException;
+import javax.management.JMX;
 import javax.management.MBeanServer;
 import javax.management.ObjectName;
 
