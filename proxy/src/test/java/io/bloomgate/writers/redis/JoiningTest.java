@@ -45,7 +45,7 @@ class JoiningTest {
 
   @Test
   void nobodyVouchesAfterAPauseAMigrationOrAMismatch() throws Exception {
-    try (Fleet fleet = new Fleet(Server.POSTGRESQL)) {
+    try (Fleet fleet = new Fleet(Server.POSTGRESQL, false, "1s")) {
       fleet.database.execute(
           "ALTER TABLE users ADD COLUMN name TEXT", "INSERT INTO users VALUES ('migrated')");
       fleet.committed("migrated");
@@ -80,6 +80,7 @@ class JoiningTest {
           return newcomer.answered(2) > 0;
         });
     fleet.assertAnswering(newcomer);
+    Eventually.until("all use the new filter", () -> fleet.filters().size() == 1);
     Fleet.instance(2).leave();
   }
 }

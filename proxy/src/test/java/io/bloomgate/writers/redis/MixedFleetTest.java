@@ -28,7 +28,7 @@ class MixedFleetTest {
 
   @Test
   void aGuardWithAWiderKeyDoesNotTrustTheScanOfOneWithout() throws Exception {
-    try (Fleet fleet = new Fleet(Server.POSTGRESQL)) {
+    try (Fleet fleet = new Fleet(Server.POSTGRESQL, false, "1s")) {
       fleet.database.execute(
           "CREATE TABLE seats (hall INT, place INT, UNIQUE (hall, place))",
           "INSERT INTO seats VALUES (1, 2)");
@@ -112,7 +112,7 @@ class MixedFleetTest {
 
   @Test
   void aFilterWhoseMarksWereEvictedDoesNotAnswer() throws Exception {
-    try (Fleet fleet = new Fleet(Server.POSTGRESQL)) {
+    try (Fleet fleet = new Fleet(Server.POSTGRESQL, false, "1s")) {
       Session writer = fleet.connect(0, TICKETS);
       Session reader = fleet.connect(1, TICKETS);
       awaitAnswers(writer, reader);
