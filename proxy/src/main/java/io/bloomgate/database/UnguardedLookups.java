@@ -7,6 +7,7 @@ import io.bloomgate.database.Proposals.Proposal;
 import io.bloomgate.metrics.Recorder;
 import io.bloomgate.metrics.Series;
 import io.bloomgate.route.SqlText;
+import io.bloomgate.runtime.Log;
 import io.bloomgate.sql.Match;
 import io.bloomgate.sql.Plan;
 import java.sql.Connection;
@@ -61,7 +62,16 @@ final class UnguardedLookups {
   /** Weighs it at once, since the process may end before the next look at the catalog. */
   void addWrite(Series series, SqlText sql) {
     if (writes.putIfAbsent(series, sql) == null) {
+      weigh(series, sql);
+    }
+  }
+
+  /** On an application's thread, a fault of advice must not fail its statement. */
+  private void weigh(Series series, SqlText sql) {
+    try {
       series.noteEffects(proposals.effectsOf(sql));
+    } catch (RuntimeException e) {
+      Log.error("A write could not be weighed for advice; the application is not affected", e);
     }
   }
 
@@ -96,7 +106,7 @@ final class UnguardedLookups {
         }
       }
     }
-    writes.forEach((series, sql) -> series.noteEffects(proposals.effectsOf(sql)));
+    writes.forEach(this::weigh);
     return true;
   }
 }
