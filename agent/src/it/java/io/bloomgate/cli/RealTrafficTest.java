@@ -233,6 +233,7 @@ class RealTrafficTest {
     }
     Call report = Call.json("report", dir);
     assertThat(report.status()).isEqualTo(1);
+    assertThat(report.word("guards/0/loadVerdict")).isEqualTo("mismatch");
     assertThat(whole(report, "mismatches")).isEqualTo(1);
   }
 

@@ -23,7 +23,7 @@ import picocli.CommandLine.TypeConversionException;
 
 @Command(
     name = "report",
-    header = "Compares lookup latency before and after, and gives a verdict.",
+    header = "Compares lookups before and after, and gives verdicts on latency and load.",
     customSynopsis = {
       "java -jar bloomgate-agent.jar report [OPTIONS] DIR",
       "   or: java -jar bloomgate-agent.jar report [OPTIONS] BEFORE AFTER"
@@ -73,6 +73,14 @@ final class ReportCommand implements Callable<Integer> {
   Duration worthwhileDrop = Duration.ofMillis(5);
 
   @Option(
+      names = "--min-saved",
+      paramLabel = "SHARE",
+      converter = Numbers.Share.class,
+      description =
+          "The share of queries saved that makes it worth keeping for load. Default: 30%%.")
+  double worthwhileShare = 0.3;
+
+  @Option(
       names = "--min-samples",
       paramLabel = "COUNT",
       converter = Numbers.Count.class,
@@ -87,7 +95,8 @@ final class ReportCommand implements Callable<Integer> {
     if (leastSaved != null) {
       gates.add(Gate.queriesSaved(leastSaved));
     }
-    Report.Rules rules = new Report.Rules(guard, worthwhileDrop, leastSamples, gates);
+    Report.Rules rules =
+        new Report.Rules(guard, worthwhileDrop, worthwhileShare, leastSamples, gates);
     Recording first = Recording.open(recordings.get(0));
     Report report =
         recordings.size() == 1

@@ -12,20 +12,26 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The before/after report: a section and a verdict for each guard. */
+/** The before/after report: a section and two verdicts for each guard. */
 public final class Report {
   /** What to judge, and by which thresholds. */
   public static final class Rules {
     private final @Nullable String guard;
     private final Duration worthwhileDrop;
+    private final double worthwhileShare;
     private final long leastSamples;
     private final List<Gate> gates;
 
     /** With a null guard, all are judged. */
     public Rules(
-        @Nullable String guard, Duration worthwhileDrop, long leastSamples, List<Gate> gates) {
+        @Nullable String guard,
+        Duration worthwhileDrop,
+        double worthwhileShare,
+        long leastSamples,
+        List<Gate> gates) {
       this.guard = guard;
       this.worthwhileDrop = worthwhileDrop;
+      this.worthwhileShare = worthwhileShare;
       this.leastSamples = leastSamples;
       this.gates = gates;
     }
@@ -135,7 +141,8 @@ public final class Report {
   private void judge(List<Comparison> comparisons, Rules rules) {
     for (Comparison comparison : comparisons) {
       Verdict verdict = new Verdict(comparison, rules.worthwhileDrop.toNanos(), rules.leastSamples);
-      sections.add(new Section(comparison, verdict, rules.gates));
+      LoadVerdict load = new LoadVerdict(comparison, rules.worthwhileShare, rules.leastSamples);
+      sections.add(new Section(comparison, verdict, load, rules.gates));
     }
   }
 

@@ -37,12 +37,16 @@ final class ReportJson {
     json.addProperty("basis", word(c.basis));
     json.addProperty("verdict", word(section.verdict.kind));
     json.add("reasons", strings(section.verdict.reasons));
+    json.addProperty("loadVerdict", word(section.load.kind));
+    json.add("loadReasons", strings(section.load.reasons));
     json.add("gates", strings(section.gates()));
     json.add("before", latencies(c.before.latencies));
     json.add("after", latencies(c.after.latencies));
     json.add("p95Drop", drop(section.verdict));
     json.addProperty("queriesSaved", c.saved);
     json.addProperty("queriesSavedShare", c.share(c.saved));
+    json.addProperty("queriesSavedShareLow", c.lookups() == 0 ? null : section.load.least);
+    json.addProperty("queriesSavedShareHigh", c.lookups() == 0 ? null : section.load.most);
     json.addProperty("found", c.found);
     json.addProperty("falsePositives", c.falsePositives);
     json.addProperty("otherwiseAsked", c.otherwiseAsked());

@@ -35,11 +35,12 @@ final class ReportPage {
     if (c.hasBothSides()) {
       element("p class='basis'", c.basis.description);
     }
-    raw("<div class='card verdict " + ReportJson.word(section.verdict.kind) + "'>");
-    element("h3", section.verdict.headline);
-    section.verdict.reasons.forEach(reason -> raw("<p>" + figures(reason) + "</p>"));
-    section.gates().forEach(gate -> raw("<p class='gate'>" + figures(gate) + "</p>"));
-    raw("</div><div class='tiles'>");
+    raw("<div class='pair'>");
+    verdict(section.verdict.kind, section.verdict.headline, section.verdict.reasons, "latency");
+    verdict(section.load.kind, section.load.headline, section.load.reasons, "load");
+    raw("</div>");
+    section.gates().forEach(gate -> raw("<p class='card gate'>" + figures(gate) + "</p>"));
+    raw("<div class='tiles'>");
     tile(section.row("p95", latencies -> latencies.percentile(95)));
     tile(section.row("Mean", Distribution::mean));
     tile("Queries saved", Units.percent(c.share(c.saved)), "of " + Units.count(c.lookups()));
@@ -69,6 +70,14 @@ final class ReportPage {
   private void tile(String name, String value, String note) {
     raw("<div class='card'><h3>" + name + "</h3><b>" + figures(value) + "</b>");
     raw("<span>" + figures(note) + "</span></div>");
+  }
+
+  private void verdict(Enum<?> kind, String headline, List<String> reasons, String subject) {
+    raw("<div class='card verdict " + ReportJson.word(kind) + "'>");
+    element("p class='basis'", "Verdict on " + subject);
+    element("h3", headline);
+    reasons.forEach(reason -> raw("<p>" + figures(reason) + "</p>"));
+    raw("</div>");
   }
 
   private void charts(Section section) {

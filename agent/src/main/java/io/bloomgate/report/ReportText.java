@@ -1,6 +1,6 @@
 package io.bloomgate.report;
 
-/** The report for a terminal. Each guard's part ends in its verdict. */
+/** The report for a terminal. Each guard's part ends in its verdicts. */
 final class ReportText {
   private static final int LABEL_WIDTH = 18;
 
@@ -25,6 +25,8 @@ final class ReportText {
       text.line("");
       text.line("Verdict: " + section.verdict.headline + ".");
       section.verdict.reasons.forEach(reason -> text.paragraph("  - ", reason));
+      text.line("Verdict on load: " + section.load.headline + ".");
+      section.load.reasons.forEach(reason -> text.paragraph("  - ", reason));
       section.gates().forEach(text::line);
     }
     return text.toString();

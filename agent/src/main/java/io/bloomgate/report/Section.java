@@ -19,11 +19,13 @@ final class Section {
 
   final Comparison comparison;
   final Verdict verdict;
+  final LoadVerdict load;
   private final List<Gate> gates;
 
-  Section(Comparison comparison, Verdict verdict, List<Gate> gates) {
+  Section(Comparison comparison, Verdict verdict, LoadVerdict load, List<Gate> gates) {
     this.comparison = comparison;
     this.verdict = verdict;
+    this.load = load;
     this.gates = gates;
   }
 

@@ -74,9 +74,6 @@ final class Verdict {
       }
       explainLimits(c, worthwhileNanos);
     }
-    if (c.lookups() > 0 && kind != Kind.MISMATCH) {
-      reasons.add(load(c));
-    }
   }
 
   private static String movement(Drop drop, boolean shadow) {
@@ -117,25 +114,5 @@ final class Verdict {
     if (share > 0) {
       parts.add(percent(share) + what);
     }
-  }
-
-  private String load(Comparison c) {
-    if (c.saved == 0) {
-      return "No query is saved.";
-    }
-    String load =
-        "Load saved: the database "
-            + (c.basis == Basis.SHADOW ? "would be" : "is")
-            + " spared "
-            + percent(c.share(c.saved))
-            + " of these queries";
-    if (c.before.latencies.count() > 0) {
-      load +=
-          ", and the mean goes from "
-              + time(c.before.latencies.mean())
-              + " to "
-              + time(c.after.latencies.mean());
-    }
-    return load + (kind == Kind.NOT_FOR_LATENCY ? ". Use the guard only if that matters." : ".");
   }
 }

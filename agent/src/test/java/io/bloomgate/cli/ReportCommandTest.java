@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
+import java.util.Map;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -51,15 +52,46 @@ class ReportCommandTest {
     assertThat(report.status()).isZero();
     assertThat(report.prose())
         .contains("Verdict: Not worth keeping for latency", "p95 is still a database round trip")
-        .containsPattern("the database is spared 79[.\\d]*% of these queries");
+        .containsPattern("The database is spared 79[.\\d]*% of these queries");
     assertThat(Call.of("report", compare(0.7), "--min-p95-drop", "0.5ms").out())
         .contains("Verdict: Keep it");
   }
 
   @Test
+  void judgesLoadApartFromLatency() throws Exception {
+    Path recording = compare(0.8);
+    Call report = Call.json("report", recording);
+    assertThat(report.word("guards/0/verdict")).isEqualTo("not-for-latency");
+    assertThat(report.word("guards/0/loadVerdict")).isEqualTo("keep");
+    double share = report.number("guards/0/queriesSavedShare");
+    double margin = 1.96 * Math.sqrt(share * (1 - share) / report.number("guards/0/after/samples"));
+    assertThat(share - report.number("guards/0/queriesSavedShareLow"))
+        .isCloseTo(margin, withinPercentage(5));
+    assertThat(report.number("guards/0/queriesSavedShareHigh") - share)
+        .isCloseTo(margin, withinPercentage(5));
+    Map.of(
+            "--min-saved=90%",
+            "not-for-load",
+            "--min-saved=" + share,
+            "inconclusive",
+            "--min-samples=1M",
+            "too-few-samples")
+        .forEach(
+            (option, verdict) -> {
+              Call strict = Call.json("report", recording, option);
+              assertThat(strict.word("guards/0/loadVerdict")).isEqualTo(verdict);
+              assertThat(strict.status()).isZero();
+            });
+    Path page = dir.resolve("page.html");
+    assertThat(Call.of("report", recording, "--html", page).out())
+        .contains("Verdict on load: Worth keeping for load");
+    assertThat(page).content().contains("Not worth keeping for latency", "Worth keeping for load");
+  }
+
+  @Test
   void saysWhenP95DidNotMoveOrHadNoRoomTo() {
     assertThat(Call.of("report", compare(0)).prose())
-        .contains("p95 did not move measurably", "100% found a row", "No query is saved");
+        .contains("p95 did not move measurably", "100% found a row", "spared 0% of these queries");
     Path fast =
         record(
             "fast",
