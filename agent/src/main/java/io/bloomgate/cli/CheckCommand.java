@@ -3,7 +3,6 @@ package io.bloomgate.cli;
 import com.google.gson.Gson;
 import com.google.gson.JsonArray;
 import com.google.gson.JsonObject;
-import io.bloomgate.Vendors;
 import io.bloomgate.check.DryRun;
 import io.bloomgate.check.DryRun.Forecast;
 import io.bloomgate.check.StatementExplanation;
@@ -61,13 +60,7 @@ final class CheckCommand implements Callable<Integer> {
     DryRun dryRun;
     OtherWriters writers;
     try (Connection connection = target.connect()) {
-      dryRun =
-          new DryRun(
-              Vendors.dialectOf(connection),
-              connection,
-              target::connectAgain,
-              target.plainUrl(),
-              settings);
+      dryRun = target.dryRun(connection, settings);
       writers = new OtherWriters(settings, target, dryRun.forecasts);
       writers.check(connection);
       Optional.ofNullable(dryRun.otherClients()).ifPresent(writers.notes::add);

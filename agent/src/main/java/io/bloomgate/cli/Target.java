@@ -3,6 +3,8 @@ package io.bloomgate.cli;
 import static java.util.Comparator.comparingInt;
 
 import io.bloomgate.Vendors;
+import io.bloomgate.check.DryRun;
+import io.bloomgate.config.Settings;
 import java.io.IOException;
 import java.net.URL;
 import java.net.URLClassLoader;
@@ -26,7 +28,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** The database that {@code check} looks at, and the driver that reaches it. */
+/** The database that {@code check} or {@code advise} looks at, and the driver that reaches it. */
 final class Target {
   private static final String PASSWORD_VARIABLE = "BLOOMGATE_PASSWORD";
   private static final int LOGIN_SECONDS = 10;
@@ -91,6 +93,11 @@ final class Target {
               + PASSWORD_VARIABLE
               + ".");
     }
+  }
+
+  DryRun dryRun(Connection connection, Settings settings) throws SQLException {
+    return new DryRun(
+        Vendors.dialectOf(connection), connection, this::connectAgain, plainUrl(), settings);
   }
 
   /** Opens a second connection, once the first has shown that the driver can be loaded. */

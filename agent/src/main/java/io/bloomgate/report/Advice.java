@@ -5,6 +5,7 @@ import static io.bloomgate.report.Units.percent;
 
 import com.google.gson.JsonArray;
 import com.google.gson.JsonObject;
+import io.bloomgate.check.CountedTraffic;
 import io.bloomgate.filter.Sizing;
 import io.bloomgate.metrics.WriteEffect;
 import java.math.BigDecimal;
@@ -13,7 +14,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 
-/** Which of a recording's keys deserve a guard, and the settings with which to try them. */
+/** Which keys deserve a guard, and the settings with which to try them. */
 public final class Advice {
   private static final double DEFAULT_RATE = 0.01;
   private static final int MOST_REJECTS_LISTED = 15;
@@ -42,21 +43,34 @@ public final class Advice {
     MOSTLY_FOUND,
     SMALL_TABLE,
     REFUSED,
-    RESCANS
+    RESCANS,
+    CANNOT_TELL
   }
 
   private final List<Candidate> candidates;
   private final List<String> warnings;
   private final Rules rules;
 
+  /** The server's name for its statistics, or empty for a recording. */
+  private final String statistics;
+
   /** Reads the recording. */
   public Advice(Recording recording, Rules rules) throws RecordingException {
     this.candidates = Candidates.of(recording);
     this.warnings = recording.warnings();
     this.rules = rules;
+    statistics = "";
   }
 
-  /** Names the files that were left out, wholly or in part. */
+  /** Goes by a server's own statistics. */
+  public Advice(CountedTraffic traffic, Rules rules) {
+    this.candidates = Candidates.of(traffic);
+    this.warnings = traffic.warnings;
+    this.rules = rules;
+    statistics = traffic.statistics.name;
+  }
+
+  /** Names the files or statements that were left out, wholly or in part. */
   public List<String> warnings() {
     return warnings;
   }
@@ -64,6 +78,11 @@ public final class Advice {
   private Finding judge(Candidate candidate) {
     if (!candidate.guard.isEmpty()) {
       return Finding.ALREADY_GUARDED;
+    } else if (!candidate.exact
+        && candidate.lookups >= rules.leastLookups
+        && (candidate.judged() < rules.leastLookups
+            || candidate.emptyShare() <= rules.emptyShare)) {
+      return candidate.refusal.isEmpty() ? Finding.CANNOT_TELL : Finding.REFUSED;
     } else if (candidate.judged() < rules.leastLookups) {
       return Finding.TOO_FEW_LOOKUPS;
     } else if (candidate.emptyShare() <= rules.emptyShare) {
@@ -93,9 +112,13 @@ public final class Advice {
       case ALREADY_GUARDED:
         return "has the guard " + candidate.guard + ": see report";
       case TOO_FEW_LOOKUPS:
-        return "unclear: under " + count(rules.leastLookups) + " results read";
+        return "unclear: under "
+            + count(rules.leastLookups)
+            + (statistics.isEmpty() ? " results read" : " calls");
       case MOSTLY_FOUND:
         return "no: not over " + percent(rules.emptyShare) + " empty";
+      case CANNOT_TELL:
+        return "unclear: record it";
       case REFUSED:
         return "no: it would not arm";
       case RESCANS:
@@ -159,13 +182,25 @@ public final class Advice {
     if (candidates.isEmpty()) {
       text.paragraph(
           "",
-          "The recording holds no lookup by equality, such as SELECT ... WHERE email = ?, so there"
+          (statistics.isEmpty() ? "The recording" : statistics)
+              + " holds no lookup by equality, such as SELECT ... WHERE email = ?, so there"
               + " is nothing for a guard to answer.");
       return text.toString();
     }
     text.line("Columns, by the database time spent finding nothing:");
     text.line("");
     table(text);
+    if (!statistics.isEmpty()) {
+      text.line("");
+      text.paragraph(
+          "",
+          "These are estimates from "
+              + statistics
+              + ", which counts calls and rows: the calls minus the rows found nothing. Where a call"
+              + " can return several rows that is a lower bound (>=). COUNT and EXISTS return a row"
+              + " whatever they find, so for them it cannot tell; a recording (record.dir) can. The"
+              + " time is the empty calls' share of the server's own, without the network.");
+    }
     for (Candidate candidate : candidates) {
       if (!obstacle(candidate).isEmpty()) {
         text.line("");
@@ -211,7 +246,7 @@ public final class Advice {
             new String[] {
               manyDatabases ? c.column + " on " + c.database : c.column,
               count(c.lookups),
-              c.judged() == 0 ? "unknown" : percent(c.emptyShare()),
+              c.judged() == 0 ? "unknown" : (c.exact ? "" : ">= ") + percent(c.emptyShare()),
               Units.time((double) c.emptyNanos),
               sized ? count(c.writes.count()) : "unknown",
               sized ? count(c.rows) : "unknown",
@@ -236,6 +271,7 @@ public final class Advice {
       column.addProperty("commonestStatement", c.commonestStatement());
       column.addProperty("lookups", c.lookups);
       column.addProperty("emptyShare", c.judged() == 0 ? null : c.emptyShare());
+      column.addProperty("emptyShareIsExact", c.exact);
       column.addProperty("emptyMs", ReportJson.millis((double) c.emptyNanos));
       column.addProperty("keys", sized ? c.rows : null);
       column.addProperty("sizeInBytes", sized ? memory(c.rows) : null);
@@ -247,6 +283,7 @@ public final class Advice {
       columns.add(column);
     }
     JsonObject json = new JsonObject();
+    json.addProperty("source", statistics.isEmpty() ? "recording" : statistics);
     json.add("columns", columns);
     json.add("settings", ReportJson.strings(settings()));
     json.add("warnings", ReportJson.strings(warnings));

@@ -1,5 +1,6 @@
 package io.bloomgate.report;
 
+import io.bloomgate.check.CountedTraffic;
 import io.bloomgate.metrics.Outcome;
 import io.bloomgate.metrics.WriteEffect;
 import io.bloomgate.report.Interval.Timing;
@@ -28,6 +29,9 @@ final class Candidate {
   /** For how long its statements were counted. */
   double seconds;
 
+  /** False if more lookups may have found nothing than a server's statistics show. */
+  boolean exact = true;
+
   final Writes writes = new Writes();
   long lookups;
   long rows = UNKNOWN;
@@ -41,6 +45,18 @@ final class Candidate {
     this.database = database;
     this.column = column;
     spellings.add(column);
+  }
+
+  Candidate(String database, CountedTraffic.Lookup counted) {
+    this(database, counted.proposal.key);
+    refusal = counted.proposal.refusal;
+    rows = counted.proposal.rows;
+    lookups = counted.calls;
+    exact = counted.exact;
+    empty = counted.empty;
+    found = counted.judged - counted.empty;
+    emptyNanos = Math.round((double) counted.nanos * empty / lookups);
+    statements.put(counted.sql, lookups);
   }
 
   /** Returns what two spellings of a key have in common. */
@@ -81,6 +97,7 @@ final class Candidate {
 
   /** Takes in the other's lookups, and returns this. */
   Candidate absorb(Candidate other) {
+    exact &= other.exact;
     spellings.addAll(other.spellings);
     refusal = refusal.isEmpty() ? other.refusal : refusal;
     guard = guard.isEmpty() ? other.guard : guard;

@@ -3,6 +3,7 @@ package io.bloomgate.report;
 import static java.util.Comparator.comparingLong;
 import static java.util.stream.Collectors.toList;
 
+import io.bloomgate.check.CountedTraffic;
 import io.bloomgate.metrics.Outcome;
 import io.bloomgate.metrics.WriteEffect;
 import io.bloomgate.report.Interval.Proposal;
@@ -16,7 +17,7 @@ import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
 
-/** Gathers a recording's lookups and writes by key, however each statement spells it. */
+/** Gathers lookups and writes by key, however each statement spells it. */
 final class Candidates {
   private final Map<Shape, Candidate> lookups = new LinkedHashMap<>();
   private final Map<Shape, Long> writes = new HashMap<>();
@@ -46,6 +47,19 @@ final class Candidates {
     Candidates candidates = new Candidates();
     recording.forEach(candidates::add);
     return candidates.byKey();
+  }
+
+  static List<Candidate> of(CountedTraffic traffic) {
+    List<Candidate> candidates =
+        merged(
+            traffic.lookups.stream()
+                .map(lookup -> new Candidate(traffic.database, lookup))
+                .collect(toList()));
+    for (Candidate candidate : candidates) {
+      candidate.seconds = (double) traffic.statistics.seconds;
+      traffic.writes.forEach(write -> candidate.weigh(write.sql, write.calls, write.effects));
+    }
+    return candidates;
   }
 
   private void add(Interval interval) {
@@ -101,7 +115,7 @@ final class Candidates {
   }
 
   /** Returns one candidate for each key, by the database time spent finding nothing, most first. */
-  static List<Candidate> merged(Collection<Candidate> statements) {
+  private static List<Candidate> merged(Collection<Candidate> statements) {
     Map<List<String>, Candidate> byKey = new LinkedHashMap<>();
     for (Candidate statement : statements) {
       byKey.merge(identity(statement.database, statement.column), statement, Candidate::absorb);

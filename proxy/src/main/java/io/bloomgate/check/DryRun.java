@@ -27,6 +27,7 @@ import io.bloomgate.guard.GuardTarget;
 import io.bloomgate.guard.StateLogger;
 import io.bloomgate.guard.Status;
 import io.bloomgate.route.GuardedSchema;
+import io.bloomgate.route.ParsedStatement;
 import io.bloomgate.runtime.Log;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -245,7 +246,14 @@ public final class DryRun {
   public StatementExplanation explain(String text) {
     GuardedSchema schema =
         new GuardedSchema().withGuards(guards).inspected(columns, catalogs, settings.harmless());
-    return StatementExplanation.of(
-        engine.statementsIn(profile.syntax()).read(text), schema, profile, settings);
+    return StatementExplanation.of(read(text), schema, profile, settings);
+  }
+
+  ParsedStatement read(String text) {
+    return engine.statementsIn(profile.syntax()).read(text);
+  }
+
+  Proposals proposals() {
+    return new Proposals(login);
   }
 }
