@@ -91,7 +91,9 @@ public final class Main {
     PrintWriter err = command.getErr();
     String message = String.valueOf(wrongCall.getMessage());
     boolean mayQuoteSecret =
-        command.getParent() == null || command.getCommand() instanceof CheckCommand;
+        command.getParent() == null
+            || command.getCommand() instanceof CheckCommand
+            || command.getCommand() instanceof AdviseCommand;
     err.println(mayQuoteSecret ? withoutValues(message, arguments) : message);
     UnmatchedArgumentException.printSuggestions(wrongCall, err);
     if (command.getParent() == null) {

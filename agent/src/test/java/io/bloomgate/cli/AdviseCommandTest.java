@@ -102,4 +102,11 @@ class AdviseCommandTest {
     lookups("users.id", 0, 100, 1, 50_000);
     assertThat(Call.of("advise", dir).out()).contains("No column is worth a new guard");
   }
+
+  @Test
+  void aMisspeltOptionDoesNotShowItsValue() {
+    Call call = Call.of("advise", "--url", "jdbc:h2:mem:x", "--pasword=secret");
+    call.assertRefused("--pasword");
+    assertThat(call.err()).doesNotContain("secret");
+  }
 }
