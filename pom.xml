@@ -34,6 +34,8 @@
     <!-- Tests wait much for leases and servers, and end too soon to repay the optimising compiler. -->
     <forkCount>2</forkCount>
     <argLine>-XX:TieredStopAtLevel=1</argLine>
+    <!-- These start many processes or servers of their own. -DexcludedGroups=none runs them too. -->
+    <excludedGroups>slow</excludedGroups>
     <!-- The last that runs on JDK 17. -->
     <google-java-format.version>1.28.0</google-java-format.version>
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/generated-.* -XepOpt:NullAway:AnnotatedPackages=io.bloomgate</errorprone>

@@ -15,12 +15,14 @@ import java.util.List;
 import java.util.Locale;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** {@code advise --url}, on traffic that Bloomgate never saw. */
+@Tag("slow")
 class AdviseFromStatisticsTest {
   @ParameterizedTest
   @EnumSource(names = {"POSTGRESQL", "MYSQL", "MARIADB"})

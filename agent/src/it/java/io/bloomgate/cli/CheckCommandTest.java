@@ -209,6 +209,15 @@ class CheckCommandTest {
   }
 
   @Test
+  void warnsOfOtherSessionsOfTheAccount() throws Exception {
+    try (Rig rig = Rig.on(Server.POSTGRESQL)) {
+      rig.oracle();
+      Call check = check(rig.database, EMAILS + "writers = this-jvm");
+      assertThat(check.word("notes/0")).contains("other session", "shadow");
+    }
+  }
+
+  @Test
   void triesRedisAndLeavesNothingThere() throws Exception {
     try (RedisServer redis = RedisServer.redis();
         Rig rig = Rig.on(Server.POSTGRESQL)) {

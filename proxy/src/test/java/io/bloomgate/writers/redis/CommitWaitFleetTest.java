@@ -15,10 +15,12 @@ import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** With {@code commit-wait}, three processes find each other's keys as soon as a commit returns. */
+@Tag("slow")
 class CommitWaitFleetTest {
   private static final Map<String, String> SETTINGS =
       Map.of(

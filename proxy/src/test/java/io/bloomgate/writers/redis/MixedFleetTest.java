@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -17,6 +18,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** Members that do not all make the same keys, or do not all read generated ids back. */
 @SuppressWarnings("try") // A Load works for as long as it is open.
+@Tag("slow")
 class MixedFleetTest {
   private static final String[] TICKETS = {"guard.tickets.column", "tickets.id"};
   private static final String[] NUMBERS = {"guard.numbers.column", "tickets.n"};

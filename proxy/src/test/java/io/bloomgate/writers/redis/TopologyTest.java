@@ -10,10 +10,12 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Under load, on Sentinel and on Cluster, no key is missed and the guards answer again. */
 @SuppressWarnings("try") // A Load works for as long as it is open.
+@Tag("slow")
 class TopologyTest {
   @AfterAll
   static void stopApplications() {
