@@ -2,6 +2,7 @@ package io.bloomgate.build;
 
 import io.bloomgate.catalog.Column;
 import io.bloomgate.config.GuardSettings;
+import io.bloomgate.config.Mode;
 import io.bloomgate.guard.Guard;
 import io.bloomgate.guard.KeySink;
 import io.bloomgate.route.GuardedSchema;
@@ -53,6 +54,10 @@ public final class OwnWrites {
   /** Whether the database has shown a row that the filter lacked. */
   public boolean hasMismatched() {
     return guard.hasMismatched();
+  }
+
+  public boolean isOff() {
+    return guard.mode() == Mode.OFF;
   }
 
   private boolean isWritingUnseen() {

@@ -2,6 +2,7 @@ package io.bloomgate.config;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import java.util.Arrays;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -70,7 +71,9 @@ public final class ModeWatch {
   }
 
   private String adopt(SettingsFile file) throws SettingsException {
-    if (Spelling.trim(file.text).isEmpty()) {
+    if (Arrays.stream(file.text.split("\\R"))
+        .map(Spelling::trim)
+        .allMatch(line -> line.matches("([#!].*)?"))) {
       throw new SettingsException(path + " is empty. Put its settings back.");
     }
     Mode before = mode;

@@ -3,6 +3,7 @@ package io.bloomgate.database;
 import io.bloomgate.build.BuildScheduler;
 import io.bloomgate.build.Builds;
 import io.bloomgate.build.DatabaseAccess;
+import io.bloomgate.config.Mode;
 import io.bloomgate.guard.Guard;
 import io.bloomgate.guard.Status;
 import io.bloomgate.route.CurrentSchema;
@@ -67,6 +68,10 @@ public final class GuardOwner implements Guards.Owner {
   @Override
   public void rebuild(Guard guard) {
     logins.all().forEach(Login::allowAgain);
+    if (guard.mode() == Mode.OFF) {
+      // This process does not build while it is off, so a peer has to.
+      guard.retireSharedFilter("an operator has ordered a rebuild");
+    }
     builds.tell(guard, BuildScheduler::order);
   }
 

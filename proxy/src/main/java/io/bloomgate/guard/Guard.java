@@ -212,6 +212,9 @@ public final class Guard {
   }
 
   public void setMode(Mode chosen) {
+    if (chosen != Mode.OFF && hasLongBeenOff()) {
+      retireSharedFilter("mode was off, so the filter is being rebuilt");
+    }
     synchronized (this) {
       if (mismatched && chosen != Mode.SHADOW) {
         mismatched = false;
@@ -403,9 +406,20 @@ public final class Guard {
     changed();
   }
 
+  private synchronized boolean hasLongBeenOff() {
+    return mode == Mode.OFF && System.nanoTime() - switchedAt > GRACE_WHEN_OFF;
+  }
+
+  /** Stops the peers' answers too. A fleet is switched off so that others may write unseen. */
+  public void retireSharedFilter(String reason) {
+    if (listener.isShared()) {
+      suspend(reason).run();
+    }
+  }
+
   /** A shared filter is kept, since peers answer from it and need this process's keys. */
   private synchronized void letGoIfOff() {
-    boolean off = mode == Mode.OFF && System.nanoTime() - switchedAt > GRACE_WHEN_OFF;
+    boolean off = hasLongBeenOff();
     if (off && !listener.isShared() && !hasNoFilter()) {
       drop(keepingCause("mode was off, so the filter is being rebuilt"));
     }

@@ -37,10 +37,17 @@ final class Vouching {
     boolean signs;
     synchronized (membership) {
       asks = filter.isWatchedLate();
-      signs = filter.hasLatecomer && filter.holders > 0 && filter.isComplete();
+      signs =
+          seat.guards.stream().noneMatch(OwnWrites::isOff)
+              && filter.hasLatecomer
+              && filter.holders > 0
+              && filter.isComplete();
     }
     try {
-      if (asks) {
+      if (seat.guards.stream().anyMatch(OwnWrites::hasMismatched)) {
+        // Before any request, or a member that has seen no mismatch could sign first.
+        send(filter, new Command("HSET", filter.store.requestsKey, DOUBTED, ""));
+      } else if (asks) {
         ask(filter);
       } else if (signs) {
         sign(filter);

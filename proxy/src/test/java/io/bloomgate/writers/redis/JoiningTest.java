@@ -71,6 +71,24 @@ class JoiningTest {
     }
   }
 
+  @Test
+  void whatWasWrittenWhileAMemberWasOffIsFoundAfterARebuildOrOnceItIsOn() throws Exception {
+    try (Fleet fleet = new Fleet(Server.POSTGRESQL, false, "1s")) {
+      fleet.a.call("mode", "off");
+      fleet.database.execute("INSERT INTO users VALUES ('before the rebuild')");
+      fleet.a.call("rebuild");
+      fleet.committed("before the rebuild", fleet.b);
+      fleet.assertAnswering(fleet.b);
+
+      fleet.b.call("mode", "off");
+      Thread.sleep(2_100); // A shorter time off keeps the filter.
+      fleet.database.execute("INSERT INTO users VALUES ('while off')");
+      fleet.b.call("mode", "on");
+      fleet.committed("while off", fleet.b);
+      fleet.assertAnswering(fleet.b);
+    }
+  }
+
   private static void assertNewcomerMissesNothing(Fleet fleet, Session newcomer) throws Exception {
     List<String> keys = fleet.keys();
     Eventually.until(
