@@ -48,6 +48,12 @@ public interface Dialect {
    */
   boolean allowsDeferring(Connection raw);
 
+  /**
+   * A stand-in for what a vendor's method of the connection returned, which reports the SQL that is
+   * run through it. Null if that cannot be followed. Never throws.
+   */
+  @Nullable Object watch(Connection raw, String call, Object returned, VendorStatements statements);
+
   /** Asks the server what it is. */
   Server server(Connection c, String url) throws SQLException;
 

@@ -3,6 +3,7 @@ package io.bloomgate.dialect;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
+import java.lang.reflect.Method;
 import java.sql.Connection;
 import java.util.Arrays;
 import java.util.List;
@@ -39,7 +40,10 @@ public final class DriverGetter {
         }
       };
 
-  /** Each step is {@code class#method}, called on the result of the step before. */
+  /**
+   * Each step is {@code class#method}, called on the result of the step before. After the first
+   * step, {@code class|formerName#method} allows for a class that was renamed.
+   */
   public DriverGetter(String... steps) {
     this.steps = Arrays.asList(steps);
     this.connectionType = steps[0].substring(0, steps[0].indexOf('#'));
@@ -103,14 +107,39 @@ public final class DriverGetter {
       MethodHandle chain = MethodHandles.identity(Object.class);
       for (String step : steps) {
         int mark = step.indexOf('#');
-        Class<?> owner = Class.forName(step.substring(0, mark), false, loader);
-        MethodHandle next =
-            MethodHandles.publicLookup().unreflect(owner.getMethod(step.substring(mark + 1)));
+        Class<?> owner = firstOf(step.substring(0, mark), loader);
+        MethodHandle next = handle(owner, step.substring(mark + 1));
         chain = MethodHandles.filterReturnValue(chain, next.asType(GETTER));
       }
       return Optional.of(chain);
-    } catch (ReflectiveOperationException | LinkageError e) {
+    } catch (ReflectiveOperationException | LinkageError | RuntimeException e) {
       return Optional.empty();
     }
+  }
+
+  private static Class<?> firstOf(String names, @Nullable ClassLoader loader)
+      throws ClassNotFoundException {
+    int bar = names.indexOf('|');
+    try {
+      return Class.forName(bar < 0 ? names : names.substring(0, bar), false, loader);
+    } catch (ClassNotFoundException e) {
+      if (bar < 0) {
+        throw e;
+      }
+      return firstOf(names.substring(bar + 1), loader);
+    }
+  }
+
+  /** Old drivers have no public way to their transaction's status. */
+  private static MethodHandle handle(Class<?> owner, String name)
+      throws ReflectiveOperationException {
+    Method method;
+    try {
+      method = owner.getMethod(name);
+    } catch (NoSuchMethodException e) {
+      method = owner.getDeclaredMethod(name);
+      method.setAccessible(true);
+    }
+    return MethodHandles.publicLookup().unreflect(method);
   }
 }

@@ -117,8 +117,14 @@ public final class Sql {
     return statement;
   }
 
+  /** A way to end a transaction. */
+  public interface Rollback {
+    void on(Connection own) throws SQLException;
+  }
+
   /** Whether a query for the server's read-only flag finds it set in a read-only transaction. */
-  public static boolean showsReadOnly(Connection own, String query) throws SQLException {
+  public static boolean showsReadOnly(Connection own, String query, Rollback rollback)
+      throws SQLException {
     boolean autoCommit = own.getAutoCommit();
     boolean readOnly = own.isReadOnly();
     own.setAutoCommit(true);
@@ -128,7 +134,7 @@ public final class Sql {
     try {
       return row(own, query).flag(0);
     } finally {
-      rollBack(own);
+      rollback.on(own);
       own.setReadOnly(readOnly);
       own.setAutoCommit(autoCommit);
     }

@@ -23,6 +23,12 @@ public abstract class Facade implements Wrapper {
     return returned;
   }
 
+  /** Wraps what a vendor's method returned, through which the application can run SQL. */
+  protected Object follow(Object returned, String call) {
+    escape(call);
+    return returned;
+  }
+
   @Override
   public final <T> T unwrap(Class<T> type) throws SQLException {
     if (type != null && type.isInstance(this)) {

@@ -77,6 +77,16 @@ public abstract class GuardedConnection extends Facade implements Connection {
   }
 
   @Override
+  protected final Object follow(Object returned, String call) {
+    Object watched =
+        session.dialect == null
+            ? null
+            : session.dialect.watch(
+                raw, call, returned, new ReportedStatements(session, this::beforeSending));
+    return watched != null ? watched : super.follow(returned, call);
+  }
+
+  @Override
   public final Statement createStatement() throws SQLException {
     return GuardedStatement.wrap(this, raw.createStatement())
         .answering(ResultSet.TYPE_FORWARD_ONLY);

@@ -73,6 +73,8 @@ final class Comments {
         end++;
       } else if (text.startsWith("/*", end) && (nests || depth == 0)) {
         tokens.doubtIf(peek(end + 2) == '/', "a comment that drivers end early");
+        tokens.doubtIf(
+            depth > 0 && family == Family.H2, "a nested comment, which H2 1.4 ends early");
         depth++;
         end++;
       }

@@ -55,6 +55,36 @@ class CharacterSetTest {
     }
   }
 
+  /** In GBK the second byte of 昞 is a backslash, and in Big5 that of 功. */
+  @ParameterizedTest
+  @CsvSource({"GBK, 昞", "GB18030, 昞", "GB2312, 李", "Big5, 功", "EUC_KR, 김", "KOI8_R, ж"})
+  void aLegacyEncodingIsAnsweredForAsciiKeys(String encoding, String letter) throws Exception {
+    try (Rig rig = Rig.on(Server.MYSQL)) {
+      update(rig.oracle(), INSERT, letter + "old");
+      Connection c = armed(rig, "?characterEncoding=" + encoding);
+      update(c, "INSERT INTO users (name, email, tenant_id) VALUES (?, ?, 1)", letter, "bound");
+      execute(c, "INSERT INTO users (name, email, tenant_id) VALUES ('" + letter + "', 'text', 1)");
+      rig.assertFinds(c, "bound", "text", letter + "old");
+      assertThat(rig.count("Rebuilds")).isZero();
+
+      // The driver sends a question mark for what its encoding lacks.
+      update(c, INSERT, letter + "new");
+      update(c, INSERT, "ก");
+      Connection wide = rig.connect();
+      rig.assertFinds(c, letter + "new", "ก");
+      rig.assertFinds(wide, letter + "new", ask(wide, "SELECT email FROM users ORDER BY id DESC"));
+    }
+  }
+
+  @Test
+  void aServerThatReadsGbkWhereTheDriverWritesUtf8IsNotAnswered() throws Exception {
+    try (Rig rig = Rig.on(Server.MYSQL)) {
+      Connection c = armed(rig, "");
+      execute(c, "SET NAMES gbk");
+      assertThat(rig.answers(c)).isFalse();
+    }
+  }
+
   @ParameterizedTest
   @EnumSource(names = {"MARIADB", "MYSQL"})
   void aPoolSendsSetNamesUtf8(Server server) throws Exception {

@@ -8,7 +8,6 @@ import static io.bloomgate.contract.Rig.update;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bloomgate.testing.Server;
-import java.io.StringReader;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.Savepoint;
@@ -17,29 +16,11 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.EnumSource;
-import org.postgresql.PGConnection;
 
 /** What only PostgreSQL and its driver can do. */
 @ParameterizedClass
 @EnumSource(value = Server.class, names = "POSTGRESQL")
 class PostgresTest extends Contract {
-  @Test
-  void copyWritesUnseenUntilItsConnectionCloses() throws Exception {
-    assertStores(
-        "COPY",
-        "copied",
-        () -> {
-          try (Connection copier = rig.connect()) {
-            copier
-                .unwrap(PGConnection.class)
-                .getCopyAPI()
-                .copyIn(
-                    "COPY users (email, tenant_id) FROM STDIN", new StringReader("copied\t1\n"));
-            assertThat(rig.reason()).contains("getCopyAPI");
-          }
-        });
-  }
-
   @Test
   void rulesAndDefaultsWrite() throws Exception {
     migrate(

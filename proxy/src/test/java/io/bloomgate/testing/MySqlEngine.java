@@ -84,11 +84,12 @@ final class MySqlEngine extends NativeEngine {
             "--character-set-server=utf8mb4",
             "--max-connections=200",
             "--skip-name-resolve",
+            "--server-id=1",
             "--log-bin=binlog",
             "--binlog-format=ROW",
             "--sync-binlog=0",
             "--log-bin-trust-function-creators"));
-    command.add(mariaDb ? "--debug-no-sync" : "--mysqlx=OFF");
+    command.add(mariaDb ? "--debug-no-sync" : "--loose-mysqlx=OFF");
     return command;
   }
 
@@ -107,7 +108,7 @@ final class MySqlEngine extends NativeEngine {
                 "--innodb-flush-method=nosync",
                 "--innodb-doublewrite=0",
                 "--innodb-use-native-aio=0",
-                mariaDb ? "--innodb-log-file-size=32M" : "--innodb-redo-log-capacity=32M"));
+                mariaDb ? "--innodb-log-file-size=32M" : "--loose-innodb-redo-log-capacity=32M"));
     if (ROOT) {
       command.add("--user=root");
     }

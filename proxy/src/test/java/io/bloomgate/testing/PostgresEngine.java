@@ -25,6 +25,9 @@ final class PostgresEngine extends NativeEngine {
   private final String name;
   private final Optional<Path> programs;
 
+  /** The major version, once the server has started. */
+  volatile double version;
+
   /** The server that this one is a standby of, or null. */
   private PostgresEngine primary;
 
@@ -73,14 +76,18 @@ final class PostgresEngine extends NativeEngine {
         "--auth=md5",
         "--encoding=UTF8",
         "--locale=C.UTF-8",
-        "--no-sync");
+        "-N"); // --no-sync, which 9.6 spells otherwise.
   }
 
   @Override
   List<String> serveCommand(Path directory) {
     try {
+      version = Double.parseDouble(Files.readString(directory.resolve("data/PG_VERSION")));
       // In the file, where ALTER SYSTEM can override it.
-      Files.writeString(directory.resolve("data/postgresql.conf"), "wal_level = logical\n", APPEND);
+      Files.writeString(
+          directory.resolve("data/postgresql.conf"),
+          "wal_level = logical\n" + (version < 11 ? "" : "jit = off\n"),
+          APPEND);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -94,8 +101,7 @@ final class PostgresEngine extends NativeEngine {
         "--max_prepared_transactions=20",
         "--shared_buffers=64MB",
         "--fsync=off",
-        "--full_page_writes=off",
-        "--jit=off");
+        "--full_page_writes=off");
   }
 
   private List<String> command(String program, String... arguments) {
@@ -141,7 +147,15 @@ final class PostgresEngine extends NativeEngine {
   @Override
   public void drop(String database) throws SQLException {
     try (Connection admin = connectAsAdmin("postgres")) {
-      Engine.execute(admin, "DROP DATABASE IF EXISTS " + database + " WITH (FORCE)");
+      boolean forces = admin.getMetaData().getDatabaseMajorVersion() >= 13;
+      if (!forces) {
+        Engine.execute(
+            admin,
+            "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = '%s'"
+                .formatted(database));
+      }
+      Engine.execute(
+          admin, "DROP DATABASE IF EXISTS " + database + (forces ? " WITH (FORCE)" : ""));
     }
   }
 

@@ -31,6 +31,7 @@ public final class Relay implements AutoCloseable {
   private final AtomicInteger connections = new AtomicInteger();
   private final AtomicInteger ended = new AtomicInteger();
   private final AtomicReference<Pattern> silenceAt = new AtomicReference<>();
+  private volatile ObjIntConsumer<byte[]> editor = (bytes, length) -> {};
   private volatile String exemption;
   private volatile int serverPort;
   private volatile int bytesPerSecond;
@@ -98,6 +99,11 @@ public final class Relay implements AutoCloseable {
    */
   public void exemptWhoeverSends(String text) {
     exemption = text;
+  }
+
+  /** Lets a test change the bytes of each piece of a reply, in place. */
+  public void editReplies(ObjIntConsumer<byte[]> edit) {
+    editor = edit;
   }
 
   /** Holds back all traffic, hang-ups included, on old and new connections. */
@@ -203,7 +209,8 @@ public final class Relay implements AutoCloseable {
       }
     }
 
-    void reply(byte[] unused, int length) {
+    void reply(byte[] bytes, int length) {
+      editor.accept(bytes, length);
       roundTrips.addAndGet(first && asking ? 1 : 0);
       asking = false;
       int limit = bytesPerSecond;

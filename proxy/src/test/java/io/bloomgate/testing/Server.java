@@ -5,6 +5,8 @@ import static org.junit.jupiter.api.Assumptions.abort;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /**
@@ -23,6 +25,7 @@ public enum Server {
 
   private static final AtomicInteger databases = new AtomicInteger();
 
+  private final Map<String, Installation> releases = new ConcurrentHashMap<>();
   private final Installation first;
   private final Installation second;
 
@@ -51,6 +54,17 @@ public enum Server {
 
   TestDatabase createOnSecond(String name) {
     return create(second, name);
+  }
+
+  /** As {@link #create}, on the release that {@code BLOOMGATE_release_HOME} names. */
+  public TestDatabase createOn(String release) {
+    Installation installation =
+        releases.computeIfAbsent(
+            release,
+            name ->
+                new Installation(
+                    name, this == POSTGRESQL ? new PostgresEngine(name) : new MySqlEngine(name)));
+    return create(installation, "test" + databases.incrementAndGet());
   }
 
   /** As {@link #create}, on a MySQL or MariaDB server that is started for this database alone. */

@@ -31,6 +31,11 @@ public final class TestDatabase implements AutoCloseable {
     return name;
   }
 
+  /** Whether this is PostgreSQL 9. */
+  public boolean hasNoIdentityColumns() {
+    return engine instanceof PostgresEngine postgres && postgres.version < 10;
+  }
+
   /** The plain driver's URL, without credentials. Only embedded H2's has options. */
   public String url() {
     return engine.url(name);

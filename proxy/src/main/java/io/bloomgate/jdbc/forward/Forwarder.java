@@ -161,7 +161,8 @@ public final class Forwarder {
     String descriptor = Type.getMethodDescriptor(method);
     MethodVisitor code = writer.visitMethod(ACC_PUBLIC, method.getName(), descriptor, null, null);
     boolean standard = isStandard(owner);
-    if (!standard && !VendorCalls.isHarmless(method)) {
+    boolean watches = !standard && VendorCalls.returnsWatchable(method);
+    if (!standard && !watches && !VendorCalls.isHarmless(method)) {
       code.visitVarInsn(ALOAD, 0);
       code.visitLdcInsn(method.getName());
       code.visitMethodInsn(INVOKEVIRTUAL, name, "escape", "(Ljava/lang/String;)V", false);
@@ -172,7 +173,7 @@ public final class Forwarder {
     }
     Class<?> returned = method.getReturnType();
     boolean adopts = returned == Object.class || returned == ResultSet.class;
-    if (adopts) {
+    if (adopts || watches) {
       code.visitVarInsn(ALOAD, 0);
     }
     code.visitVarInsn(ALOAD, 0);
@@ -180,7 +181,12 @@ public final class Forwarder {
     loadArguments(code, descriptor);
     code.visitMethodInsn(
         INVOKEINTERFACE, Type.getInternalName(owner), method.getName(), descriptor, true);
-    if (adopts) {
+    if (watches) {
+      code.visitLdcInsn(method.getName());
+      code.visitMethodInsn(
+          INVOKEVIRTUAL, name, "follow", "(" + OBJECT + "Ljava/lang/String;)" + OBJECT, false);
+      code.visitTypeInsn(CHECKCAST, Type.getInternalName(returned));
+    } else if (adopts) {
       code.visitMethodInsn(INVOKEVIRTUAL, name, "adopt", "(" + OBJECT + ")" + OBJECT, false);
       code.visitTypeInsn(CHECKCAST, Type.getInternalName(returned));
     }

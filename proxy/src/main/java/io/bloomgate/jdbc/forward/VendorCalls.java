@@ -11,7 +11,7 @@ import java.util.TimeZone;
 import java.util.regex.Pattern;
 
 /** What is known of the interfaces and methods that drivers add to JDBC. */
-final class VendorCalls {
+public final class VendorCalls {
   private static final Pattern QUERY = Pattern.compile("(get|is|has|have|supports|stores)[A-Z].*");
 
   /** Neither these nor what they return can run the caller's SQL or change what a name means. */
@@ -25,6 +25,7 @@ final class VendorCalls {
               "enableStreamingResults",
               "escapeIdentifier",
               "escapeLiteral",
+              "getEncoding",
               "getLargeObjectAPI",
               "getLocalInfileInputStream",
               "getNotifications",
@@ -35,6 +36,7 @@ final class VendorCalls {
               "getTypeInfo",
               "lowerCaseTableNames",
               "ping",
+              "pingInternal",
               "setAdaptiveFetch",
               "setDefaultFetchSize",
               "setLocalInfileInputStream",
@@ -45,8 +47,13 @@ final class VendorCalls {
 
   private VendorCalls() {}
 
-  /** Any other call counts as a way to write unseen, as {@code getCopyAPI} is. */
-  static boolean isHarmless(Method method) {
+  /** Whether a dialect can follow the SQL that is run through what the method returns. */
+  static boolean returnsWatchable(Method method) {
+    return method.getName().matches("getCopyAPI|getQueryExecutor");
+  }
+
+  /** Any other call counts as a way to write unseen, as {@code execSQLUpdate} is. */
+  public static boolean isHarmless(Method method) {
     Class<?> returned = method.getReturnType();
     boolean plainValue =
         (returned.isPrimitive() && returned != void.class)
