@@ -250,6 +250,38 @@
       </build>
     </profile>
 
+    <!-- mvn -Pstacks -pl agent -am runs every old driver and server of docs/attaching.md. -->
+    <profile>
+      <id>stacks</id>
+      <properties>
+        <it.test>StacksIT</it.test>
+        <failsafe.failIfNoSpecifiedTests>false</failsafe.failIfNoSpecifiedTests>
+      </properties>
+      <build>
+        <defaultGoal>verify</defaultGoal>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <skipTests>true</skipTests>
+            </configuration>
+          </plugin>
+        </plugins>
+        <pluginManagement>
+          <plugins>
+            <plugin>
+              <artifactId>maven-failsafe-plugin</artifactId>
+              <configuration>
+                <systemPropertyVariables>
+                  <stacks>true</stacks>
+                </systemPropertyVariables>
+              </configuration>
+            </plugin>
+          </plugins>
+        </pluginManagement>
+      </build>
+    </profile>
+
     <!-- The formatter uses javac's internals, so a newer JDK needs a newer one. -->
     <profile>
       <id>newer-jdk</id>

@@ -191,6 +191,12 @@
           </exclusions>
         </dependency>
         <dependency>
+          <groupId>com.alibaba</groupId>
+          <artifactId>druid</artifactId>
+          <version>1.2.28</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
           <groupId>com.mchange</groupId>
           <artifactId>c3p0</artifactId>
           <version>0.9.5.5</version>
@@ -329,6 +335,53 @@
                       <groupId>net.bytebuddy</groupId>
                       <artifactId>byte-buddy</artifactId>
                       <version>1.14.12</version>
+                    </artifactItem>
+                  </artifactItems>
+                </configuration>
+              </execution>
+              <execution>
+                <id>old-drivers</id>
+                <phase>pre-integration-test</phase>
+                <goals>
+                  <goal>copy</goal>
+                </goals>
+                <configuration>
+                  <outputDirectory>${project.build.directory}/other-jars</outputDirectory>
+                  <artifactItems>
+                    <artifactItem>
+                      <groupId>com.h2database</groupId>
+                      <artifactId>h2</artifactId>
+                      <version>1.4.200</version>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>com.h2database</groupId>
+                      <artifactId>h2</artifactId>
+                      <version>2.2.224</version>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>org.postgresql</groupId>
+                      <artifactId>postgresql</artifactId>
+                      <version>9.4.1212</version>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>org.postgresql</groupId>
+                      <artifactId>postgresql</artifactId>
+                      <version>42.2.29</version>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>mysql</groupId>
+                      <artifactId>mysql-connector-java</artifactId>
+                      <version>5.1.49</version>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>com.mysql</groupId>
+                      <artifactId>mysql-connector-j</artifactId>
+                      <version>8.0.33</version>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>org.mariadb.jdbc</groupId>
+                      <artifactId>mariadb-java-client</artifactId>
+                      <version>2.7.12</version>
                     </artifactItem>
                   </artifactItems>
                 </configuration>

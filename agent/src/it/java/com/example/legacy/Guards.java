@@ -25,6 +25,13 @@ public final class Guards {
     return sum;
   }
 
+  /** Orders a rebuild of each, and does not wait for it. */
+  public static void rebuild() throws JMException {
+    for (ObjectName name : names()) {
+      ManagementFactory.getPlatformMBeanServer().invoke(name, "rebuild", null, null);
+    }
+  }
+
   /** The distinct values of an attribute. */
   public static String text(String attribute) throws JMException {
     Set<String> values = new TreeSet<>();

@@ -24,7 +24,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 class FrameworksIT {
   private static final int LOOKUPS = Signups.ABSENT_KEYS * Signups.KINDS_OF_LOOKUP;
   private static final String NOT_IN_THE_APPLICATION =
-      "(bloomgate|junit|assertj|surefire|slf4j|tomcat|p6spy|c3p0|commons-dbcp2|hsqldb|picocli"
+      "(bloomgate|junit|assertj|surefire|slf4j|tomcat|p6spy|c3p0|druid|commons-dbcp2|hsqldb|picocli"
           + "|spring-boot-loader|metrics-core).*";
 
   @TempDir static Path directory;
