@@ -12,7 +12,7 @@ import org.postgresql.PGConnection;
 
 /**
  * Reads and writes as an old application does, and prints all that it sees. Lines that start with #
- * say what the guards on {@code users.email} and {@code users.id} did.
+ * say what the guards did.
  */
 public final class Stack {
   private interface Step {
@@ -51,6 +51,7 @@ public final class Stack {
         ("CREATE TABLE users (id " + (POSTGRESQL ? "BIGSERIAL" : "BIGINT AUTO_INCREMENT"))
             + " PRIMARY KEY, email VARCHAR(100) NOT NULL UNIQUE, name VARCHAR(100))",
         "INSERT INTO users (email, name) VALUES ('ann@example.com', 'ann')");
+    execute("CREATE TABLE notes (tag INT)"); // H2 1.4 trips over a table without constraints.
     if (MYSQL) {
       execute("CREATE PROCEDURE open_transaction() START TRANSACTION");
     }

@@ -82,7 +82,8 @@ class StacksIT {
         runStack(
             cell,
             cell.launch(directory)
-                .agent(Launch.SETTINGS + "guard.ids.column = users.id")
+                .agent(
+                    Launch.SETTINGS + "guard.ids.column = users.id\nguard.tags.column = notes.tag")
                 .options("-Dattached=true"));
     assertThat(plain.out())
         .contains("bound: false true true")
