@@ -28,6 +28,7 @@ final class ReportedStatements implements VendorStatements {
   public Running begin(String text) throws SQLException {
     ParsedStatement sql = session.read(text);
     beforeSending.run(sql);
+    session.transaction.touchOutsideJdbc();
     StatementExecution execution = new StatementExecution(session, session.names());
     execution.include(sql, Parameters.NONE);
     execution.ready();

@@ -104,6 +104,9 @@ public final class Transaction {
 
   private long idleSince;
 
+  /** pgjdbc begins the transaction of a COPY or a large object without READ ONLY. */
+  private volatile boolean begunOutsideJdbc;
+
   /** Whether a table has been read, so that the snapshot is certainly taken. */
   private volatile boolean snapshot;
 
@@ -191,14 +194,35 @@ public final class Transaction {
 
   /** Whether the server itself will refuse every write. */
   public synchronized boolean isReadOnly() {
+    noteUnseenBeginning();
     return characteristics.isReadOnly(
-        !autoCommit && opener != Opener.BEGIN_STATEMENT && session.enforcesReadOnly());
+        !begunOutsideJdbc
+            && !autoCommit
+            && opener != Opener.BEGIN_STATEMENT
+            && session.enforcesReadOnly());
   }
 
   /** Something is about to reach the server, and may take the snapshot. */
   public void touch() {
+    noteUnseenBeginning();
     if (begunAt == NOT_BEGUN && (isOpen() || statusUnknown)) {
       begunAt = begunBy(session.clock());
+    }
+  }
+
+  private void noteUnseenBeginning() {
+    if (begunAt == NOT_BEGUN
+        && !autoCommit
+        && session.has(Trait.ANY_QUERY_BEGINS_TRANSACTION)
+        && session.status(false) != TransactionStatus.IDLE) {
+      begunOutsideJdbc = true;
+    }
+  }
+
+  /** A statement is about to be sent through the driver's own API. */
+  public void touchOutsideJdbc() {
+    if (!autoCommit) {
+      begunOutsideJdbc = true;
     }
   }
 
@@ -464,6 +488,7 @@ public final class Transaction {
       stale = events.remove(Event.NAMES_CHANGED);
       if (begunAt != NOT_BEGUN || needsCheck || !autoCommit) {
         begunAt = NOT_BEGUN;
+        begunOutsideJdbc = false;
         snapshot = false;
         idleSince = session.clock();
         events.remove(Event.ABORTED);
