@@ -156,24 +156,21 @@ public final class Inspector {
     }
   }
 
-  /** Returns the new schema, or null if DDL got in the way. */
+  /**
+   * Returns the new schema, or null if DDL got in the way. The caller holds {@link #inspecting}.
+   */
   private @Nullable GuardedSchema inspect() throws SQLException {
-    inspecting.lock();
-    try {
-      long redefinitions = current.redefinitions();
-      long alterations = current.alterations();
-      if (current.isBeingRedefined() || !own.mayConnect()) {
-        return null;
-      }
-      last = null;
-      lastBegan = System.nanoTime();
-      Findings findings = new Findings(current.get().guards, logins.latestFirst());
-      findings.gather();
-      last = findings.apply(redefinitions, alterations);
-      return last;
-    } finally {
-      inspecting.unlock();
+    long redefinitions = current.redefinitions();
+    long alterations = current.alterations();
+    if (current.isBeingRedefined() || !own.mayConnect()) {
+      return null;
     }
+    last = null;
+    lastBegan = System.nanoTime();
+    Findings findings = new Findings(current.get().guards, logins.latestFirst());
+    findings.gather();
+    last = findings.apply(redefinitions, alterations);
+    return last;
   }
 
   private final class Findings {

@@ -204,8 +204,8 @@ public final class Transaction {
 
   /** Something is about to reach the server, and may take the snapshot. */
   public void touch() {
-    noteUnseenBeginning();
     if (begunAt == NOT_BEGUN && (isOpen() || statusUnknown)) {
+      noteUnseenBeginning();
       begunAt = begunBy(session.clock());
     }
   }

@@ -46,7 +46,7 @@ final class Vouching {
     try {
       if (seat.guards.stream().anyMatch(OwnWrites::hasMismatched)) {
         // Before any request, or a member that has seen no mismatch could sign first.
-        send(filter, new Command("HSET", filter.store.requestsKey, DOUBTED, ""));
+        doubt(filter);
       } else if (asks) {
         ask(filter);
       } else if (signs) {
@@ -98,10 +98,14 @@ final class Vouching {
       return;
     }
     if (hasDoubts(filter)) {
-      send(filter, new Command("HSET", key, DOUBTED, ""));
+      doubt(filter);
     } else if (filter.isComplete()) {
       send(filter, new Command("HSET", key).with(signatures.toArray()));
     }
+  }
+
+  private void doubt(SharedFilter filter) {
+    send(filter, new Command("HSET", filter.store.requestsKey, DOUBTED, ""));
   }
 
   private boolean rereadCatalog() throws SQLException {
