@@ -5,6 +5,7 @@ import java.util.List;
 /** Lays out paragraphs and tables for a terminal. */
 public final class Text {
   private static final int WIDTH = 100;
+  private static final int WIDEST_LABEL = 32;
 
   private final StringBuilder out = new StringBuilder();
 
@@ -33,15 +34,25 @@ public final class Text {
     return end > 0 && Character.isDigit(text.charAt(end - 1)) ? breakBefore(text, end - 1) : end;
   }
 
-  /** Aligns each column as {@code alignment} says for it: {@code l} or {@code r}. */
+  /**
+   * Aligns each column as {@code alignment} says for it: {@code l} or {@code r}. A long first cell
+   * gets a line of its own, so that it does not push every row's figures off the screen.
+   */
   public void table(String alignment, List<String[]> rows) {
     int[] widths = new int[alignment.length()];
     for (String[] row : rows) {
       for (int i = 0; i < widths.length; i++) {
-        widths[i] = Math.max(widths[i], row[i].length());
+        if (i > 0 || row[i].length() <= WIDEST_LABEL) {
+          widths[i] = Math.max(widths[i], row[i].length());
+        }
       }
     }
-    for (String[] row : rows) {
+    for (String[] cells : rows) {
+      String[] row = cells.clone();
+      if (row[0].length() > WIDEST_LABEL) {
+        line("  " + row[0]);
+        row[0] = "";
+      }
       for (int i = 0; i < widths.length; i++) {
         String padding = spaces(widths[i] - row[i].length());
         out.append(i == 0 ? "  " : "   ");

@@ -80,6 +80,17 @@ class AdviseCommandTest {
   }
 
   @Test
+  void aLongKeyDoesNotWidenTheTable() {
+    String key = "client_sessions(client_id, external_client_id, offline_flag, user_session_id)";
+    lookups("users.email", 100, 0, 2, 50_000);
+    lookups(key, 100, 0, 1, 12);
+    assertThat(Call.of("advise", dir).out().lines())
+        .contains("  " + key)
+        .anyMatch(line -> line.matches(" {16,}101 +100% .* no: under 10,000 keys"))
+        .allMatch(line -> line.length() <= 100);
+  }
+
+  @Test
   void itsSettingsCanBePasted() throws Exception {
     lookups("users.email", 100, 0, 3, 50_000);
     lookups("\"Größe\".\"a\\b c\"", 100, 0, 2, 50_000);
