@@ -11,7 +11,11 @@ import picocli.CommandLine.Parameters;
 
 /** A command that tells the guards of a running JVM to do something. */
 abstract class GuardOrder implements Callable<Integer> {
-  @Parameters(index = "0", paramLabel = "PID", description = "The application's process id.")
+  @Parameters(
+      index = "0",
+      paramLabel = "PID",
+      converter = Numbers.ProcessId.class,
+      description = "The application's process id.")
   long pid;
 
   @Option(names = "--guard", paramLabel = "NAME", description = "Only this guard. Default: all.")

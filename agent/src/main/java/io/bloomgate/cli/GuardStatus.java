@@ -100,7 +100,7 @@ final class GuardStatus {
           .forEach(
               cause ->
                   text.paragraph(
-                      lead(passedFor(cause)), cause.label + ": because " + cause.explanation));
+                      lead(passedFor(cause)), because(cause, passedFor(cause), answered + passed)));
     }
     writeStatements(text, "Lookups that pass most often", passedStatements, true);
     writeStatements(
@@ -110,6 +110,13 @@ final class GuardStatus {
         notUnderstoodStatements,
         false);
     writeStatements(text, "Statements that cause a rescan", rescanStatements, true);
+  }
+
+  /** A healthy guard has a few audits and replies to learn, which call for no remedy. */
+  static String because(PassCause cause, long passes, long lookups) {
+    boolean matters = passes * 100 >= lookups;
+    String causeAlone = cause.explanation.split("; ", 2)[0];
+    return cause.label + ": because " + (matters ? cause.explanation : causeAlone);
   }
 
   private long passedFor(PassCause cause) {

@@ -43,19 +43,29 @@ final class LocalJvms {
 
   /** The one JVM that runs Bloomgate. No other is attached to in order to find it. */
   long findOnlyOne() throws InputException, ReflectiveOperationException {
-    Map<Long, String> found = list();
-    if (found.size() > 1) {
-      found.keySet().removeIf(pid -> !mayRunBloomgate(pid));
-    }
+    return onlyOne(list(), LocalJvms::mayRunBloomgate);
+  }
+
+  /** Even a lone JVM must look like ours, since attaching leaves a JMX connector running in it. */
+  static long onlyOne(Map<Long, String> all, Predicate<Long> mayRunBloomgate)
+      throws InputException {
+    Map<Long, String> found = new TreeMap<>(all);
+    found.keySet().removeIf(mayRunBloomgate.negate());
     if (found.size() == 1) {
       return found.keySet().iterator().next();
+    } else if (found.size() > 1) {
+      throw new InputException("Several JVMs may run Bloomgate. Name one:" + lines(found));
     }
     throw new InputException(
-        found.isEmpty()
-            ? "No JVM with Bloomgate was found. Name its process id. " + WHO_MAY
-            : found.entrySet().stream()
-                .map(jvm -> "\n  " + jvm.getKey() + " " + jvm.getValue())
-                .collect(joining("", "Several JVMs may run Bloomgate. Name one:", "")));
+        "No JVM with Bloomgate was found. Name its process id. "
+            + WHO_MAY
+            + (all.isEmpty() ? "" : " These JVMs are running:" + lines(all)));
+  }
+
+  private static String lines(Map<Long, String> jvms) {
+    return jvms.entrySet().stream()
+        .map(jvm -> "\n  " + jvm.getKey() + " " + jvm.getValue())
+        .collect(joining());
   }
 
   /** Starts the JVM's local JMX connector, as JConsole does, and returns its address. */

@@ -29,6 +29,18 @@ final class Numbers {
     }
   }
 
+  static final class ProcessId implements ITypeConverter<Long> {
+    @Override
+    public Long convert(String text) {
+      try {
+        return Long.valueOf(text);
+      } catch (NumberFormatException e) {
+        throw new TypeConversionException(
+            "'" + text + "' is not a process id. The status command shows the application's.");
+      }
+    }
+  }
+
   static final class Share implements ITypeConverter<Double> {
     @Override
     public Double convert(String text) {

@@ -21,6 +21,7 @@ final class StatusCommand implements Callable<Integer> {
   @Parameters(
       arity = "0..1",
       paramLabel = "PID",
+      converter = Numbers.ProcessId.class,
       description = "The application's process id. Default: the only JVM that runs Bloomgate.")
   @Nullable Long pid;
 
