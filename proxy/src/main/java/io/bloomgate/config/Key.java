@@ -73,6 +73,9 @@ enum Key {
 
   /** Returns the valid spelling that is closest to an unknown key. */
   static String nearest(String written) {
+    if (Spelling.lower(written).matches("guards?")) {
+      return COLUMN.spelling;
+    }
     String guard = middle(written);
     String last = written.substring(written.lastIndexOf('.') + 1);
     List<String> endings = new ArrayList<>();

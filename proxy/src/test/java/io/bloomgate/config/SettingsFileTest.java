@@ -148,6 +148,8 @@ class SettingsFileTest {
           guard.e.rate = 1%                 | The nearest is guard.e.false-positive-rate.
           guard.e.mode = off                | The nearest is mode.
           guard.column = a.b                | The nearest is guard.NAME.column.
+          guards = a.b                      | The nearest is guard.NAME.column.
+          guard:                            | The nearest is guard.NAME.column.
           guard.tokens = a.b                | The nearest is guard.tokens.column.
           expected-keys = 5                 | The nearest is guard.NAME.expected-keys.
           mode = shadwo                     | not one of on, shadow, compare, off. Did you mean shadow?
