@@ -93,6 +93,7 @@ class CheckCommandTest {
               rig.database,
               settings,
               "--format=text",
+              "--sql=" + byPair,
               "--sql=SELECT 1 FROM users WHERE tenant_id = ?",
               "--sql=INSERT INTO users (email, tenant_id, name) VALUES (?, ?, ?)",
               "--sql=UPDATE users SET name = ? WHERE email = ?");
@@ -100,6 +101,7 @@ class CheckCommandTest {
           .containsSubsequence(
               "the key is (what, who); the filter also holds each row's who alone",
               "the key is (name, tenant_id), and a lookup must compare each column",
+              "pair answers it when the key (what, who) is absent",
               "it does not compare every column of users(tenant_id, name)",
               "read back for ids",
               "only lookups of ids that it could generate",

@@ -23,6 +23,7 @@ import io.bloomgate.sql.Plan;
 import java.sql.Connection;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -101,8 +102,11 @@ public final class StatementExplanation {
           Kind.KNOWN_KEYS,
           "its keys are added to " + String.join(" and ", known) + " before it is sent");
     }
+    // A query's guard also answers by its first column alone, but the wider key tells more.
+    GuardedLookup[] widestFirst = route.lookups.clone();
+    Arrays.sort(widestFirst, Comparator.comparingInt(lookup -> -lookup.matches.size()));
     String passed = null;
-    for (GuardedLookup lookup : route.lookups) {
+    for (GuardedLookup lookup : widestFirst) {
       passed = whyPassed(lookup, sql, state);
       if (passed == null) {
         String guard = lookup.guard.settings.name();
