@@ -254,7 +254,7 @@
     <profile>
       <id>stacks</id>
       <properties>
-        <it.test>StacksIT</it.test>
+        <it.test>StacksIT,CastsIT</it.test>
         <failsafe.failIfNoSpecifiedTests>false</failsafe.failIfNoSpecifiedTests>
       </properties>
       <build>

@@ -1,6 +1,7 @@
 package com.example.modern;
 
 import com.example.legacy.Database;
+import java.sql.Connection;
 import org.hsqldb.jdbc.JDBCConnection;
 
 /** Casts a connection to its driver's class. */
@@ -8,8 +9,9 @@ public final class Casts {
   private Casts() {}
 
   public static void main(String[] args) throws Exception {
-    try (JDBCConnection connection = (JDBCConnection) Database.open()) {
-      System.out.println("cast: " + (connection.getSession() != null));
+    try (Connection connection = Database.open()) {
+      System.out.println("wrapped: " + connection.getClass().getName().startsWith("io.bloomgate"));
+      System.out.println("cast: " + (((JDBCConnection) connection).getSession() != null));
     }
   }
 }

@@ -168,10 +168,9 @@ class BadInputIT {
   }
 
   @Test
-  void unsupportedDatabaseIsLeftAloneWhenTheApplicationCasts() throws Exception {
+  void aCastWorksOnAnUnsupportedDatabaseToo() throws Exception {
     Output output = onHsqldb().run("com.example.modern.Casts");
-    assertThat(output.out()).containsExactly("cast: true");
-    assertThat(output.err()).singleElement().asString().contains("org.hsqldb.jdbc.JDBCConnection");
+    assertThat(output.out()).containsExactly("wrapped: true", "cast: true");
   }
 
   private Launch onHsqldb() throws Exception {

@@ -12,7 +12,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class DriverTransformerTest {
   private static final int MAJOR_VERSION = 7;
 
-  private final DriverTransformer transformer = new DriverTransformer(new ConcreteCasts());
+  private final DriverTransformer transformer = new DriverTransformer();
 
   @Test
   void aDriverCompiledForAFutureJavaIsHookedAndKeepsItsVersion() throws IOException {

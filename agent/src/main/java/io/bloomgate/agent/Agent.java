@@ -25,18 +25,16 @@ public final class Agent {
     try {
       if (!Gateway.configure(file == null || file.isEmpty() ? null : file)) {
         // No driver calls these hooks. They make the application's own copy hand over, and so obey.
-        return new Hooks(new ConcreteCasts());
+        return new Hooks();
       }
     } catch (SQLException e) {
       Log.error(e.getMessage() + " The application runs unguarded.", null);
       Failure.atStart(String.valueOf(e.getMessage()), instrumentation);
       return null;
     }
-    ConcreteCasts casts = new ConcreteCasts();
-    Hooks hooks = new Hooks(casts);
     reportDriversLoadedEarlier(instrumentation);
-    instrumentation.addTransformer(new DriverTransformer(casts));
-    return hooks;
+    instrumentation.addTransformer(new DriverTransformer());
+    return new Hooks();
   }
 
   /** Such a driver may have handed out connections already, and their writes would be missed. */

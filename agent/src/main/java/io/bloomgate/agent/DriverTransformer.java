@@ -4,14 +4,16 @@ import io.bloomgate.Gateway;
 import io.bloomgate.runtime.Log;
 import java.lang.instrument.ClassFileTransformer;
 import java.security.ProtectionDomain;
+import java.util.ArrayList;
+import java.util.List;
 import net.bytebuddy.jar.asm.ClassReader;
 import net.bytebuddy.jar.asm.ClassWriter;
 import net.bytebuddy.jar.asm.Opcodes;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Picks the few classes that need hooks out of all that the application loads. It reads only their
- * names and constant pools, and never loads a class to learn a supertype.
+ * Picks the few classes that need hooks, or that cast to a driver's class, out of all that the
+ * application loads. It reads only their own bytes, and never loads a class to learn a supertype.
  */
 final class DriverTransformer implements ClassFileTransformer {
   private static final int UTF8 = 1;
@@ -19,11 +21,6 @@ final class DriverTransformer implements ClassFileTransformer {
   private static final int MAJOR_VERSION = 7;
 
   private final ClassLoader own = DriverTransformer.class.getClassLoader();
-  private final ConcreteCasts casts;
-
-  DriverTransformer(ConcreteCasts casts) {
-    this.casts = casts;
-  }
 
   @Override
   public byte @Nullable [] transform(
@@ -48,8 +45,9 @@ final class DriverTransformer implements ClassFileTransformer {
     boolean needsHooks = vendor.isDataSource(name) || vendor.isPhysicalConnection(name);
     try {
       ClassReader reader = read(bytes);
-      needsHooks |= scanConstants(reader, name);
-      return needsHooks ? rewrite(reader, name, bytes) : null;
+      List<String> casts = new ArrayList<>();
+      needsHooks |= scanConstants(reader, bytes, casts);
+      return needsHooks || !casts.isEmpty() ? rewrite(reader, name, bytes, casts) : null;
     } catch (RuntimeException | LinkageError e) {
       // The JVM would swallow this and load the class as it is, and its writes would go unseen.
       if (needsHooks || vendor != Vendor.OTHER) {
@@ -73,20 +71,43 @@ final class DriverTransformer implements ClassFileTransformer {
     return new ClassReader(older);
   }
 
-  /** Notes the classes that this one names, and says whether it may declare Driver.connect. */
-  private boolean scanConstants(ClassReader reader, String name) {
+  /**
+   * Collects the driver's classes that this one may cast to, and says whether it may declare
+   * Driver.connect.
+   */
+  private static boolean scanConstants(ClassReader reader, byte[] bytes, List<String> casts) {
     char[] buffer = new char[reader.getMaxStringLength()];
     boolean mentionsConnect = false;
     for (int i = 1; i < reader.getItemCount(); i++) {
       int offset = reader.getItem(i);
       int tag = offset == 0 ? 0 : reader.readByte(offset - 1);
       if (tag == CLASS) {
-        casts.note(name, reader.readUTF8(offset, buffer));
+        String named = reader.readUTF8(offset, buffer);
+        if (CastWriter.mayBeWrapped(named) && mayCastTo(i, bytes, reader.header)) {
+          casts.add(named);
+        }
       } else if (tag == UTF8) {
+        if (spells(reader, offset, CastWriter.FIRST_METHOD)) {
+          // Another agent is redefining the class from our own output.
+          casts.clear();
+          return false;
+        }
         mentionsConnect |= spells(reader, offset, HookWriter.CONNECT);
       }
     }
     return mentionsConnect;
+  }
+
+  /** Looks for the instruction's three bytes, which is far quicker than parsing the methods. */
+  private static boolean mayCastTo(int constant, byte[] bytes, int from) {
+    for (int i = from; i < bytes.length - 2; i++) {
+      if (bytes[i + 2] == (byte) constant
+          && bytes[i + 1] == (byte) (constant >> 8)
+          && (bytes[i] == (byte) Opcodes.CHECKCAST || bytes[i] == (byte) Opcodes.INSTANCEOF)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   private static boolean spells(ClassReader reader, int offset, String text) {
@@ -101,11 +122,12 @@ final class DriverTransformer implements ClassFileTransformer {
     return true;
   }
 
-  private static byte @Nullable [] rewrite(ClassReader reader, String name, byte[] original) {
+  private static byte @Nullable [] rewrite(
+      ClassReader reader, String name, byte[] original, List<String> casts) {
     ClassWriter writer = new ClassWriter(reader, ClassWriter.COMPUTE_MAXS);
     HookWriter hooks = new HookWriter(writer, name);
-    reader.accept(hooks, 0);
-    if (!hooks.changedAnything()) {
+    reader.accept(casts.isEmpty() ? hooks : new CastWriter(hooks, casts), 0);
+    if (!hooks.changedAnything() && casts.isEmpty()) {
       return null;
     }
     byte[] rewritten = writer.toByteArray();

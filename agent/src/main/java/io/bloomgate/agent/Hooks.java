@@ -1,11 +1,8 @@
 package io.bloomgate.agent;
 
 import io.bloomgate.Gateway;
-import io.bloomgate.runtime.Log;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -22,13 +19,6 @@ import org.jspecify.annotations.Nullable;
 final class Hooks implements Function<Object[], Function<@Nullable Object, @Nullable Object>> {
 
   private static final ThreadLocal<Call> innermost = new ThreadLocal<>();
-
-  private final ConcreteCasts casts;
-  private final Set<String> reported = ConcurrentHashMap.newKeySet();
-
-  Hooks(ConcreteCasts casts) {
-    this.casts = casts;
-  }
 
   @Override
   public Function<@Nullable Object, @Nullable Object> apply(Object[] site) {
@@ -124,17 +114,7 @@ final class Hooks implements Function<Object[], Function<@Nullable Object, @Null
               + " own, pgjdbc, MariaDB Connector/J or MySQL Connector/J");
       return false;
     }
-    String cast = casts.affecting(raw);
-    if (cast != null && reported.add(cast)) {
-      Log.info(
-          "Connections of "
-              + call.className
-              + " are neither guarded nor measured: the database is not supported, and a wrapper"
-              + " would break the application's use of "
-              + cast
-              + ".");
-    }
-    return cast == null && !new Callers(call.className).isDriverItself();
+    return !new Callers(call.className).isDriverItself();
   }
 
   private static Object wrap(Call call, Object opened) {

@@ -1,5 +1,7 @@
 package io.bloomgate.jdbc;
 
+import io.bloomgate.jdbc.forward.Castable;
+import io.bloomgate.jdbc.forward.Forwarder;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.ResultSet;
@@ -9,7 +11,7 @@ import java.sql.Wrapper;
 import org.jspecify.annotations.Nullable;
 
 /** Stands in for one object of the driver. The generated methods call the protected ones here. */
-public abstract class Facade implements Wrapper {
+public abstract class Facade implements Wrapper, Castable {
   Facade() {}
 
   /** The driver's object, made now if that had been put off. */
@@ -29,6 +31,22 @@ public abstract class Facade implements Wrapper {
     return returned;
   }
 
+  /** From now on the application may use the driver's object and this one by turns. */
+  void exposed() throws SQLException {}
+
+  @Override
+  public final Class<?> driverClass() {
+    return Forwarder.driverClassOf(this);
+  }
+
+  @Override
+  public final Object expose(String call) throws SQLException {
+    Wrapper raw = delegate();
+    escape(call);
+    exposed();
+    return raw;
+  }
+
   @Override
   public final <T> T unwrap(Class<T> type) throws SQLException {
     if (type != null && type.isInstance(this)) {
@@ -39,7 +57,7 @@ public abstract class Facade implements Wrapper {
         || inner instanceof Statement
         || inner instanceof ResultSet
         || inner instanceof DatabaseMetaData) {
-      escape("unwrap(" + type.getName() + ")");
+      expose("unwrap(" + type.getName() + ")");
     }
     return inner;
   }

@@ -1,6 +1,7 @@
 package io.bloomgate.jdbc;
 
 import io.bloomgate.database.XaBranches;
+import io.bloomgate.jdbc.forward.Castable;
 import io.bloomgate.session.CommitWait;
 import io.bloomgate.session.Session;
 import java.sql.Connection;
@@ -19,7 +20,7 @@ import javax.transaction.xa.XAResource;
 import org.jspecify.annotations.Nullable;
 
 /** A physical connection for a pool. All the handles that it gives out share one session. */
-public class GuardedPooledConnection implements PooledConnection {
+public class GuardedPooledConnection implements PooledConnection, Castable {
   private final PooledConnection raw;
   private final Function<Connection, Session> opener;
   private final BiConsumer<String, Throwable> onFault;
@@ -83,6 +84,32 @@ public class GuardedPooledConnection implements PooledConnection {
     known.handedOut(fresh, handle != null);
     handle = GuardedConnection.wrapHandle(fresh, known);
     return handle;
+  }
+
+  @Override
+  public final Class<?> driverClass() {
+    return raw.getClass();
+  }
+
+  @Override
+  public final Object expose(String call) throws SQLException {
+    if (session == null) {
+      // Only a handle can start the session. A pool that heard it close would take this back.
+      relays.values().forEach(raw::removeConnectionEventListener);
+      try {
+        Connection first = getConnection();
+        if (!inBranch) {
+          first.close();
+        }
+      } finally {
+        relays.values().forEach(raw::addConnectionEventListener);
+      }
+    }
+    Session known = session;
+    if (known != null) {
+      known.escape(call);
+    }
+    return raw;
   }
 
   final void branchStarted() {
@@ -180,6 +207,11 @@ public class GuardedPooledConnection implements PooledConnection {
     if (relay != null) {
       raw.removeStatementEventListener(relay);
     }
+  }
+
+  @Override
+  public final String toString() {
+    return raw.toString();
   }
 
   private static final class Xa extends GuardedPooledConnection implements XAConnection {

@@ -204,6 +204,11 @@ public abstract class GuardedPreparedStatement extends GuardedStatement
     }
   }
 
+  @Override
+  final Bindings bindings() {
+    return bound;
+  }
+
   private Bindings changeable() {
     if (isReplaying()) {
       bound = bound.copy();

@@ -59,6 +59,12 @@ public abstract class GuardedResult extends Facade implements ResultSet {
     return wrap(connection, null, (ResultSet) returned);
   }
 
+  /** A row that is read unseen would be missing from the learned reply. */
+  @Override
+  final void exposed() {
+    unwatched();
+  }
+
   final void watch(@Nullable LookupExecution asked) {
     lookupExecution = asked;
   }

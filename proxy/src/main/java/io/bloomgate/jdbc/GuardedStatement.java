@@ -99,6 +99,26 @@ public abstract class GuardedStatement extends Facade implements Statement {
     escape("a parameter setter of the driver's own statement");
   }
 
+  /** The driver's statement can be asked for the current result, which may then be read unseen. */
+  @Override
+  final void exposed() throws SQLException {
+    if (unclaimed != null) {
+      unclaimed.unread();
+      unclaimed = null;
+    }
+    if (result != null) {
+      result.exposed();
+    }
+    // A streamed result that nobody reads would block the connection.
+    if (replay != null && replay.isOpen() && replayIsCurrent && !isStreaming(true)) {
+      replay.rerun.repeatOn(local(), bindings());
+    }
+  }
+
+  Bindings bindings() {
+    return Bindings.NONE;
+  }
+
   /** Returns a replayed result if a filter can answer the statement, and otherwise null. */
   final @Nullable ReplayedResult answer(
       ParsedStatement sql,

@@ -1,14 +1,16 @@
 package io.bloomgate.jdbc;
 
 import io.bloomgate.database.XaBranches;
+import io.bloomgate.jdbc.forward.Castable;
 import io.bloomgate.session.CommitWait;
+import java.sql.SQLException;
 import java.util.Arrays;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
 import javax.transaction.xa.Xid;
 
 /** Follows XA branches, whose writes are held past the prepare until their outcome is confirmed. */
-final class GuardedXaResource implements XAResource {
+final class GuardedXaResource implements XAResource, Castable {
   final XAResource raw;
   private final GuardedPooledConnection connection;
   private final XaBranches branches;
@@ -23,6 +25,17 @@ final class GuardedXaResource implements XAResource {
     this.raw = raw;
     this.connection = connection;
     this.branches = branches;
+  }
+
+  @Override
+  public Class<?> driverClass() {
+    return raw.getClass();
+  }
+
+  @Override
+  public Object expose(String call) throws SQLException {
+    connection.expose(call);
+    return raw;
   }
 
   private static String name(Xid xid) {
@@ -123,5 +136,10 @@ final class GuardedXaResource implements XAResource {
   @Override
   public boolean setTransactionTimeout(int seconds) throws XAException {
     return raw.setTransactionTimeout(seconds);
+  }
+
+  @Override
+  public String toString() {
+    return raw.toString();
   }
 }

@@ -28,7 +28,7 @@ public abstract class ReplayedResult extends Facade implements ResultSet {
 
   final EmptyReply reply;
   private final GuardedStatement statement;
-  private final Rerun rerun;
+  final Rerun rerun;
   private int position = BEFORE;
   private boolean closed;
 
@@ -37,6 +37,9 @@ public abstract class ReplayedResult extends Facade implements ResultSet {
 
   private @Nullable ResultSet real;
   private int realPosition;
+
+  /** The application can move the driver's cursor itself, so only the driver knows where it is. */
+  private boolean exposed;
 
   protected ReplayedResult(EmptyReply reply, GuardedStatement statement, Rerun rerun) {
     this.reply = reply;
@@ -98,9 +101,15 @@ public abstract class ReplayedResult extends Facade implements ResultSet {
     statement.escape(call);
   }
 
+  @Override
+  final void exposed() {
+    exposed = true;
+  }
+
   final boolean isOpen() {
     // Old code returns a result after closing its connection, which some drivers allow.
     return !closed
+        && !exposed
         && (statement.isUsable()
             || (!statement.closed
                 && (statement.connection.keepsResultsOpen
@@ -345,8 +354,8 @@ public abstract class ReplayedResult extends Facade implements ResultSet {
   }
 
   @Override
-  public final boolean isClosed() {
-    return !isOpen();
+  public final boolean isClosed() throws SQLException {
+    return exposed ? delegate().isClosed() : !isOpen();
   }
 
   @Override

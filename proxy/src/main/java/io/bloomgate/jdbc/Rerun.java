@@ -16,6 +16,7 @@ public final class Rerun {
   private final @Nullable String text;
   private Bindings bound;
   private @Nullable Statement statement;
+  private boolean repeated;
 
   /**
    * @param preparation null for a plain statement
@@ -50,6 +51,18 @@ public final class Rerun {
       connection.session.transaction.failed(e, false);
       close();
       throw e;
+    }
+  }
+
+  /** Runs it once on the driver's own statement, unless that has been given other values since. */
+  void repeatOn(Statement own, Bindings current) throws SQLException {
+    if (!repeated && current == bound) {
+      repeated = true;
+      if (preparation == null) {
+        own.execute(text);
+      } else {
+        ((PreparedStatement) own).execute();
+      }
     }
   }
 

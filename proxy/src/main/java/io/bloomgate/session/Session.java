@@ -48,6 +48,8 @@ public final class Session implements Transaction.Owner, DeferredCalls.Owner {
 
   private static final long IDENTIFY_EVERY = SECONDS.toNanos(1);
 
+  private static final long CLOSE_POLL = MILLISECONDS.toNanos(500);
+
   private static final String RECONNECTED =
       "the driver reconnected to this server during a write, whose keys it had not been told";
 
@@ -93,6 +95,9 @@ public final class Session implements Transaction.Owner, DeferredCalls.Owner {
   private @Nullable PendingWrites escape;
   private String escapeReason = "";
   private boolean closed;
+
+  /** Whether {@link #raw} is a handle of a vendor's pool, whose closing ends no session. */
+  private volatile boolean pooled;
 
   /** Starts following a connection that the application has just opened. Never throws. */
   public Session(Engines engines, Endpoint endpoint, Connection raw) {
@@ -510,13 +515,36 @@ public final class Session implements Transaction.Owner, DeferredCalls.Owner {
         return;
       }
       escapeReason =
-          "the application called "
+          "the application used "
               + call
               + ", which lets it write unseen until that connection closes; use a connection outside"
               + " the pool for it";
     }
     beginEscape();
     lost = true;
+    awaitUnseenClose();
+  }
+
+  /** After a cast the application may drop the wrapper, and close only the driver's connection. */
+  private void awaitUnseenClose() {
+    synchronized (this) {
+      if (closed || pooled) {
+        return;
+      }
+    }
+    if (!isRawClosed()) {
+      engines.shared.background().later(CLOSE_POLL, this::awaitUnseenClose);
+      return;
+    }
+    if (!inProcess) {
+      // A driver also closes on a broken link, and the server may still carry out the last commit.
+      PendingWrites unseen = engine.beginWrites();
+      unseen.suspendAll(escapeReason);
+      unseen.redefine();
+      abandon(unseen);
+    }
+    closing();
+    closed();
   }
 
   private void beginEscape() {
@@ -536,6 +564,7 @@ public final class Session implements Transaction.Owner, DeferredCalls.Owner {
 
   /** A vendor's pool has handed out a new handle on the same physical connection. */
   public void handedOut(Connection handle, boolean reused) throws SQLException {
+    pooled = true;
     raw = handle;
     // The pool and an XA manager change the same settings, and not through us.
     deferred = new DeferredCalls(this, transaction, handle, false);

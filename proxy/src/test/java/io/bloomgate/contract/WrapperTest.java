@@ -130,8 +130,11 @@ class WrapperTest extends Contract {
         }
       }
       // An interface's default, such as executeLargeUpdate, would never reach the driver.
+      Object original = objects.get(i + 1);
       softly
           .assertThat(wrapper.getMethods())
+          .filteredOn(
+              method -> !method.isDefault() || method.getDeclaringClass().isInstance(original))
           .noneMatch(method -> method.isDefault() || Modifier.isAbstract(method.getModifiers()));
     }
   }

@@ -58,8 +58,18 @@ public final class Forwarder {
     name = baseName + "$For" + driverClass.getSimpleName().replaceAll("\\W", "");
   }
 
+  /** The class that a generated wrapper stands in for, even if no object of it has been made. */
+  public static Class<?> driverClassOf(Object wrapper) {
+    return ((Loader) wrapper.getClass().getClassLoader()).driverClass;
+  }
+
+  @SuppressWarnings("unchecked") // The cast is erased, which lets a checked exception through.
+  static <T extends Exception> RuntimeException undeclared(Exception failure) throws T {
+    throw (T) failure;
+  }
+
   Factory load() {
-    Loader loader = new Loader(driverClass.getClassLoader());
+    Loader loader = new Loader(driverClass);
     Constructor<?> constructor = base.getDeclaredConstructors()[0];
     loader.define(subclass(constructor));
     try {
@@ -249,8 +259,11 @@ public final class Forwarder {
     private static final Pattern OUR_PACKAGES =
         Pattern.compile("io\\.bloomgate\\.(jdbc|session|route)\\.");
 
-    Loader(@Nullable ClassLoader drivers) {
-      super(drivers == null ? OURS : drivers);
+    final Class<?> driverClass;
+
+    Loader(Class<?> driverClass) {
+      super(driverClass.getClassLoader() == null ? OURS : driverClass.getClassLoader());
+      this.driverClass = driverClass;
     }
 
     Class<?> define(byte[] bytes) {
