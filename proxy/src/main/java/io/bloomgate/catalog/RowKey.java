@@ -21,31 +21,31 @@ public final class RowKey {
    */
   public final boolean isExtra;
 
-  private final List<KeyEncoder> encoders;
+  private final KeyEncoder[] encoders;
 
   RowKey(List<Attribute> parts, List<KeyEncoder> encoders, boolean isExtra) {
     this.parts = parts;
-    this.encoders = encoders;
+    this.encoders = encoders.toArray(new KeyEncoder[0]);
     this.isExtra = isExtra;
   }
 
   public KeyEncoder encoder(int part) {
-    return encoders.get(part);
+    return encoders[part];
   }
 
   /** Adds one part's key to those of the parts before it. Start with 0. */
   public long combine(long before, int part, long key) {
-    if (parts.size() == 1) {
+    if (encoders.length == 1) {
       return key;
     }
-    return KeyHash.of(before, key == 0 || key == encoders.get(part).zeroKey() ? EMPTY : key);
+    return KeyHash.of(before, key == 0 || key == encoders[part].zeroKey() ? EMPTY : key);
   }
 
   /** The key of one part of a lookup, or 0 if the database must be asked. */
   public long ofLookup(int part, @Nullable Object value, boolean caseFolded) {
-    KeyEncoder encoder = encoders.get(part);
+    KeyEncoder encoder = encoders[part];
     long key = encoder.ofLookup(value, caseFolded);
-    return key == 0 && parts.size() > 1 && value != null && !caseFolded && encoder.isZero(value)
+    return key == 0 && encoders.length > 1 && value != null && !caseFolded && encoder.isZero(value)
         ? EMPTY
         : key;
   }

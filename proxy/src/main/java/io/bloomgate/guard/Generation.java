@@ -39,6 +39,13 @@ public final class Generation {
     this.term = term;
   }
 
+  /** See {@link KeySet#ask}. */
+  public KeySet.Verdict ask(long first, long[] others, long highestId, boolean extra) {
+    return extra && lacksExtraKeys
+        ? KeySet.Verdict.UNKNOWN
+        : keys.ask(first, others, highestId, extra);
+  }
+
   public boolean isFor(@Nullable Column other) {
     return column.hasSameKeysAs(other);
   }

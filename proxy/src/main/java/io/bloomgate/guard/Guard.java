@@ -8,6 +8,7 @@ import io.bloomgate.filter.MemoryBudget;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
@@ -101,7 +102,9 @@ public final class Guard {
   public final GuardSettings settings;
   public final GuardTarget target;
   public final MemoryBudget budget;
-  public final double auditRate;
+
+  /** The audit rate, as a share of all 32-bit numbers. */
+  private final long auditBelow;
 
   public final StateLogger stateLogger;
 
@@ -176,7 +179,7 @@ public final class Guard {
     clock = setup.clock;
     readBacks = new ReadBacks(() -> owner.readBack(this));
     budget = setup.budget;
-    auditRate = setup.settings.auditRate();
+    auditBelow = (long) Math.ceil(setup.settings.auditRate() * 0x1p32);
     mode = setup.settings.mode();
     writersUnknown = setup.settings.writers() == null && !setup.inProcess;
     stateLogger =
@@ -262,6 +265,15 @@ public final class Guard {
   public boolean isCompleteAt(Generation generation, long now) {
     return generation.term == (writersUnknown ? 1 : trust.termAt(now))
         && generation == filters.current;
+  }
+
+  /** Picks, and counts, the absent keys that the database is asked for anyway. */
+  public boolean drawsAudit() {
+    if (Integer.toUnsignedLong(ThreadLocalRandom.current().nextInt()) >= auditBelow) {
+      return false;
+    }
+    counts.audits.inc();
+    return true;
   }
 
   public Trust trust() {

@@ -3,6 +3,8 @@ package io.bloomgate.jdbc;
 import io.bloomgate.dialect.Trait;
 import io.bloomgate.jdbc.forward.Forwarder;
 import io.bloomgate.route.Reply;
+import io.bloomgate.session.LookupExecution;
+import io.bloomgate.sql.Value;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.sql.ResultSet;
@@ -35,6 +37,7 @@ public final class EmptyReply implements Reply {
   final boolean firstMovesForward;
 
   final @Nullable ShownKey shownKey;
+  final Value[] keySources;
   final Forwarder.@Nullable Factory statementFactory;
   final Forwarder.Factory metaDataFactory;
   private final Forwarder.Factory resultFactory;
@@ -46,11 +49,7 @@ public final class EmptyReply implements Reply {
    * @param hasRow whether the cursor is on the result's one row
    * @throws IllegalArgumentException if this reply cannot be replayed faithfully
    */
-  EmptyReply(
-      GuardedStatement statement,
-      ResultSet result,
-      boolean hasRow,
-      @Nullable List<@Nullable Object> key)
+  EmptyReply(GuardedStatement statement, ResultSet result, boolean hasRow, LookupExecution asked)
       throws SQLException {
     ResultSetMetaData metaData = result.getMetaData();
     columns = new ColumnFacts[metaData.getColumnCount()];
@@ -59,11 +58,13 @@ public final class EmptyReply implements Reply {
       columns[i] = new ColumnFacts(metaData, i + 1);
       foundAs[i] = result.findColumn(columns[i].label);
     }
+    List<@Nullable Object> key = asked.shownKey();
+    keySources = asked.keySources();
     shownKey = key == null ? null : ShownKey.find(columns, key);
     row = hasRow ? readRow(result, columns.length) : null;
     type = result.getType();
     requestedType = statement.resultType;
-    firstMovesForward = statement.session.has(Trait.FIRST_MOVES_FORWARD);
+    firstMovesForward = statement.connection.session.has(Trait.FIRST_MOVES_FORWARD);
     Statement raw = statement.delegate();
     statementFactory =
         statement instanceof GuardedPreparedStatement
@@ -140,7 +141,7 @@ public final class EmptyReply implements Reply {
     return shownKey == null || shownKey.hasRoomFor(key);
   }
 
-  ReplayedResult replay(GuardedStatement statement, Rerun rerun) {
+  ReplayedResult replay(GuardedStatement statement, @Nullable Rerun rerun) {
     return (ReplayedResult) resultFactory.create(this, statement, rerun);
   }
 }

@@ -107,7 +107,7 @@ public abstract class GuardedConnection extends Facade implements Connection {
 
   /** An updatable result can be inserted into, so it has to be the driver's. */
   private static int answerable(int type, int concurrency) {
-    return concurrency == ResultSet.CONCUR_READ_ONLY ? type : 0;
+    return concurrency == ResultSet.CONCUR_READ_ONLY && type == (short) type ? type : 0;
   }
 
   @Override

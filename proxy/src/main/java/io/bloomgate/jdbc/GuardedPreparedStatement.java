@@ -30,24 +30,20 @@ public abstract class GuardedPreparedStatement extends GuardedStatement
     implements PreparedStatement {
   static final Forwarding PREPARED = new Forwarding(GuardedPreparedStatement.class);
 
-  private static final int UNSET = -1;
+  private static final byte NO_SLOT = -1;
 
   private final ParsedStatement sql;
   private Bindings bound = Bindings.NONE;
   private Preparation preparation = (on, text) -> on.prepareStatement(text);
-  private @Nullable String text;
-  private @Nullable PreparedStatement prepared;
 
   // The slot and the settings that are kept until the driver's statement is prepared.
-  private int slot = UNSET;
-  private int maxRows = UNSET;
-  private int queryTimeout = UNSET;
-  private int fetchSize = UNSET;
+  private byte slot = NO_SLOT;
+  private @Nullable StatementSettings settings;
 
   protected GuardedPreparedStatement(
       GuardedConnection connection, @Nullable PreparedStatement raw, ParsedStatement sql) {
     super(connection, raw);
-    this.prepared = raw;
+
     this.sql = sql;
   }
 
@@ -61,11 +57,11 @@ public abstract class GuardedPreparedStatement extends GuardedStatement
     EmptyReply reply = (EmptyReply) connection.session.knownReply(sql, resultType);
     Forwarder.Factory deferred = reply == null ? null : reply.statementFactory;
     int slot =
-        deferred == null || connection.wasClosed() ? UNSET : connection.unprepared.freeSlot();
+        deferred == null || connection.wasClosed() ? NO_SLOT : connection.unprepared.freeSlot();
     GuardedPreparedStatement statement;
     if (deferred != null && slot >= 0) {
       statement = (GuardedPreparedStatement) deferred.create(connection, null, sql);
-      statement.slot = slot;
+      statement.slot = (byte) slot;
       connection.unprepared.put(slot, statement);
     } else {
       try {
@@ -77,9 +73,9 @@ public abstract class GuardedPreparedStatement extends GuardedStatement
     }
     int kept = sql.parametersToKeep();
     statement.bound = kept == 0 ? Bindings.NONE : new Bindings(kept);
-    statement.resultType = resultType;
+    statement.answering(resultType);
     statement.preparation = preparation;
-    statement.text = text;
+
     return statement;
   }
 
@@ -105,50 +101,46 @@ public abstract class GuardedPreparedStatement extends GuardedStatement
 
   @Override
   final PreparedStatement local() throws SQLException {
-    return prepared != null ? prepared : prepareNow();
+    return raw != null ? (PreparedStatement) raw : prepareNow();
   }
 
   private PreparedStatement prepareNow() throws SQLException {
     PreparedStatement statement;
     try {
-      statement = preparation.on(connection.delegate(), text);
+      statement = preparation.on(connection.delegate(), sql.text);
     } catch (SQLException e) {
-      session.transaction.failed(e, false);
+      connection.session.transaction.failed(e, false);
       throw e;
     }
-    prepared = statement;
     raw = statement;
     leaveSlot();
     if (closed) {
       statement.close();
       return statement;
     }
-    applySettings(statement);
+    if (settings != null) {
+      settings.applyTo(statement);
+    }
     bound.applyTo(statement);
     return statement;
   }
 
-  private void applySettings(Statement statement) throws SQLException {
-    if (fetchSize != UNSET) {
-      statement.setFetchSize(fetchSize);
+  private StatementSettings settings() {
+    if (settings == null) {
+      settings = new StatementSettings();
     }
-    if (maxRows != UNSET) {
-      statement.setMaxRows(maxRows);
-    }
-    if (queryTimeout != UNSET) {
-      statement.setQueryTimeout(queryTimeout);
-    }
+    return settings;
   }
 
   private void leaveSlot() {
-    if (slot != UNSET) {
+    if (slot != NO_SLOT) {
       connection.unprepared.put(slot, null);
-      slot = UNSET;
+      slot = NO_SLOT;
     }
   }
 
   private boolean isDeferred() {
-    return prepared == null && isUsable();
+    return raw == null && isUsable();
   }
 
   @Override
@@ -168,7 +160,18 @@ public abstract class GuardedPreparedStatement extends GuardedStatement
   }
 
   private @Nullable ResultSet answer() throws SQLException {
-    return answer(sql, bound, resultType, preparation, text);
+    return answer(sql, bound, resultType);
+  }
+
+  @Override
+  final @Nullable Rerun rerunAtOnce(ParsedStatement answered, EmptyReply reply) {
+    // Its labels show the key, and can be read after the result has been closed.
+    return reply.shownKey == null ? null : rerun();
+  }
+
+  @Override
+  final Rerun rerun() {
+    return new Rerun(preparation, sql, bound);
   }
 
   @Override
@@ -210,9 +213,7 @@ public abstract class GuardedPreparedStatement extends GuardedStatement
   }
 
   private Bindings changeable() {
-    if (isReplaying()) {
-      bound = bound.copy();
-    }
+    beforeRebinding();
     return bound;
   }
 
@@ -312,7 +313,9 @@ public abstract class GuardedPreparedStatement extends GuardedStatement
   @Override
   public final void setNString(int index, String value) throws SQLException {
     int type =
-        BoundTypes.isNational(value, session.traits()) ? BoundTypes.of(value, Way.VARIANT, 0) : 0;
+        BoundTypes.isNational(value, connection.session.traits())
+            ? BoundTypes.of(value, Way.VARIANT, 0)
+            : 0;
     bind(index, value, type, (on, i) -> on.setNString(i, value));
   }
 
@@ -380,7 +383,7 @@ public abstract class GuardedPreparedStatement extends GuardedStatement
       return;
     }
     Object copy = frozen(index, value);
-    boolean known = BoundTypes.isUnconverted(value, sqlType, session.traits());
+    boolean known = BoundTypes.isUnconverted(value, sqlType, connection.session.traits());
     int type = known ? BoundTypes.of(value, Way.TYPED_OBJECT, sqlType) : 0;
     bind(index, copy, type, (on, i) -> on.setObject(i, copy, sqlType));
   }
@@ -393,7 +396,7 @@ public abstract class GuardedPreparedStatement extends GuardedStatement
     int number = sqlType instanceof JDBCType ? sqlType.getVendorTypeNumber() : Types.NULL;
     Object copy = frozen(index, value);
     int type = BoundTypes.of(value, Way.TYPED_OBJECT, number);
-    if (type != 0 && BoundTypes.isUnconverted(value, number, session.traits())) {
+    if (type != 0 && BoundTypes.isUnconverted(value, number, connection.session.traits())) {
       remember(index, new Bindings.Bound(copy, type, (on, i) -> on.setObject(i, copy, sqlType)));
     }
   }
@@ -409,7 +412,7 @@ public abstract class GuardedPreparedStatement extends GuardedStatement
   @Override
   public final void setMaxRows(int rows) throws SQLException {
     if (isDeferred() && rows >= 0) {
-      maxRows = rows;
+      settings().maxRows = rows;
     } else {
       local().setMaxRows(rows);
     }
@@ -417,8 +420,8 @@ public abstract class GuardedPreparedStatement extends GuardedStatement
 
   @Override
   public final void setFetchSize(int rows) throws SQLException {
-    if (isDeferred() && rows > 0 && (maxRows <= 0 || rows <= maxRows)) {
-      fetchSize = rows;
+    if (isDeferred() && rows > 0 && (settings().maxRows <= 0 || rows <= settings().maxRows)) {
+      settings().fetchSize = rows;
     } else {
       local().setFetchSize(rows);
     }
@@ -426,8 +429,8 @@ public abstract class GuardedPreparedStatement extends GuardedStatement
 
   @Override
   public final void setQueryTimeout(int seconds) throws SQLException {
-    if (isDeferred() && seconds >= 0 && !session.has(Trait.QUERY_TIMEOUT_IS_SHARED)) {
-      queryTimeout = seconds;
+    if (isDeferred() && seconds >= 0 && !connection.session.has(Trait.QUERY_TIMEOUT_IS_SHARED)) {
+      settings().queryTimeout = seconds;
     } else {
       super.setQueryTimeout(seconds);
     }
@@ -438,7 +441,9 @@ public abstract class GuardedPreparedStatement extends GuardedStatement
     if (!isDeferred()) {
       return local().getMaxRows();
     }
-    return maxRows != UNSET ? maxRows : connection.unprepared.defaults().maxRows;
+    return settings != null && settings.maxRows != StatementSettings.UNSET
+        ? settings.maxRows
+        : connection.unprepared.defaults().maxRows;
   }
 
   @Override
@@ -446,7 +451,9 @@ public abstract class GuardedPreparedStatement extends GuardedStatement
     if (!isDeferred()) {
       return local().getFetchSize();
     }
-    return fetchSize != UNSET ? fetchSize : connection.unprepared.defaults().fetchSize;
+    return settings != null && settings.fetchSize != StatementSettings.UNSET
+        ? settings.fetchSize
+        : connection.unprepared.defaults().fetchSize;
   }
 
   @Override
@@ -455,7 +462,9 @@ public abstract class GuardedPreparedStatement extends GuardedStatement
       connection.deferred.beforeDriverQuery();
       return local().getQueryTimeout();
     }
-    return queryTimeout != UNSET ? queryTimeout : connection.unprepared.defaults().queryTimeout;
+    return settings != null && settings.queryTimeout != StatementSettings.UNSET
+        ? settings.queryTimeout
+        : connection.unprepared.defaults().queryTimeout;
   }
 
   @Override
@@ -468,7 +477,7 @@ public abstract class GuardedPreparedStatement extends GuardedStatement
   @Override
   public final void cancel() throws SQLException {
     // cancel() comes from another thread, so it must not prepare the statement.
-    Statement running = prepared;
+    Statement running = raw;
     if (running != null) {
       running.cancel();
     }

@@ -25,6 +25,9 @@ public abstract class GuardedResult extends Facade implements ResultSet {
   private final ResultSet raw;
   private @Nullable LookupExecution lookupExecution;
 
+  /** The write that is still running while these rows are read. */
+  private @Nullable StatementExecution streaming;
+
   protected GuardedResult(
       GuardedConnection connection, @Nullable GuardedStatement statement, ResultSet raw) {
     this.connection = connection;
@@ -65,15 +68,16 @@ public abstract class GuardedResult extends Facade implements ResultSet {
     unwatched();
   }
 
-  final void watch(@Nullable LookupExecution asked) {
+  final void watch(@Nullable LookupExecution asked, @Nullable StatementExecution write) {
     lookupExecution = asked;
+    streaming = write;
   }
 
   @Override
   public final boolean next() throws SQLException {
     boolean onRow = delegate().next();
-    if (!onRow && statement != null) {
-      statement.resultEnded(this);
+    if (!onRow) {
+      ended();
     }
     return lookupExecution == null ? onRow : observe(onRow);
   }
@@ -149,7 +153,7 @@ public abstract class GuardedResult extends Facade implements ResultSet {
 
   private @Nullable EmptyReply learn(LookupExecution asked, boolean onRow) {
     try {
-      return statement == null ? null : new EmptyReply(statement, raw, onRow, asked.shownKey());
+      return statement == null ? null : new EmptyReply(statement, raw, onRow, asked);
     } catch (SQLException | IllegalArgumentException e) {
       // The reply cannot be learned, so lookups of this shape keep going to the database.
       return null;
@@ -178,8 +182,12 @@ public abstract class GuardedResult extends Facade implements ResultSet {
   public final void close() throws SQLException {
     finishLookup();
     raw.close();
-    if (statement != null) {
-      statement.resultEnded(this);
+    ended();
+  }
+
+  private void ended() {
+    if (streaming != null && statement != null) {
+      statement.resultEnded(streaming);
     }
   }
 

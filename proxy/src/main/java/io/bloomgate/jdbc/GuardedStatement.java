@@ -4,11 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import io.bloomgate.dialect.Trait;
 import io.bloomgate.jdbc.forward.Forwarding;
+import io.bloomgate.route.Decision;
 import io.bloomgate.route.Parameters;
 import io.bloomgate.route.ParsedStatement;
+import io.bloomgate.session.LookupCheck;
 import io.bloomgate.session.LookupExecution;
 import io.bloomgate.session.SchemaEpoch;
-import io.bloomgate.session.Session;
 import io.bloomgate.session.StatementExecution;
 import java.sql.BatchUpdateException;
 import java.sql.Connection;
@@ -28,34 +29,29 @@ public abstract class GuardedStatement extends Facade implements Statement {
   }
 
   final GuardedConnection connection;
-  final Session session;
+
   private final SchemaEpoch names;
 
   /** Null while a prepared statement has not been needed. */
   @Nullable Statement raw;
 
   /** The type of result that can be replayed; zero if none can. */
-  int resultType;
+  short resultType;
 
   boolean closed;
 
   /** Set while the last execution was answered, so that the driver knows nothing of it. */
   private @Nullable ReplayedResult replay;
 
-  private boolean replayIsCurrent;
   private @Nullable GuardedResult result;
   private @Nullable LookupExecution unclaimed;
   private @Nullable StatementExecution streaming;
-
-  /** The result of the streaming write, once the application has asked for it. */
-  private @Nullable GuardedResult streamed;
 
   private @Nullable Batch batch;
 
   protected GuardedStatement(GuardedConnection connection, @Nullable Statement raw) {
     this.connection = connection;
-    this.session = connection.session;
-    this.names = session.names();
+    this.names = connection.session.names();
     this.raw = raw;
   }
 
@@ -64,7 +60,7 @@ public abstract class GuardedStatement extends Facade implements Statement {
   }
 
   final Statement answering(int type) {
-    resultType = type;
+    resultType = (short) type;
     return this;
   }
 
@@ -81,7 +77,7 @@ public abstract class GuardedStatement extends Facade implements Statement {
 
   @Override
   protected final void escape(String call) {
-    session.escape(call);
+    connection.session.escape(call);
   }
 
   @Override
@@ -110,8 +106,8 @@ public abstract class GuardedStatement extends Facade implements Statement {
       result.exposed();
     }
     // A streamed result that nobody reads would block the connection.
-    if (replay != null && replay.isOpen() && replayIsCurrent && !isStreaming(true)) {
-      replay.rerun.repeatOn(local(), bindings());
+    if (replay != null && replay.isOpen() && !replay.passed && !isStreaming(true)) {
+      replay.rerun().repeatOn(local(), bindings());
     }
   }
 
@@ -120,39 +116,49 @@ public abstract class GuardedStatement extends Facade implements Statement {
   }
 
   /** Returns a replayed result if a filter can answer the statement, and otherwise null. */
-  final @Nullable ReplayedResult answer(
-      ParsedStatement sql,
-      Bindings bound,
-      int type,
-      @Nullable Preparation preparation,
-      @Nullable String text)
+  final @Nullable ReplayedResult answer(ParsedStatement sql, Bindings bound, int type)
       throws SQLException {
     finishExecution();
-    LookupExecution lookupExecution =
-        LookupExecution.start(session, sql, bound, isUsable() ? type : 0, names);
-    EmptyReply reply = lookupExecution == null ? null : (EmptyReply) lookupExecution.answer();
-    if (lookupExecution == null || reply == null) {
-      unclaimed = lookupExecution != null && lookupExecution.isWatched() ? lookupExecution : null;
+    Decision decision =
+        LookupCheck.decide(connection.session, sql, bound, isUsable() ? type : 0, names);
+    if (!(decision instanceof EmptyReply)) {
+      LookupExecution sent = (LookupExecution) decision;
+      unclaimed = sent != null && sent.isWatched() ? sent : null;
       return null;
     }
-    if (result != null && !connection.keepsResultsOpen) {
-      // The driver would have closed it on executing again.
-      result.close();
+    if (result != null) {
+      if (!connection.keepsResultsOpen) {
+        // The driver would have closed it on executing again.
+        result.close();
+      }
+      result = null;
     }
-    result = null;
-    replay = reply.replay(this, new Rerun(preparation, text, bound, lookupExecution.shownKey()));
-    replayIsCurrent = true;
+    EmptyReply reply = (EmptyReply) decision;
+    ReplayedResult replayed = reply.replay(this, rerunAtOnce(sql, reply));
+    replay = replayed;
     connection.answered(reply);
-    return replay;
+    return replayed;
+  }
+
+  /** Null if {@link #rerun} can make it later. A plain statement does not keep its text. */
+  @Nullable Rerun rerunAtOnce(ParsedStatement sql, EmptyReply reply) {
+    return new Rerun(null, sql, Bindings.NONE);
+  }
+
+  /** The prepared lookup, with the values that are bound now. */
+  Rerun rerun() {
+    throw new IllegalStateException("a plain statement has no values");
   }
 
   final boolean isUsable() {
     return !closed && !connection.wasClosed();
   }
 
-  /** Whether a replayed result is open, and may yet need the values that it was made for. */
-  final boolean isReplaying() {
-    return replay != null && replay.isOpen();
+  /** A replayed result that is still open may yet need the values that it was made for. */
+  final void beforeRebinding() {
+    if (replay != null && replay.isOpen()) {
+      replay.rerun();
+    }
   }
 
   final <T> T send(ParsedStatement sql, Parameters parameters, Call<T> call) throws SQLException {
@@ -161,7 +167,7 @@ public abstract class GuardedStatement extends Facade implements Statement {
       unclaimed.leaveOut(catchingUp);
     }
     connection.beforeSending(sql);
-    StatementExecution execution = new StatementExecution(session, names);
+    StatementExecution execution = new StatementExecution(connection.session, names);
     execution.include(sql, parameters);
     return send(execution, call);
   }
@@ -182,11 +188,11 @@ public abstract class GuardedStatement extends Facade implements Statement {
     connection.streamEnded();
     boolean streams = isStreaming(returned);
     if (streams) {
-      session.transaction.mayFailUnseen();
+      connection.session.transaction.mayFailUnseen();
     }
     if (streams && execution.isWriting()) {
       streaming = execution;
-      streamed = null;
+
       connection.streams(execution);
     } else {
       execution.succeeded(position -> updateCount(returned, position));
@@ -197,7 +203,7 @@ public abstract class GuardedStatement extends Facade implements Statement {
   /** MySQL's drivers can return the first rows while the statement is still running. */
   private boolean isStreaming(@Nullable Object returned) {
     try {
-      return session.has(Trait.STREAMS_RESULTS)
+      return connection.session.has(Trait.STREAMS_RESULTS)
           && (returned instanceof ResultSet || Boolean.TRUE.equals(returned))
           && delegate().getFetchSize() != 0;
     } catch (SQLException e) {
@@ -207,7 +213,7 @@ public abstract class GuardedStatement extends Facade implements Statement {
 
   private long updateCount(@Nullable Object returned, int position) {
     // A counting filter would forget a key for a row of another table, or of another statement.
-    if (!session.resolvesAs(names)) {
+    if (!connection.session.resolvesAs(names)) {
       return -1;
     }
     if (returned instanceof Number) {
@@ -229,7 +235,7 @@ public abstract class GuardedStatement extends Facade implements Statement {
     boolean kept = connection.keepsResultsOpen && !closed;
     if (replay != null) {
       if (kept) {
-        replay.detach();
+        beforeRebinding();
       } else {
         replay.close();
       }
@@ -252,12 +258,8 @@ public abstract class GuardedStatement extends Facade implements Statement {
   }
 
   /** The application has read the streamed result to its end, and may never close the statement. */
-  final void resultEnded(GuardedResult ended) {
-    StatementExecution execution = streaming;
-    if (execution != null
-        && ended == streamed
-        && execution.hasOneResult()
-        && connection.takeStream(execution)) {
+  final void resultEnded(StatementExecution execution) {
+    if (execution == streaming && execution.hasOneResult() && connection.takeStream(execution)) {
       streaming = null;
       execution.succeeded(position -> -1);
     }
@@ -282,8 +284,7 @@ public abstract class GuardedStatement extends Facade implements Statement {
       return returned == null ? returned : requireNonNull(result);
     }
     result = GuardedResult.wrap(connection, this, returned);
-    streamed = streaming != null ? result : null;
-    result.watch(unclaimed);
+    result.watch(unclaimed, streaming);
     unclaimed = null;
     return result;
   }
@@ -293,12 +294,12 @@ public abstract class GuardedStatement extends Facade implements Statement {
     return resultType;
   }
 
-  private @Nullable ReplayedResult answer(ParsedStatement sql, String text) throws SQLException {
-    return answer(sql, Bindings.NONE, resultTypeForText(), null, text);
+  private @Nullable ReplayedResult answer(ParsedStatement sql) throws SQLException {
+    return answer(sql, Bindings.NONE, resultTypeForText());
   }
 
   private ParsedStatement read(@Nullable String text) {
-    return session.read(text == null ? "" : text);
+    return connection.session.read(text == null ? "" : text);
   }
 
   private <T> T write(String text, Call<T> call) throws SQLException {
@@ -309,7 +310,7 @@ public abstract class GuardedStatement extends Facade implements Statement {
   @Override
   public final ResultSet executeQuery(String text) throws SQLException {
     ParsedStatement sql = read(text);
-    ResultSet answered = answer(sql, text);
+    ResultSet answered = answer(sql);
     return answered != null
         ? answered
         : claim(send(sql, Bindings.NONE, () -> delegate().executeQuery(text)));
@@ -318,7 +319,7 @@ public abstract class GuardedStatement extends Facade implements Statement {
   @Override
   public final boolean execute(String text) throws SQLException {
     ParsedStatement sql = read(text);
-    return answer(sql, text) != null || send(sql, Bindings.NONE, () -> delegate().execute(text));
+    return answer(sql) != null || send(sql, Bindings.NONE, () -> delegate().execute(text));
   }
 
   @Override
@@ -410,7 +411,7 @@ public abstract class GuardedStatement extends Facade implements Statement {
   /** Keys are held when the batch runs, which may be many transactions after it was filled. */
   private <T> T sendBatch(Call<T> call) throws SQLException {
     finishExecution();
-    StatementExecution execution = new StatementExecution(session, names);
+    StatementExecution execution = new StatementExecution(connection.session, names);
     if (batch != null) {
       for (ParsedStatement sql : batch.statements) {
         connection.beforeSending(sql);
@@ -432,7 +433,7 @@ public abstract class GuardedStatement extends Facade implements Statement {
   @Override
   public final @Nullable ResultSet getResultSet() throws SQLException {
     if (replay != null && isUsable()) {
-      return replayIsCurrent ? replay : null;
+      return replay.passed ? null : replay;
     }
     return claim(delegate().getResultSet());
   }
@@ -450,7 +451,7 @@ public abstract class GuardedStatement extends Facade implements Statement {
     if (current != KEEP_CURRENT_RESULT) {
       replay.close();
     }
-    replayIsCurrent = false;
+    replay.passed = true;
     return false;
   }
 

@@ -22,26 +22,29 @@ import org.jspecify.annotations.Nullable;
 public abstract class ReplayedResult extends Facade implements ResultSet {
   static final Forwarding FORWARDING = new Forwarding(ReplayedResult.class);
 
-  private static final int BEFORE = 0;
-  private static final int ON_ROW = 1;
-  private static final int AFTER = 2;
+  private static final byte BEFORE = 0;
+  private static final byte ON_ROW = 1;
+  private static final byte AFTER = 2;
 
   final EmptyReply reply;
   private final GuardedStatement statement;
-  final Rerun rerun;
-  private int position = BEFORE;
+
+  /** Null until it is needed, while the statement still has this lookup's text and values. */
+  private @Nullable Rerun rerun;
+
+  private byte position = BEFORE;
   private boolean closed;
+
+  /** Whether {@code getMoreResults} has moved past it. */
+  boolean passed;
 
   /** The column that was read last, unless the driver's result knows of that read; else 0. */
   private int replayedColumn;
 
-  private @Nullable ResultSet real;
-  private int realPosition;
-
   /** The application can move the driver's cursor itself, so only the driver knows where it is. */
   private boolean exposed;
 
-  protected ReplayedResult(EmptyReply reply, GuardedStatement statement, Rerun rerun) {
+  protected ReplayedResult(EmptyReply reply, GuardedStatement statement, @Nullable Rerun rerun) {
     this.reply = reply;
     this.statement = statement;
     this.rerun = rerun;
@@ -50,11 +53,12 @@ public abstract class ReplayedResult extends Facade implements ResultSet {
   /** The driver's result, with its cursor where ours is. */
   @Override
   protected final ResultSet delegate() throws SQLException {
+    ResultSet real = rerun().result;
     if (real == null) {
-      real = rerun.run(statement.connection, reply.requestedType);
+      real = rerun().run(statement.connection, reply.requestedType);
       catchUp(real);
       if (!isOpen()) {
-        rerun.close();
+        rerun().close();
       }
     } else if (isOpen()) {
       catchUp(real);
@@ -75,25 +79,24 @@ public abstract class ReplayedResult extends Facade implements ResultSet {
   }
 
   private void follow(ResultSet result, int wanted) throws SQLException {
-    if (wanted < realPosition) {
+    if (wanted < rerun().position) {
       result.beforeFirst();
-      realPosition = BEFORE;
+      rerun().position = BEFORE;
     }
-    if (realPosition != wanted) {
+    if (rerun().position != wanted) {
       while (result.next() && wanted == AFTER) {
         // A row may have been inserted since.
       }
-      realPosition = wanted;
+      rerun().position = wanted;
     }
   }
 
-  /**
-   * Called when the statement is executed again, with new bindings, while this result stays open.
-   */
-  final void detach() {
-    if (isOpen()) {
-      rerun.keepBindings();
+  /** Call it before the statement's text or values change, so that this result keeps its own. */
+  final Rerun rerun() {
+    if (rerun == null) {
+      rerun = statement.rerun();
     }
+    return rerun;
   }
 
   @Override
@@ -113,12 +116,14 @@ public abstract class ReplayedResult extends Facade implements ResultSet {
         && (statement.isUsable()
             || (!statement.closed
                 && (statement.connection.keepsResultsOpen
-                    || statement.session.has(Trait.RESULT_OUTLIVES_CONNECTION))));
+                    || statement.connection.session.has(Trait.RESULT_OUTLIVES_CONNECTION))));
   }
 
   /** A label as the database would print it for this lookup's key. */
   final String shown(String label) {
-    return reply.shownKey == null ? label : reply.shownKey.replaceIn(label, rerun.shownKey);
+    return reply.shownKey == null
+        ? label
+        : reply.shownKey.replaceIn(label, rerun().values(reply.keySources));
   }
 
   @Override
@@ -129,7 +134,7 @@ public abstract class ReplayedResult extends Facade implements ResultSet {
     return moveTo(position == BEFORE ? ON_ROW : AFTER);
   }
 
-  private boolean moveTo(int wanted) {
+  private boolean moveTo(byte wanted) {
     position = wanted == ON_ROW && !reply.hasRow() ? AFTER : wanted;
     return position == ON_ROW;
   }
@@ -139,9 +144,9 @@ public abstract class ReplayedResult extends Facade implements ResultSet {
   }
 
   /** Lets the driver decide whether a forward-only cursor may move like this. */
-  private boolean movedByDriver(boolean onRow, int otherwise) {
+  private boolean movedByDriver(boolean onRow, byte otherwise) {
     moveTo(onRow ? ON_ROW : otherwise);
-    realPosition = position;
+    rerun().position = position;
     return position == ON_ROW;
   }
 
@@ -362,7 +367,7 @@ public abstract class ReplayedResult extends Facade implements ResultSet {
   public final void close() throws SQLException {
     boolean first = !closed;
     closed = true;
-    if (first && real != null) {
+    if (first && rerun != null) {
       rerun.close();
     }
   }

@@ -1,5 +1,7 @@
 package io.bloomgate.jdbc;
 
+import io.bloomgate.route.SqlText;
+import io.bloomgate.sql.Value;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -7,33 +9,34 @@ import java.sql.Statement;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** An answered lookup, to be run after all for a call that only the driver can reply to. */
+/**
+ * An answered lookup, to be run after all for a call that only the driver can reply to. It has a
+ * copy of the values, since the application may bind others while the result is open.
+ */
 public final class Rerun {
-  /** The key, if the database prints it in a label. */
-  final @Nullable List<@Nullable Object> shownKey;
-
   private final @Nullable Preparation preparation;
-  private final @Nullable String text;
-  private Bindings bound;
+  private final SqlText sql;
+  private final Bindings bound;
   private @Nullable Statement statement;
   private boolean repeated;
+
+  /** Null until it has been run. */
+  @Nullable ResultSet result;
+
+  /** Where the cursor of {@link #result} is. */
+  int position;
 
   /**
    * @param preparation null for a plain statement
    */
-  Rerun(
-      @Nullable Preparation preparation,
-      @Nullable String text,
-      Bindings bound,
-      @Nullable List<@Nullable Object> shownKey) {
+  Rerun(@Nullable Preparation preparation, SqlText sql, Bindings bound) {
     this.preparation = preparation;
-    this.text = text;
-    this.bound = bound;
-    this.shownKey = shownKey;
+    this.sql = sql;
+    this.bound = bound.copy();
   }
 
-  void keepBindings() {
-    bound = bound.copy();
+  List<@Nullable Object> values(Value[] sources) {
+    return sql.values(sources, bound);
   }
 
   ResultSet run(GuardedConnection connection, int resultType) throws SQLException {
@@ -41,12 +44,14 @@ public final class Rerun {
     try {
       if (preparation == null) {
         statement = connection.delegate().createStatement(resultType, ResultSet.CONCUR_READ_ONLY);
-        return statement.executeQuery(text);
+        result = statement.executeQuery(sql.text);
+      } else {
+        PreparedStatement prepared = preparation.on(connection.delegate(), sql.text);
+        statement = prepared;
+        bound.applyTo(prepared);
+        result = prepared.executeQuery();
       }
-      PreparedStatement prepared = preparation.on(connection.delegate(), text);
-      statement = prepared;
-      bound.applyTo(prepared);
-      return prepared.executeQuery();
+      return result;
     } catch (SQLException | RuntimeException e) {
       connection.session.transaction.failed(e, false);
       close();
@@ -56,10 +61,10 @@ public final class Rerun {
 
   /** Runs it once on the driver's own statement, unless that has been given other values since. */
   void repeatOn(Statement own, Bindings current) throws SQLException {
-    if (!repeated && current == bound) {
+    if (!repeated && bound.isSameAs(current)) {
       repeated = true;
       if (preparation == null) {
-        own.execute(text);
+        own.execute(sql.text);
       } else {
         ((PreparedStatement) own).execute();
       }

@@ -11,23 +11,11 @@ import org.jspecify.annotations.Nullable;
  * names when they prepare, so these must be prepared before the schema changes.
  */
 final class Unprepared {
-  /** A fresh statement's settings, which frameworks read back before they close it. */
-  static final class Defaults {
-    final int maxRows;
-    final int queryTimeout;
-    final int fetchSize;
-
-    Defaults(Statement fresh) throws SQLException {
-      maxRows = fresh.getMaxRows();
-      queryTimeout = fresh.getQueryTimeout();
-      fetchSize = fresh.getFetchSize();
-    }
-  }
 
   private final Connection raw;
   private final DeferredCalls deferred;
   private final @Nullable GuardedPreparedStatement[] slots = new GuardedPreparedStatement[16];
-  private @Nullable Defaults defaults;
+  private volatile @Nullable StatementSettings defaults;
 
   Unprepared(Connection raw, DeferredCalls deferred) {
     this.raw = raw;
@@ -60,12 +48,13 @@ final class Unprepared {
     }
   }
 
-  Defaults defaults() throws SQLException {
-    Defaults known = defaults;
+  /** The settings of a fresh statement. */
+  StatementSettings defaults() throws SQLException {
+    StatementSettings known = defaults;
     if (known == null) {
       deferred.beforeDriverQuery();
       try (Statement fresh = raw.createStatement()) {
-        known = new Defaults(fresh);
+        known = StatementSettings.of(fresh);
       }
       defaults = known;
     }

@@ -45,6 +45,9 @@ public class KeyCondition {
   /** Whether an empty result proves that the keys are absent. */
   public final boolean sole;
 
+  /** Whether a {@code lower} or {@code upper} is applied to a value. */
+  public final boolean changesCaseOfKey;
+
   /** Whether it is one value for one column, and nothing around either. */
   private final boolean simple;
 
@@ -69,6 +72,7 @@ public class KeyCondition {
     match = matches.get(0);
     keys = matches.stream().flatMap(each -> each.keys.stream()).toArray(Value[]::new);
     sole = match.equalities == matches.size();
+    changesCaseOfKey = matches.stream().anyMatch(each -> each.comparison == Comparison.KEY_CASE);
     simple =
         matches.stream()
             .allMatch(

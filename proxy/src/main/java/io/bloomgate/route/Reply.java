@@ -4,7 +4,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What the database replied to a lookup of absent keys, kept to be replayed. */
-public interface Reply {
+public interface Reply extends Decision {
   /** Whether the reply can be replayed for a key that its column labels may have to show. */
   boolean canShow(List<@Nullable Object> key);
 

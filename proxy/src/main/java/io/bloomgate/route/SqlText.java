@@ -4,11 +4,15 @@ import io.bloomgate.dialect.Trait;
 import io.bloomgate.sql.Lookup;
 import io.bloomgate.sql.Plan;
 import io.bloomgate.sql.Syntax;
+import io.bloomgate.sql.Value;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** One statement text, read: its shape and the literals that were lifted out of it. */
 public class SqlText {
+  public final String text;
   public final Shape shape;
   public final Syntax syntax;
   public final Set<Trait> traits;
@@ -25,6 +29,7 @@ public class SqlText {
 
   public SqlText(
       String text, Syntax syntax, Set<Trait> traits, Shape shape, @Nullable Object[] literals) {
+    this.text = text;
     this.shape = shape;
     this.syntax = syntax;
     this.traits = traits;
@@ -67,6 +72,14 @@ public class SqlText {
   public @Nullable Object value(int index, Parameters parameters) {
     int markers = shape.plan.parameters;
     return index < markers ? parameters.value(index) : literals[index - markers];
+  }
+
+  public List<@Nullable Object> values(Value[] sources, Parameters parameters) {
+    List<@Nullable Object> values = new ArrayList<>(sources.length);
+    for (Value source : sources) {
+      values.add(value(source.index, parameters));
+    }
+    return values;
   }
 
   public int type(int index, Parameters parameters) {

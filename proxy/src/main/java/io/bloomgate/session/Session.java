@@ -32,8 +32,8 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One connection of the application, as the guards see it. A lookup is a {@code LookupExecution},
- * and whatever goes to the database is a {@code StatementExecution}.
+ * One connection of the application, as the guards see it. A lookup goes through {@code
+ * LookupCheck}, and whatever goes to the database is a {@code StatementExecution}.
  *
  * <p>A session starts out with the scope (search path and modes) that it had when it was
  * identified. Once a statement may have changed the scope it is stale, and is read again when it is
