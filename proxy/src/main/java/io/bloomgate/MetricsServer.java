@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
+import io.bloomgate.metrics.LatencyBuckets;
 import io.bloomgate.runtime.Background;
 import io.bloomgate.runtime.Log;
 import io.prometheus.metrics.expositionformats.ExpositionFormatWriter;
@@ -46,6 +47,7 @@ final class MetricsServer {
 
   /** Returns at once, with a way to stop the server. */
   static Runnable start(InetSocketAddress unresolved) {
+    LatencyBuckets.want();
     MetricsServer server = new MetricsServer(unresolved);
     // HttpServer's threads are daemons only if a daemon starts them.
     server.threads.start(() -> server.listen(true));

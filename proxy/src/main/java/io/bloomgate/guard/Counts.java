@@ -10,9 +10,16 @@ import java.util.concurrent.atomic.LongAdder;
 
 /** A guard's counters. Each is striped, so threads that answer do not share a cache line. */
 public final class Counts {
-  public final Counter answered = new Counter();
-  public final Counter passed = new Counter();
   private final Map<PassCause, LongAdder> causes = new EnumMap<>(PassCause.class);
+  public final Counter answered = new Counter();
+  public final Counter passed =
+      new Counter() {
+        @Override
+        public long getCount() {
+          return causes.values().stream().mapToLong(LongAdder::sum).sum();
+        }
+      };
+
   public final Counter falsePositives = new Counter();
   public final Counter audits = new Counter();
   public final Counter mismatches = new Counter();
@@ -45,7 +52,7 @@ public final class Counts {
 
   public void passed(PassCause cause, String maskedSql) {
     passedStatements.add(maskedSql, cause.label);
-    passed.inc();
+
     requireNonNull(causes.get(cause)).increment();
   }
 

@@ -25,9 +25,21 @@ public final class LatencyBuckets {
     Double.POSITIVE_INFINITY
   };
 
+  /** Reading the clock twice is the largest cost of a passed lookup, so it needs a reader. */
+  private static volatile boolean wanted;
+
   private final LongAdder[] counts =
       Stream.generate(LongAdder::new).limit(SECONDS.length).toArray(LongAdder[]::new);
   private final LongAdder nanos = new LongAdder();
+
+  /** The metrics of this JVM are being served. */
+  public static void want() {
+    wanted = true;
+  }
+
+  public static boolean areWanted() {
+    return wanted;
+  }
 
   public void record(long latencyNanos) {
     int bucket = 0;

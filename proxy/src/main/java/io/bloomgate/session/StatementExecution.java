@@ -8,6 +8,7 @@ import io.bloomgate.guard.Generation;
 import io.bloomgate.guard.Guard;
 import io.bloomgate.guard.KeyList;
 import io.bloomgate.guard.ReadBack;
+import io.bloomgate.metrics.LatencyBuckets;
 import io.bloomgate.metrics.Outcome;
 import io.bloomgate.metrics.Series;
 import io.bloomgate.route.BoundValues;
@@ -139,7 +140,7 @@ public final class StatementExecution {
       guard.counts.notUnderstood.add(shape.masked, "not_understood");
     }
     for (GuardedLookup lookup : route.lookups) {
-      if (session.login.uses(lookup.guard)) {
+      if (LatencyBuckets.areWanted() && session.login.uses(lookup.guard)) {
         passedBy = lookup.guard;
         start = System.nanoTime();
       }
