@@ -5,10 +5,15 @@ import io.bloomgate.contract.Rig;
 import io.bloomgate.testing.RedisServer;
 import io.bloomgate.testing.Server;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.nio.charset.StandardCharsets;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.BenchmarkMode;
@@ -27,7 +32,6 @@ import org.redisson.api.RedissonClient;
 import org.redisson.client.codec.StringCodec;
 import org.redisson.config.Config;
 import redis.clients.jedis.Jedis;
-import redis.clients.jedis.Protocol;
 
 /** An absent key with {@code writers = redis}, beside a bare PING, PostgreSQL and Redisson. */
 @BenchmarkMode(Mode.AverageTime)
@@ -45,22 +49,39 @@ public class RedisBenchmark {
     private final String[] keys = new String[KEYS];
     private RedisServer server;
     private Jedis jedis;
+    private Socket socket;
+    private byte[] lookup;
+    private final byte[] reply = new byte[8192];
     private int next;
 
     @Setup
     public void start() throws IOException {
       server = RedisServer.redis();
       jedis = new Jedis("127.0.0.1", server.port());
+      socket = new Socket(InetAddress.getLoopbackAddress(), server.port());
+      socket.setTcpNoDelay(true);
+      socket.setSoTimeout(500);
+      jedis.setbit("bits", 200_000, true);
+      lookup =
+          (inResp("BITFIELD_RO bits GET i64 0" + " GET u1 123456".repeat(7))
+                  + inResp("INFO replication"))
+              .getBytes(StandardCharsets.US_ASCII);
       for (int i = 0; i < KEYS; i++) {
         keys[i] = Users.email(ROWS + 1 + i);
       }
     }
 
-    /** The least that a trip can cost which also checks that Redis has not gone back in time. */
-    Object pingAndInfo() {
-      jedis.getConnection().sendCommand(Protocol.Command.PING);
-      jedis.getConnection().sendCommand(Protocol.Command.INFO, "replication");
-      return jedis.getConnection().getMany(2);
+    private static String inResp(String command) {
+      List<String> words = List.of(command.split(" "));
+      return words.stream()
+          .map(word -> "$" + word.length() + "\r\n" + word + "\r\n")
+          .collect(Collectors.joining("", "*" + words.size() + "\r\n", ""));
+    }
+
+    /** The least that a lookup's two commands can cost: ready bytes out, and nothing parsed. */
+    int onBareSocket() throws IOException {
+      socket.getOutputStream().write(lookup);
+      return socket.getInputStream().read(reply);
     }
 
     String key() {
@@ -70,6 +91,7 @@ public class RedisBenchmark {
     @TearDown
     public void stop() throws IOException {
       jedis.close();
+      socket.close();
       server.close();
     }
   }
@@ -127,7 +149,7 @@ public class RedisBenchmark {
   @Benchmark
   public void absent(Redis redis, Table table, Rival rival, Turns turns) throws Exception {
     take(turns, "PING", () -> redis.jedis.ping());
-    take(turns, "PING and INFO", redis::pingAndInfo);
+    take(turns, "bare socket", redis::onBareSocket);
     take(turns, "answered", () -> Users.finds(table.guarded, redis.key()));
     take(turns, "PostgreSQL", () -> Users.finds(table.plain, redis.key()));
     take(turns, "Redisson", () -> rival.filter.contains(redis.key()));

@@ -10,8 +10,10 @@ import org.jspecify.annotations.Nullable;
 
 /** A Redis command and, once it has been sent, its reply. */
 public final class Command {
+  private static final int LOOKUP_ARGUMENTS = 32;
+
   public final String name;
-  public final List<byte[]> arguments = new ArrayList<>();
+  public final List<byte[]> arguments = new ArrayList<>(LOOKUP_ARGUMENTS);
   private Predicate<Command> expectation = command -> true;
   private @Nullable Object reply;
   private @Nullable String error;
@@ -69,6 +71,11 @@ public final class Command {
 
   public String text() {
     return text(reply);
+  }
+
+  /** Empty unless the reply is a string. */
+  byte[] raw() {
+    return reply instanceof byte[] ? (byte[]) reply : new byte[0];
   }
 
   public List<?> list() {

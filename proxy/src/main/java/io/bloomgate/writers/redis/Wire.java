@@ -8,9 +8,11 @@ import java.util.List;
 import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.ClientSetInfoConfig;
+import redis.clients.jedis.CommandArguments;
 import redis.clients.jedis.Connection;
 import redis.clients.jedis.DefaultJedisClientConfig;
 import redis.clients.jedis.HostAndPort;
+import redis.clients.jedis.args.Rawable;
 import redis.clients.jedis.exceptions.JedisException;
 import redis.clients.jedis.util.JedisClusterCRC16;
 
@@ -27,6 +29,13 @@ public final class Wire {
 
   /** When the trip under way will have taken too long, or zero. */
   private volatile long dueBy;
+
+  private final Command info = new Command("INFO", "replication");
+
+  /** The last reply to {@link #info}, which is the same until a replica moves, and what it said. */
+  private byte[] lastInfo = {};
+
+  private String lineage = "";
 
   @SuppressWarnings("deprecation") // The newer TLS options ignore javax.net.ssl.keyStore.
   Wire(RedisUrl url, Address address, Kind expected) {
@@ -54,13 +63,13 @@ public final class Wire {
   }
 
   private @Nullable String greet(Kind expected) {
-    Command info = new Command("INFO", "server");
+    Command about = new Command("INFO", "server");
     // The credentials are the primary's. Sentinels often have none, and then refuse any.
-    if (url.password != null && (expected != Kind.SENTINEL || isRefused(info))) {
+    if (url.password != null && (expected != Kind.SENTINEL || isRefused(about))) {
       Command auth = url.user == null ? new Command("AUTH") : new Command("AUTH", url.user);
       ask(auth.with(url.password));
     }
-    String server = ask(info).text();
+    String server = ask(about).text();
     Kind found =
         server.contains("_mode:cluster")
             ? Kind.CLUSTER
@@ -103,9 +112,16 @@ public final class Wire {
    * keys missing. The replication id does not, and never comes back. So it is read last.
    */
   public String send(List<Command> commands, int timeoutMillis) {
-    Command info = new Command("INFO", "replication");
     exchange(commands, info, timeoutMillis);
-    String replication = info.confirm().text();
+    byte[] reply = info.confirm().raw();
+    if (reply.length == 0 || !Arrays.equals(reply, lastInfo)) {
+      lineage = lineageIn(info.text());
+      lastInfo = reply;
+    }
+    return lineage;
+  }
+
+  private String lineageIn(String replication) {
     if (!replication.contains("\nrole:master")) {
       throw RedisFailure.passing(
           "Redis at "
@@ -145,9 +161,14 @@ public final class Wire {
     }
   }
 
+  /** Jedis would copy each array that it is given bare, and a lookup has about thirty. */
   private void write(Command command) {
     byte[] name = Command.bytes(command.name);
-    connection.sendCommand(() -> name, command.arguments.toArray(new byte[0][]));
+    CommandArguments all = new CommandArguments(() -> name);
+    for (byte[] argument : command.arguments) {
+      all.add((Rawable) () -> argument);
+    }
+    connection.sendCommand(all);
   }
 
   public static @Nullable String field(String info, String label) {
