@@ -7,7 +7,7 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
 
 /**
- * Adds one batch of a scan's keys to a filter while the next is fetched. A driver fetches only when
+ * Adds one batch of a scan's keys to a filter while the next is read. A driver fetches only when
  * asked, so the server would otherwise stand idle through every cache miss.
  */
 public final class BatchAdder implements AutoCloseable {

@@ -82,6 +82,11 @@ public final class Column {
     emit((encoder, column) -> encoder.ofStored(row, column + 1), sink);
   }
 
+  /** As {@link #keysOf}, without making strings. See {@link KeyEncoder#ofStoredBytes}. */
+  public void keysOfBytes(ResultSet row, LongConsumer sink) throws SQLException {
+    emit((encoder, column) -> encoder.ofStoredBytes(row, column + 1), sink);
+  }
+
   /** Emits the keys of a row whose {@link #selected} columns a change log spells so. */
   public void keysOfLogged(@Nullable Object[] row, LongConsumer sink) {
     emit(

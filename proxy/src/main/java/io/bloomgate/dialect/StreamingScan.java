@@ -143,18 +143,26 @@ public abstract class StreamingScan implements Scan {
   public final long drain(ResultSet rows, Batches sink) throws SQLException {
     LongConsumer batch = key -> keys[count++] = key;
     long total = 0;
-    int read;
-    do {
-      count = 0;
-      for (read = 0; read < BATCH && rows.next(); read++) {
-        column.keysOf(rows, batch);
+    for (; rows.next(); total++) {
+      // After the fetch, not before: the server now stands idle, and leaves a core for the sink.
+      if (total % BATCH == 0 && total > 0) {
+        handOver(sink);
       }
-      checkCancelled();
-      sink.accept(keys, count);
-      total += read;
-    } while (read == BATCH);
+      readKeys(rows, batch);
+    }
+    handOver(sink);
     rows.close(); // Not closed on failure: MySQL's drivers would first read all remaining rows.
     return total;
+  }
+
+  private void handOver(Batches sink) throws SQLException {
+    checkCancelled();
+    sink.accept(keys, count);
+    count = 0;
+  }
+
+  protected void readKeys(ResultSet row, LongConsumer sink) throws SQLException {
+    column.keysOf(row, sink);
   }
 
   private void checkCancelled() throws SQLException {

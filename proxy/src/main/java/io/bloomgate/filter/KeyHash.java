@@ -1,5 +1,8 @@
 package io.bloomgate.filter;
 
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+
 /**
  * Turns values into keys: 64-bit hashes that are never 0, the same in every JVM, and computed
  * without allocating. They are not cryptographic; a crafted collision causes only one false
@@ -55,12 +58,35 @@ public final class KeyHash {
     }
     for (int i = length & -8; i < length; i++) {
       char c = text.charAt(i);
-      if (c < '!' || c > '~' || c == '?') {
+      if (!isPlain(c)) {
         return 0;
       }
       state = absorbChar(state, c, true);
     }
     return flaws == 0 && length > 0 ? finish(state) : 0;
+  }
+
+  /** As {@link #caselessIfPlain(String)}, for text in an encoding that has ASCII as its base. */
+  public static long caselessIfPlain(byte[] text) {
+    ByteBuffer words = ByteBuffer.wrap(text).order(ByteOrder.LITTLE_ENDIAN);
+    long state = text.length * GOLDEN;
+    long flaws = 0;
+    for (int from = 0; from < text.length - 7; from += 8) {
+      long word = words.getLong(from);
+      flaws |= flaws(word) & TOP_BITS;
+      state = absorb(state, word | capitals(word) >>> 2);
+    }
+    for (int i = text.length & -8; i < text.length; i++) {
+      if (!isPlain(text[i])) {
+        return 0;
+      }
+      state = absorbChar(state, (char) text[i], true);
+    }
+    return flaws == 0 && text.length > 0 ? finish(state) : 0;
+  }
+
+  private static boolean isPlain(int c) {
+    return c >= '!' && c <= '~' && c != '?';
   }
 
   /** Returns a hash that tells texts apart, but whose bits are not evenly mixed yet. */

@@ -11,6 +11,13 @@ public interface KeyEncoder extends Keys {
   long ofStored(ResultSet row, int column) throws SQLException;
 
   /**
+   * The same, for a driver whose {@code getBytes} gives text as it came, in which ASCII is ASCII.
+   */
+  default long ofStoredBytes(ResultSet row, int column) throws SQLException {
+    return ofStored(row, column);
+  }
+
+  /**
    * The key that {@link #ofStored} gives a value, from the value as a change log spells it:
    * PostgreSQL's text, or the binlog's number or bytes. Throws if it is of another type.
    */

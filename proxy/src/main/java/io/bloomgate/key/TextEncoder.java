@@ -77,6 +77,13 @@ public abstract class TextEncoder implements KeyEncoder {
   }
 
   @Override
+  public final long ofStoredBytes(ResultSet row, int column) throws SQLException {
+    byte[] text = row.getBytes(column);
+    long plain = text == null ? 0 : KeyHash.caselessIfPlain(text);
+    return plain != 0 ? plain : ofStored(row, column);
+  }
+
+  @Override
   public final long ofLogged(Object value) {
     return key((String) value);
   }

@@ -2,6 +2,7 @@ package io.bloomgate.filter;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
@@ -71,6 +72,9 @@ class KeyHashTest {
 
         assertThat(KeyHash.caseless(text)).as(text).isEqualTo(folded);
         assertThat(KeyHash.caselessIfPlain(text)).as(text).isEqualTo(plain ? folded : 0);
+        assertThat(KeyHash.caselessIfPlain(text.getBytes(StandardCharsets.UTF_8)))
+            .as(text)
+            .isEqualTo(plain ? folded : 0);
       }
     }
   }
@@ -79,6 +83,7 @@ class KeyHashTest {
   void emptyTextHasAKeyButIsNotPlain() {
     assertThat(KeyHash.caseless("")).isEqualTo(KeyHash.of("")).isNotZero();
     assertThat(KeyHash.caselessIfPlain("")).isZero();
+    assertThat(KeyHash.caselessIfPlain(new byte[0])).isZero();
   }
 
   @Test
