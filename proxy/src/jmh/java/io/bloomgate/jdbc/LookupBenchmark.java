@@ -160,9 +160,12 @@ public class LookupBenchmark {
   }
 
   private static int look(Connection connection, Keys keys, int count) throws SQLException {
+    // The position moves once, since two threads' keys may share a cache line.
+    int from = keys.next;
+    keys.next += count;
     int found = 0;
-    for (int i = 0; i < count; i++) {
-      found += Users.finds(connection, keys.next()) ? 1 : 0;
+    for (int i = from; i != from + count; i++) {
+      found += Users.finds(connection, keys.all[i & (keys.all.length - 1)]) ? 1 : 0;
     }
     return found;
   }

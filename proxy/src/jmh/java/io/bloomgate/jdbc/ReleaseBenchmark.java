@@ -53,6 +53,7 @@ public class ReleaseBenchmark {
   private final class Side {
     final Rig rig;
     final Connection connection;
+    final PreparedStatement reused;
     final String[] unclaimed = new String[1 << 16];
 
     Side(String guard, ClassLoader loader) throws Exception {
@@ -62,6 +63,7 @@ public class ReleaseBenchmark {
       connection =
           driver.connect(rig.database.url().replace("jdbc:", "jdbc:bloom:"), rig.properties());
       rig.awaitAnswers(connection);
+      reused = connection.prepareStatement(Rig.LOOKUP);
       for (int i = 0, number = ROWS + 1; i < unclaimed.length; number++) {
         unclaimed[i] = Users.email(number);
         try (PreparedStatement lookup = connection.prepareStatement(Rig.LOOKUP)) {
@@ -117,6 +119,32 @@ public class ReleaseBenchmark {
               try (ResultSet result = lookup.executeQuery()) {
                 sink.consume(result.next());
               }
+            }
+          }
+        });
+  }
+
+  @Benchmark
+  public void reused(Turns turns, Blackhole sink) throws Exception {
+    turns.take(
+        "other build",
+        other.unclaimed.length,
+        count -> {
+          for (String key : other.unclaimed) {
+            other.reused.setString(1, key);
+            try (ResultSet result = other.reused.executeQuery()) {
+              sink.consume(result.next());
+            }
+          }
+        });
+    turns.take(
+        "present build",
+        present.unclaimed.length,
+        count -> {
+          for (String key : present.unclaimed) {
+            present.reused.setString(1, key);
+            try (ResultSet result = present.reused.executeQuery()) {
+              sink.consume(result.next());
             }
           }
         });

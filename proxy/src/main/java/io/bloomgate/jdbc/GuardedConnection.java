@@ -375,7 +375,11 @@ public abstract class GuardedConnection extends Facade implements Connection {
   }
 
   final void answered(EmptyReply reply) {
-    answeredRows = reply.hasRow() ? 1 : 0;
+    int rows = reply.hasRow() ? 1 : 0;
+    // A needless write would take the cache line from a thread that uses the neighbouring object.
+    if (answeredRows != rows) {
+      answeredRows = rows;
+    }
   }
 
   /**

@@ -56,13 +56,16 @@ public abstract class GuardedPreparedStatement extends GuardedStatement
       throws SQLException {
     EmptyReply reply = (EmptyReply) connection.session.knownReply(sql, resultType);
     Forwarder.Factory deferred = reply == null ? null : reply.statementFactory;
-    int slot =
-        deferred == null || connection.wasClosed() ? NO_SLOT : connection.unprepared.freeSlot();
+    // Otherwise the driver makes the same of the text whenever it prepares it.
+    boolean needsSlot = sql.modal || connection.session.has(Trait.STATEMENT_KEEPS_ITS_SCHEMA);
+    int slot = deferred != null && needsSlot ? connection.unprepared.freeSlot() : NO_SLOT;
     GuardedPreparedStatement statement;
-    if (deferred != null && slot >= 0) {
+    if (deferred != null && !connection.wasClosed() && (slot >= 0 || !needsSlot)) {
       statement = (GuardedPreparedStatement) deferred.create(connection, null, sql);
-      statement.slot = (byte) slot;
-      connection.unprepared.put(slot, statement);
+      if (needsSlot) {
+        statement.slot = (byte) slot;
+        connection.unprepared.put(slot, statement);
+      }
     } else {
       try {
         statement = wrap(connection, sql, preparation.on(connection.delegate(), text));

@@ -12,9 +12,18 @@ import org.jspecify.annotations.Nullable;
  */
 final class Unprepared {
 
+  private static final int SLOTS = 16;
+
+  /**
+   * Unused slots at both ends, so that no other connection's thread shares a cache line with the
+   * rest.
+   */
+  private static final int PADDING = 16;
+
   private final Connection raw;
   private final DeferredCalls deferred;
-  private final @Nullable GuardedPreparedStatement[] slots = new GuardedPreparedStatement[16];
+  private final @Nullable GuardedPreparedStatement[] slots =
+      new GuardedPreparedStatement[PADDING + SLOTS + PADDING];
   private volatile @Nullable StatementSettings defaults;
 
   Unprepared(Connection raw, DeferredCalls deferred) {
@@ -24,7 +33,7 @@ final class Unprepared {
 
   /** Returns a negative number when there is none. */
   int freeSlot() {
-    for (int i = 0; i < slots.length; i++) {
+    for (int i = PADDING; i < PADDING + SLOTS; i++) {
       if (slots[i] == null) {
         return i;
       }

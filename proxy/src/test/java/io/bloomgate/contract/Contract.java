@@ -96,7 +96,7 @@ abstract class Contract {
   void assertStaysArmed(String what, Action action) throws Exception {
     long rebuilds = rig.count("Rebuilds");
     action.run();
-    softly.assertThat(rig.state() + rig.reason()).as(what).isEqualTo("ARMED");
+    softly.assertThat(rig.state()).as(what + " " + rig.reason()).isEqualTo("ARMED");
     softly.assertThat(rig.count("Rebuilds")).as("rebuilds after " + what).isEqualTo(rebuilds);
     rig.rearm();
   }

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.bloomgate.testing.Server;
+import java.lang.management.ManagementFactory;
 import java.lang.reflect.Method;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -242,6 +243,50 @@ class ReplayTest extends Contract {
           });
     }
     assertThat(rig.count("Answered")).isGreaterThan(answered);
+  }
+
+  @Test
+  void anOpenResultKeepsItsValuesWhenOthersAreBound() throws Exception {
+    String sql = "SELECT COUNT(*) FROM users WHERE tenant_id >= ? AND email = ?";
+    long answered = rig.count("Answered");
+    for (int round = 0; round < 4; round++) {
+      boolean clears = round % 2 == 0;
+      assertSameAsPlain(
+          "rebound",
+          rig.oracle(),
+          connection -> {
+            try (PreparedStatement statement = connection.prepareStatement(sql)) {
+              statement.setLong(1, 0);
+              statement.setString(2, "a");
+              ResultSet result = statement.executeQuery();
+              if (clears) {
+                statement.clearParameters();
+              } else {
+                statement.setString(2, "ann@example.com");
+              }
+              return count(result);
+            }
+          });
+    }
+    assertThat(rig.count("Answered")).isGreaterThan(answered + 1);
+  }
+
+  /** Counts bytes, which no load on the machine changes. */
+  @Test
+  void anAnsweredLookupAllocatesOnlyItsStatementAndResult() throws Exception {
+    rig.awaitAnswers(app);
+    assertThat(rig.sameTwice(app, LOOKUP, "a")).isTrue();
+    var threads = (com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean();
+    long least = Long.MAX_VALUE;
+    for (int i = 0; i < 20; i++) {
+      long before = threads.getCurrentThreadAllocatedBytes();
+      try (PreparedStatement statement = app.prepareStatement(LOOKUP)) {
+        statement.setString(1, "a");
+        statement.executeQuery().next();
+      }
+      least = Math.min(least, threads.getCurrentThreadAllocatedBytes() - before);
+    }
+    assertThat(least).isBetween(1L, 128L);
   }
 
   private static String count(ResultSet result) {
