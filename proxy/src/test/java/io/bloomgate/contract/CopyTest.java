@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.bloomgate.testing.Eventually;
 import io.bloomgate.testing.Server;
 import io.bloomgate.writers.feed.Followed;
 import java.io.OutputStream;
@@ -136,6 +137,29 @@ class CopyTest extends Contract {
     app.setAutoCommit(false);
     api(app).copyIn(INTO_ROLES).cancelCopy();
     assertThat(stateOf(catchThrowable(() -> finds(app, "cancelled")))).isEqualTo("25P02");
+  }
+
+  /** The driver then reads each reply one statement late, so no later write is confirmed. */
+  @Test
+  void aCancelledCopyOutwardsSuspendsUntilTheConnectionCloses() throws Exception {
+    Connection writer = rig.connect();
+    Connection blocker = rig.database.connect();
+    blocker.setAutoCommit(false);
+    Rig.update(blocker, Rig.INSERT, "unconfirmed");
+    assertStores(
+        "a write that returns early",
+        "unconfirmed",
+        () -> {
+          CopyOut copy = api(writer).copyOut("COPY users TO STDOUT");
+          assertThat(copy.readFromCopy()).isNotNull();
+          copy.cancelCopy();
+          // It returns with the reply to the COPY, while the server waits for the blocker.
+          Rig.update(writer, Rig.INSERT, "unconfirmed");
+          assertCannotRebuild();
+          blocker.close();
+          Eventually.until("the insert has run", () -> finds(rig.oracle(), "unconfirmed"));
+          writer.close();
+        });
   }
 
   @Test
