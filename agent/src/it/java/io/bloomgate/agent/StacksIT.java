@@ -10,6 +10,7 @@ import java.sql.Connection;
 import java.sql.Statement;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
@@ -93,6 +94,19 @@ class StacksIT {
         .containsExactlyElementsOf(
             plain.out().stream().map(line -> line.replaceAll("^(#.*)false", "$1true")).toList());
     assertThat(guarded.errors()).isEmpty();
+  }
+
+  @Test
+  void pageStoreIsRefusedByName() throws Exception {
+    Output output =
+        IN_CI
+            .get(0)
+            .launch(directory)
+            .agent()
+            .database("jdbc:h2:./app;MV_STORE=FALSE", "sa", "secret")
+            .run("-Ddb.setup=" + Launch.USERS, "-Dexpected=REFUSED", "com.example.legacy.Simple");
+    assertThat(output.out()).as("%s", output).contains("found: true", "answered by: database");
+    assertThat(output.err()).anyMatch(line -> line.matches(".*REFUSED.*without MV_STORE=FALSE.*"));
   }
 
   private static Output runStack(Cell cell, Launch launch) throws Exception {
