@@ -153,8 +153,15 @@ public final class BuildScheduler {
     pause();
   }
 
+  /** An ordered rebuild counts from its order, so that whoever waits for 1 sees it end. */
   public double progress() {
-    Attempt build = running;
+    Attempt build;
+    synchronized (this) {
+      build = running;
+      if (build == null && ordered) {
+        return 0;
+      }
+    }
     return build != null ? build.progress() : guard.hasCompleteFilter() ? 1 : 0;
   }
 

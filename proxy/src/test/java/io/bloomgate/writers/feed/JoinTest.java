@@ -4,6 +4,7 @@ import static io.bloomgate.testing.Threads.elsewhere;
 import static io.bloomgate.writers.feed.Followed.insert;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.bloomgate.Bloomgate;
 import io.bloomgate.contract.Rig;
@@ -13,6 +14,7 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.Arrays;
 import java.util.concurrent.Future;
 import java.util.function.BooleanSupplier;
 import org.junit.jupiter.api.Test;
@@ -42,6 +44,7 @@ class JoinTest {
   @Test
   void andOnMySql9WithoutGtids() throws Exception {
     try (Followed followed = Followed.on(Server.MYSQL)) {
+      assumeTrue(followed.ask("SELECT @@gtid_mode").contains("ON"), "GTIDs are off already");
       followed.setGlobal("gtid_mode", "ON_PERMISSIVE");
       followed.setGlobal("gtid_mode", "OFF_PERMISSIVE");
       assertRebuildHasHeldCommit(followed);
@@ -75,8 +78,7 @@ class JoinTest {
     Eventually.until("the key has been streamed", () -> rig.count("Keys") > keys);
     long rebuilds = rig.count("Rebuilds");
     rig.orderRebuild();
-    Eventually.until(
-        "the build has begun", () -> !rig.isAtRest() || rig.count("Rebuilds") > rebuilds);
+    Eventually.until("the build has begun", () -> isBuilding() || rig.count("Rebuilds") > rebuilds);
     boolean raced = !Rig.finds(oracle, key);
     if (!rig.isMySql()) {
       rig.awaitPolling(WRITERS_LOCK);
@@ -89,6 +91,13 @@ class JoinTest {
     Eventually.until("the rebuild has ended", () -> rig.count("Rebuilds") > rebuilds);
     followed.assertFindsInTime(connection, key);
     return raced;
+  }
+
+  /** {@code BuildProgress} does not tell a running build from one that is only ordered. */
+  private static boolean isBuilding() {
+    return Thread.getAllStackTraces().values().stream()
+        .flatMap(Arrays::stream)
+        .anyMatch(frame -> frame.getClassName().equals("io.bloomgate.build.Build"));
   }
 
   /** Makes a commit wait between the log and its becoming visible. */
