@@ -16,6 +16,8 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.postgresql.PGConnection;
+import org.postgresql.PGNotification;
 
 /** What only PostgreSQL and its driver can do. */
 @ParameterizedClass
@@ -41,6 +43,21 @@ class PostgresTest extends Contract {
         "a temporary table's default",
         "default",
         () -> execute(app, "INSERT INTO own (a) VALUES (1)"));
+  }
+
+  @Test
+  void listeningThroughUnwrapSuspendsNothing() throws Exception {
+    assertStaysArmed(
+        "LISTEN",
+        () -> {
+          execute(app, "LISTEN news");
+          execute(rig.oracle(), "NOTIFY news, 'hello'");
+          assertThat(rig.answers(app)).isTrue();
+          assertThat(app.unwrap(PGConnection.class).getNotifications(30_000))
+              .extracting(PGNotification::getParameter)
+              .containsExactly("hello");
+          assertThat(rig.answers(app)).isTrue();
+        });
   }
 
   @Test

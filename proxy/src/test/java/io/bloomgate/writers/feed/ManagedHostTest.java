@@ -11,6 +11,7 @@ import io.bloomgate.testing.Server;
 import java.sql.Connection;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -123,24 +124,64 @@ class ManagedHostTest {
     return (bytes[at] & 0xFF) | (bytes[at + 1] & 0xFF) << 8 | (bytes[at + 2] & 0xFF) << 16;
   }
 
-  /** The relay makes the server's base directory look like that of RDS. */
+  /** Overwrites the start of a variable's value, in the reply to SHOW VARIABLES. */
+  private static void pretend(byte[] bytes, int length, String variable, String value) {
+    String name = (char) variable.length() + variable;
+    int at = new String(bytes, 0, length, ISO_8859_1).indexOf(name);
+    if (at >= 0) {
+      System.arraycopy(
+          value.getBytes(ISO_8859_1), 0, bytes, at + name.length() + 1, value.length());
+    }
+  }
+
+  @Test
+  void theRemedyOnRdsForABinaryLogThatIsOffIsAutomatedBackups() throws Exception {
+    try (Followed followed = Followed.on(Server.MYSQL);
+        Relay relay = Relay.to(followed.rig.database)) {
+      AtomicBoolean off = new AtomicBoolean(true);
+      relay.editReplies(
+          (bytes, length) -> {
+            pretend(bytes, length, "basedir", "/rdsdbbin/");
+            pretend(bytes, length, "log_bin", off.get() ? "NO" : "ON");
+          });
+      Connection connection = followed.rig.connect(relay.plainTextUrl(followed.rig.database));
+      followed.awaitRefusal("binary log is off", "automated backups", "cluster's parameter group");
+      assertThat(followed.rig.reason()).doesNotContain("log-bin");
+      assertThat(followed.rig.answers(connection)).isFalse();
+      off.set(false);
+      followed.rig.awaitAnswers(connection);
+    }
+  }
+
   @Test
   void theRemedyOnRdsForMySqlIsItsParameterGroup() throws Exception {
     try (Followed followed = Followed.on(Server.MYSQL);
         Relay relay = Relay.to(followed.rig.database)) {
-      relay.editReplies(
-          (bytes, length) -> {
-            int name = new String(bytes, 0, length, ISO_8859_1).indexOf("\7basedir");
-            if (name >= 0) {
-              System.arraycopy("/rdsdbbin/".getBytes(ISO_8859_1), 0, bytes, name + 9, 10);
-            }
-          });
+      relay.editReplies((bytes, length) -> pretend(bytes, length, "basedir", "/rdsdbbin/"));
       followed.setGlobal("binlog_format", "MIXED");
       Connection connection = followed.rig.connect(relay.plainTextUrl(followed.rig.database));
       followed.awaitRefusal("binlog_format is MIXED", "parameter group");
       assertThat(followed.rig.reason()).doesNotContain("SET GLOBAL");
       followed.admin("SET GLOBAL binlog_format = ROW");
       followed.rig.awaitAnswers(connection);
+    }
+  }
+
+  @Test
+  void theRemedyOnRdsForTheWalLevelIsItsOwnParameter() throws Exception {
+    try (Followed followed = Followed.on(Server.POSTGRESQL)) {
+      followed.admin("CREATE ROLE rds_replication", "ALTER SYSTEM SET wal_level = replica");
+      followed.afterwards("DROP ROLE rds_replication");
+      try {
+        Server.POSTGRESQL.restart();
+        followed.rig.connect();
+        followed.awaitRefusal("rds.logical_replication = 1 in the parameter group", "restart");
+        assertThat(followed.rig.reason()).doesNotContain("ALTER SYSTEM");
+      } finally {
+        followed.admin("ALTER SYSTEM RESET wal_level");
+        Server.POSTGRESQL.restart();
+      }
+      followed.rig.awaitAnswers(followed.rig.connect());
     }
   }
 
