@@ -477,7 +477,11 @@ public abstract class GuardedStatement extends Facade implements Statement {
 
   @Override
   public final long getLargeUpdateCount() throws SQLException {
-    return replay != null && isUsable() ? -1 : delegate().getLargeUpdateCount();
+    if (replay == null || !isUsable()) {
+      return delegate().getLargeUpdateCount();
+    }
+    local().getLargeUpdateCount(); // Old drivers throw, which is how callers learn not to ask.
+    return -1;
   }
 
   @Override

@@ -143,6 +143,10 @@ class ReplayTest extends Contract {
     List<Method> methods =
         new ArrayList<>(Calls.of(Statement.class, "unwrap|setQueryTimeout|cancel|execute.*Batch"));
     methods.addAll(Calls.of(PreparedStatement.class, "(?!get.*MetaData|clearParameters|setInt).*"));
+    if (isPostgres() && plain.getMetaData().getDriverMajorVersion() == 9) {
+      // The plain driver then throws NullPointerException from close().
+      methods.removeIf(method -> method.getName().equals("closeOnCompletion"));
+    }
     rig.sameTwice(app, COUNT, rig.freshKey());
     rig.sameTwice(app, COUNT.replace("?", "'nobody'"));
     for (Method method : methods) {
@@ -298,6 +302,21 @@ class ReplayTest extends Contract {
   }
 
   @Test
+  void aTraceCommentThatDiffersEachTimeHidesNeitherLookupNorWrite() throws Exception {
+    for (String form : new String[] {"%s /*traceparent='00-%x-01'*/", "/* span %2$x */ %1$s"}) {
+      rig.same(app, form.formatted(LOOKUP, 0), rig.freshKey());
+      for (int trace = 1; trace < 4; trace++) {
+        String key = rig.freshKey();
+        String lookup = form.formatted(LOOKUP, trace);
+        String insert = form.formatted(Rig.INSERT, trace);
+        assertThat(rig.same(app, lookup, key)).as(lookup).isTrue();
+        assertStaysArmed(insert, () -> Rig.update(app, insert, key));
+        assertThat(rig.same(app, lookup, key)).as(lookup).isFalse();
+      }
+    }
+  }
+
+  @Test
   void aLabelNeverShowsAnotherLookupsKey() throws Exception {
     String exists = "SELECT EXISTS(SELECT 1 FROM users WHERE email = ?)";
     for (String sql : List.of(exists, exists.replace("?", "? AND tenant_id = 1"))) {
@@ -323,7 +342,7 @@ class ReplayTest extends Contract {
     assertThat(rig.same(app, sql, "b", 2)).isTrue();
     assertThat(rig.sameTwice(app, sql, "a")).isFalse();
     rig.sameTwice(app, sql, "a", 1, 1);
-    for (Object key : Arrays.asList(0, false, 1.5, null, new byte[] {1}, "a\0", "\ud800")) {
+    for (Object key : Arrays.asList(0, false, 1.5, null, new byte[] {1}, "\ud800")) {
       boolean answered = rig.sameTwice(app, sql, key, 1);
       softly.assertThat(answered && !(key instanceof String)).as("key " + key).isFalse();
     }
@@ -332,6 +351,8 @@ class ReplayTest extends Contract {
     }
     Seen.Binder cleared = (statement, index) -> statement.clearParameters();
     assertThat(rig.sameTwice(app, sql, "a", cleared)).isFalse();
+    // Last, because after this failure pgjdbc 9.4 cannot run the same text again.
+    rig.sameTwice(app, sql, "a\0", 1);
   }
 
   @Test

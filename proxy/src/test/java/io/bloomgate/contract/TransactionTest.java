@@ -132,13 +132,19 @@ class TransactionTest extends Contract {
     assertThat(rig.answers(app)).isFalse();
   }
 
+  /** Under REPEATABLE READ, H2 1.4.200 itself sometimes shows what was committed later. */
+  private int snapshotLevel() throws SQLException {
+    boolean oldH2 = rig.isH2() && app.getMetaData().getDatabaseMajorVersion() < 2;
+    return oldH2 ? H2_SNAPSHOT : Connection.TRANSACTION_REPEATABLE_READ;
+  }
+
   @Test
   void anOldSnapshotStillFindsARowThatANewFilterLacks() throws Exception {
     for (boolean asSql : new boolean[] {false, true}) {
       String key = rig.freshKey();
       update(app, INSERT, key);
       Connection reader = rig.connect();
-      reader.setTransactionIsolation(Connection.TRANSACTION_REPEATABLE_READ);
+      reader.setTransactionIsolation(snapshotLevel());
       if (asSql) {
         execute(reader, "BEGIN");
       } else {
@@ -187,7 +193,7 @@ class TransactionTest extends Contract {
     rig.rearm();
     Connection reader = rig.connect();
     assertThat(rig.answers(reader)).isTrue();
-    reader.setTransactionIsolation(Connection.TRANSACTION_REPEATABLE_READ);
+    reader.setTransactionIsolation(snapshotLevel());
     reader.setAutoCommit(false);
     for (int transaction = 0; transaction < 2; transaction++) {
       execute(reader, "SELECT 1");
@@ -232,14 +238,21 @@ class TransactionTest extends Contract {
   void aTableThatOnlyThisTransactionHasChangedIsNotAnsweredFor() throws Exception {
     assertThat(rig.answers(app)).isTrue();
     app.setAutoCommit(false);
-    execute(app, "ALTER TABLE users RENAME COLUMN email TO address");
+    rename("email", "address");
     assertThat(catchThrowable(() -> finds(app, "a"))).isInstanceOf(SQLException.class);
     app.rollback();
     app.setAutoCommit(true);
     if (!isPostgres()) {
-      execute(app, "ALTER TABLE users RENAME COLUMN address TO email");
+      rename("address", "email");
     }
     rig.rearm();
     rig.assertFinds(app, "ann@example.com");
+  }
+
+  /** MySQL 5.7 has no RENAME COLUMN. */
+  private void rename(String from, String to) throws SQLException {
+    boolean old = server == Server.MYSQL && app.getMetaData().getDatabaseMajorVersion() < 8;
+    String change = old ? "CHANGE %s %s VARCHAR(255) NOT NULL" : "RENAME COLUMN %s TO %s";
+    execute(app, "ALTER TABLE users " + change.formatted(from, to));
   }
 }

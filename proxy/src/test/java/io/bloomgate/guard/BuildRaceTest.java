@@ -24,17 +24,23 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Each way in which a write can overlap a build, played out step by step. */
 @ParameterizedClass
-@EnumSource(names = {"H2", "POSTGRESQL", "MARIADB"})
+@MethodSource("servers")
 class BuildRaceTest {
   private static final String OPAQUE = "UPDATE users SET email = CONCAT('old.', email)";
 
   @Parameter Server server;
   private Rig rig;
   private Checkpoints driver;
+
+  /** MariaDB stands for MySQL, except under {@code -Pstacks}. */
+  static List<Server> servers() {
+    return List.of(
+        Server.H2, Server.POSTGRESQL, Boolean.getBoolean("stacks") ? Server.MYSQL : Server.MARIADB);
+  }
 
   @BeforeEach
   void open() throws SQLException {
