@@ -6,8 +6,10 @@ import io.bloomgate.sql.Name;
 import io.bloomgate.sql.Plan;
 import io.bloomgate.sql.Write;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
@@ -16,7 +18,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Which names were safe to read, write and call when a database was inspected. Immutable.
+ * Which names were safe to read, write and call when a database was inspected.
  *
  * <p>A name has no hazard when every object that it could mean, in any schema if it is bare, is
  * harmless in itself and through all that it leads to. Writing a table's own columns is no hazard;
@@ -32,13 +34,18 @@ public final class Catalog {
   final boolean shared;
   final Inventory inventory;
 
+  /** The tables whose columns and indexes have been read, or null if each is read every time. */
+  final @Nullable Map<Relation, Table> tables;
+
   /** Takes an inventory to which nothing is added afterwards. */
   public Catalog(Inventory inventory) {
-    this(inventory, false, false);
+    this(inventory, false, false, null);
     inventory.complete();
   }
 
-  private Catalog(Inventory inventory, boolean logged, boolean shared) {
+  private Catalog(
+      Inventory inventory, boolean logged, boolean shared, @Nullable Map<Relation, Table> tables) {
+    this.tables = tables;
     this.shared = shared;
     this.logged = logged;
     this.inventory = inventory;
@@ -48,12 +55,17 @@ public final class Catalog {
 
   /** The same catalog, in which a column is refused only if the change log would miss its keys. */
   public Catalog withChangeLog() {
-    return new Catalog(inventory, true, false);
+    return new Catalog(inventory, true, false, null);
   }
 
   /** The same catalog, whose columns also make the keys that the layout in Redis prescribes. */
   public Catalog withSharedFilters() {
-    return new Catalog(inventory, false, true);
+    return new Catalog(inventory, false, true, null);
+  }
+
+  /** The same catalog, for one thread that tries many keys: it reads each table only once. */
+  public Catalog rememberingTables() {
+    return new Catalog(inventory, logged, shared, new HashMap<>());
   }
 
   public @Nullable Hazard onRead(Name table) {

@@ -62,7 +62,14 @@ public abstract class ColumnReader {
     for (Relation store : relation.withDescendants()) {
       store.checkGuardable(catalog.logged);
     }
-    List<Attribute> attributes = describe(catalog, relation);
+    Table table = catalog.tables == null ? null : catalog.tables.get(relation);
+    if (table == null) {
+      table = readTable(catalog, relation);
+      if (catalog.tables != null) {
+        catalog.tables.put(relation, table);
+      }
+    }
+    List<Attribute> attributes = table.attributes;
     List<Attribute> parts = new ArrayList<>();
     for (String name : wanted.columns) {
       Attribute part = pick(attributes, a -> a.name, name, catalog.columnCasing);
@@ -72,26 +79,6 @@ public abstract class ColumnReader {
       parts.add(part);
     }
     UnseenWriters unseen = new UnseenWriters(catalog, relation);
-    List<Cascade> cascades = new ArrayList<>();
-    for (Attribute column : attributes) {
-      column.naming = namingEncoder(column, unseen);
-    }
-    if (relation.withDescendants().stream().anyMatch(store -> !store.cascadingParents.isEmpty())
-        || attributes.stream().anyMatch(column -> column.cascaded)) {
-      cascades =
-          new Cascades(
-                  catalog, own.getMetaData(), this::catalogOf, table -> describe(catalog, table))
-              .into(relation, attributes);
-    }
-    List<Relation> family = relation.family();
-    Table table =
-        new Table(
-            attributes,
-            relation.familyNames(),
-            family.size() == 1 || haveSameColumns(family),
-            family.size() > relation.withDescendants().size(),
-            cascades,
-            new Indexes(own.getMetaData(), catalogOf(relation), relation, attributes));
     for (Attribute part : parts) {
       accept(part, relation, table, catalog, unseen);
     }
@@ -113,6 +100,31 @@ public abstract class ColumnReader {
       keys.add(keyOf(wider, true));
     }
     return new Column(relation, keys, table);
+  }
+
+  /** Asks the database for all that does not depend on the key. */
+  protected Table readTable(Catalog catalog, Relation relation) throws SQLException {
+    List<Attribute> attributes = describe(catalog, relation);
+    UnseenWriters unseen = new UnseenWriters(catalog, relation);
+    List<Cascade> cascades = new ArrayList<>();
+    for (Attribute column : attributes) {
+      column.naming = namingEncoder(column, unseen);
+    }
+    if (relation.withDescendants().stream().anyMatch(store -> !store.cascadingParents.isEmpty())
+        || attributes.stream().anyMatch(column -> column.cascaded)) {
+      cascades =
+          new Cascades(
+                  catalog, own.getMetaData(), this::catalogOf, table -> describe(catalog, table))
+              .into(relation, attributes);
+    }
+    List<Relation> family = relation.family();
+    return new Table(
+        attributes,
+        relation.familyNames(),
+        family.size() == 1 || haveSameColumns(family),
+        family.size() > relation.withDescendants().size(),
+        cascades,
+        new Indexes(own.getMetaData(), catalogOf(relation), relation, attributes));
   }
 
   /** The order of a key's columns must not matter, since processes may share a filter. */

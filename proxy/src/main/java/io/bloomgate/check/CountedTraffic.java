@@ -21,7 +21,7 @@ import java.util.Map;
 
 /** The lookups and writes in a server's statistics, with the guards that they could have. */
 public final class CountedTraffic {
-  /** Each takes a few queries of the catalog. */
+  /** Each may take a few queries of the catalog. */
   private static final int MOST_LOOKUPS = 300;
 
   /** One statement that a guard could answer. */

@@ -185,7 +185,8 @@ public final class DryRun {
         return forecast;
       }
       columns.put(guard, column);
-      Proposals.measure(guard, column, connection, dialect);
+      guard.estimatedRows = dialect.estimateRows(connection, column);
+      Proposals.assumeFloor(guard, column, connection, dialect);
       forecast.keys = guard.estimatedRows;
       forecast.column = column;
       judgeMode(guard, forecast);

@@ -227,7 +227,9 @@ public final class Measurements {
     Recorder open = recorder;
     if (open != null) {
       unguarded.values().removeIf(lookups -> lookups.login.isRetired());
-      unguarded.values().forEach(lookups -> lookups.tend(open));
+      unguarded
+          .values()
+          .forEach(lookups -> lookups.tend(open, schema.redefinitions() + schema.alterations()));
     }
   }
 }

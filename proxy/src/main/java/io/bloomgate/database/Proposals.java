@@ -56,7 +56,11 @@ public final class Proposals {
     /** Why the guard would not arm, or empty. */
     public final String refusal;
 
-    private Proposal(String key, boolean unique, long rows, String refusal) {
+    /** Whether a query failed, so that another try may do better. */
+    final boolean failed;
+
+    private Proposal(String key, boolean unique, long rows, String refusal, boolean failed) {
+      this.failed = failed;
       this.key = key;
       this.unique = unique;
       this.rows = rows;
@@ -69,7 +73,8 @@ public final class Proposals {
 
   // For the one thread that reads the catalog.
   private @Nullable Catalog catalog;
-  private final Map<String, Proposal> sinceInspection = new HashMap<>();
+  private final Map<String, Proposal> byKey = new HashMap<>();
+  private final Map<String, Long> rowsByTable = new HashMap<>();
 
   // Guarded by this, which is never held while the database is asked.
   private final Map<Guard, String> keys = new HashMap<>();
@@ -84,8 +89,16 @@ public final class Proposals {
 
   /** Reads the catalog, by which the next proposals are made. */
   public void inspect(Connection own) throws SQLException {
-    catalog = Inspector.catalogOf(own, dialect, login.settings.harmless(), login.settings);
-    sinceInspection.clear();
+    catalog =
+        Inspector.catalogOf(own, dialect, login.settings.harmless(), login.settings)
+            .rememberingTables();
+    forgetSizes();
+  }
+
+  /** The next proposals count their tables' rows again. */
+  void forgetSizes() {
+    byKey.clear();
+    rowsByTable.clear();
   }
 
   /** Returns null for a table that the catalog does not have, such as a temporary one. */
@@ -101,18 +114,22 @@ public final class Proposals {
         return null;
       }
       key = choice.key;
-      if (!sinceInspection.containsKey(key)) {
-        sinceInspection.put(key, new Proposal(key, choice.unique, addGuard(own, catalog, key), ""));
+      if (!byKey.containsKey(key)) {
+        byKey.put(key, new Proposal(key, choice.unique, addGuard(own, catalog, key), "", false));
       }
-      return sinceInspection.get(key);
+      return byKey.get(key);
     } catch (Refusal | SettingsException e) {
-      return new Proposal(key, false, -1, String.valueOf(e.getMessage()));
+      return new Proposal(key, false, -1, String.valueOf(e.getMessage()), false);
     } catch (SQLException e) {
       if (!own.isValid(5)) {
         throw e;
       }
       return new Proposal(
-          key, false, -1, key + " cannot be read (" + Log.describe(e) + "); grant SELECT on it");
+          key,
+          false,
+          -1,
+          key + " cannot be read (" + Log.describe(e) + "); grant SELECT on it",
+          true);
     }
   }
 
@@ -128,7 +145,11 @@ public final class Proposals {
     }
     Guard.Setup setup = new Guard.Setup("", settings, true, new MemoryBudget(1), new AtomicLong());
     Guard guard = new Guard(wanted, target, "", null, setup, new NoEngine());
-    measure(guard, column, own, dialect);
+    String table = column.quotedTable(dialect.quote());
+    Long rows = rowsByTable.get(table);
+    guard.estimatedRows = rows != null ? rows : dialect.estimateRows(own, column);
+    rowsByTable.put(table, guard.estimatedRows);
+    assumeFloor(guard, column, own, dialect);
     synchronized (this) {
       keys.values().remove(key);
       keys.put(guard, key);
@@ -142,10 +163,9 @@ public final class Proposals {
     return guard.estimatedRows;
   }
 
-  /** Tells a guard that builds nothing what a build would: its table's size and next id. */
-  public static void measure(Guard guard, Column column, Connection own, Dialect dialect)
+  /** Tells a guard that builds nothing what a build would: its table's next id. */
+  public static void assumeFloor(Guard guard, Column column, Connection own, Dialect dialect)
       throws SQLException {
-    guard.estimatedRows = dialect.estimateRows(own, column);
     Attribute generated = column.definition.generated;
     if (generated != null) {
       guard.readBacks.assumeFloor(dialect.nextId(own, column, requireNonNull(generated.generator)));

@@ -54,6 +54,15 @@ public final class Series {
     record(lane.ordinal() * OUTCOMES.length + outcome.ordinal(), nanos);
   }
 
+  public long executions() {
+    long count = 0;
+    for (int index = 0; index < ADDED; index++) {
+      Slot slot = slots.get(index);
+      count += slot == null ? 0 : slot.timer.getCount();
+    }
+    return count;
+  }
+
   /** Records the time that Bloomgate itself added to one write. */
   public void recordAdded(long nanos) {
     record(ADDED, nanos);
