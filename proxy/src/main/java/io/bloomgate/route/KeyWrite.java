@@ -159,9 +159,18 @@ public final class KeyWrite {
             || naming.addByAnyColumns(row, unknown);
     unknown.lacksKey(lowestId != ReadBack.NO_ID ? lowestId : Long.MIN_VALUE, onlyExtra);
     if (!named) {
-      unknown.lost = why + ". Its rows cannot be read back either: name them by an indexed column";
+      unknown.lost = why + ". Its rows cannot be read back either" + remedy(row);
       outcome.opaque = onlyExtra && !guard.listener().isShared() ? null : unknown.lost;
     }
+  }
+
+  private static String remedy(RowWrite row) {
+    if (row.through != null) {
+      return ""; // No value of the caller's is followed into a trigger or routine.
+    }
+    return row.hidesValues
+        ? ": if such loads are frequent, use INSERT with VALUES"
+        : ": name them by an indexed column";
   }
 
   private ReadBack updated(RowWrite row, BoundValues bound, @Nullable ReadBack before) {

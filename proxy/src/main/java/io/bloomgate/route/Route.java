@@ -96,11 +96,9 @@ public final class Route {
       }
     }
     unjudged = !schema.isComplete();
-    redefines =
-        plan.unknown != null
-            || definesGuardedTable(plan, schema)
-            || rewires.stream().anyMatch(catalog::isAmbient);
-    opaque = redefines ? describeRedefinition(plan) : describe(indirect.hazard);
+    String redefinition = describeRedefinition();
+    redefines = redefinition != null;
+    opaque = redefines ? redefinition : describe(indirect.hazard);
     awaitsInspection = !redefines && indirect.hazard != null && indirect.hazard.uninspected;
     writesIndirectly = !indirect.writes.isEmpty();
     runsUnseenCode =
@@ -229,37 +227,51 @@ public final class Route {
     return plan.controls.stream().anyMatch(control -> control.kind == Control.Kind.SESSION);
   }
 
+  /** Why the statement may change the catalog in any way, or null. */
+  private @Nullable String describeRedefinition() {
+    Plan plan = shape.plan;
+    if (plan.unknown != null) {
+      return "a statement may have written keys or changed the schema (" + plan.unknown + ")";
+    }
+    for (Definition ddl : plan.definitions) {
+      String verb = ddl.table == null ? null : effectOnGuardedName(ddl.kind, ddl.table);
+      if (verb != null) {
+        return "DDL may have " + verb + " " + ddl.table + ", which has a guarded table's name";
+      }
+      if (ddl.kind == Definition.Kind.ALTER && !schema.isComplete()) {
+        return (ddl.table == null ? "DDL" : "DDL on " + ddl.table)
+            + " came before the catalog was read, at the start or after other DDL, so its effect"
+            + " on guarded tables is unknown";
+      }
+    }
+    return rewires.stream()
+        .filter(schema.catalog::isAmbient)
+        .findFirst()
+        .map(
+            name ->
+                "DDL may have changed " + name + ", which can be used though no statement names it")
+        .orElse(null);
+  }
+
   /**
    * With a column, a guard is suspended by itself for DDL that alters its table. Without one, only
    * the name tells.
    */
-  private static boolean definesGuardedTable(Plan plan, GuardedSchema schema) {
-    for (Definition ddl : plan.definitions) {
-      Name table = ddl.table;
-      boolean replaces =
-          ddl.kind == Definition.Kind.CREATE_TABLE || ddl.kind == Definition.Kind.DROP_TABLE;
-      if (ddl.kind == Definition.Kind.ALTER && !schema.isComplete()) {
-        return true;
+  private @Nullable String effectOnGuardedName(Definition.Kind kind, Name table) {
+    for (Guard guard : schema.guards) {
+      Column column = schema.columns.get(guard);
+      if (!guard.target.table.equalsIgnoreCase(table.simple.text)) {
+        continue;
       }
-      for (Guard guard : schema.guards) {
-
-        Column column = schema.columns.get(guard);
-        if (table != null
-            && guard.target.table.equalsIgnoreCase(table.simple.text)
-            && (replaces
-                || (ddl.kind == Definition.Kind.ALTER
-                    && (column == null || !schema.catalog.mayName(table, column))))) {
-          return true;
-        }
+      if (kind == Definition.Kind.CREATE_TABLE || kind == Definition.Kind.DROP_TABLE) {
+        return kind == Definition.Kind.CREATE_TABLE ? "created" : "dropped";
+      }
+      if (kind == Definition.Kind.ALTER
+          && (column == null || !schema.catalog.mayName(table, column))) {
+        return "altered";
       }
     }
-    return false;
-  }
-
-  private static String describeRedefinition(Plan plan) {
-    return plan.unknown == null
-        ? "a guarded table was created, altered or dropped"
-        : "a statement may have written keys or changed the schema (" + plan.unknown + ")";
+    return null;
   }
 
   private static @Nullable String describe(@Nullable Hazard hazard) {

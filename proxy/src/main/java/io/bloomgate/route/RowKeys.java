@@ -65,7 +65,10 @@ final class RowKeys {
       if (value == Source.DEFAULT || takesDefault(column, value)) {
         unknown = "it stores the column's default";
       } else if (value == Parameters.UNKNOWN && source.computed) {
-        unknown = "the database computes it";
+        unknown =
+            row.hidesValues
+                ? "the statement does not show the values that it stores"
+                : "the database computes it";
       } else if (value == Parameters.UNKNOWN || !key.encoder(part).ofWrite(value, sink)) {
         unknown =
             bound.garbled

@@ -120,12 +120,16 @@ final class RowWrite {
             }
           });
     }
+    row.hidesValues = write.unreadable && write.columns == null;
     row.arrives = !row.inserts && !ownName && table.isPartition;
     return row.withComputedColumns(table);
   }
 
   /** Whether rows may enter the table with keys that the statement does not change. */
   boolean arrives;
+
+  /** Whether it inserts rows from a stream, a file or a query, as COPY and LOAD DATA do. */
+  boolean hidesValues;
 
   /**
    * Several names may mean one column, since the server's rules of letter case are not known when a
