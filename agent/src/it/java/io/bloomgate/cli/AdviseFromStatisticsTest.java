@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.gson.JsonElement;
 import io.bloomgate.contract.Rig;
 import io.bloomgate.testing.CountingServer;
+import io.bloomgate.testing.Eventually;
 import io.bloomgate.testing.Server;
 import io.bloomgate.testing.TestDatabase;
 import java.nio.file.Path;
@@ -17,6 +18,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -31,7 +33,9 @@ class AdviseFromStatisticsTest {
         Connection admin = database.connectAsAdmin();
         Connection app = database.connect()) {
       if (server == Server.POSTGRESQL) {
-        advise(database).assertRefused("CREATE EXTENSION");
+        Call lacksView = advise(database);
+        lacksView.assertRefused("CREATE EXTENSION");
+        assertThat(lacksView.err()).doesNotContain("restart");
         Rig.execute(admin, "CREATE EXTENSION pg_stat_statements");
       } else {
         String digests = "performance_schema.events_statements_summary_by_digest";
@@ -63,6 +67,27 @@ class AdviseFromStatisticsTest {
               "guard.likes-what-who.column = likes(what, who)");
       assertThat(text.prose()).contains("COUNT and EXISTS return a row whatever they find");
       assertThat(text.out() + json.out()).doesNotContain("example.com", database.password());
+    }
+  }
+
+  @Test
+  void aRecordingReadsEachTableOnceAndCountsOnlyTheBusyOneAgain(@TempDir Path dir)
+      throws Exception {
+    try (Rig rig = Rig.on(CountingServer.create(Server.POSTGRESQL));
+        Connection admin = rig.database.connectAsAdmin()) {
+      Rig.execute(admin, "CREATE EXTENSION pg_stat_statements");
+      rig.database.execute("CREATE TABLE quiet (a INT PRIMARY KEY, b INT)");
+      Connection app = rig.set("guard.emails.column", null).set("record.dir", "" + dir).connect();
+      Rig.execute(app, "SELECT b FROM quiet WHERE a = 1", "SELECT a FROM quiet WHERE b = 1");
+      String calls = "SELECT sum(calls) FROM pg_stat_statements WHERE query LIKE '%s'";
+      Eventually.passes(
+          () -> {
+            Rig.finds(app, "nobody");
+            Rig.update(app, Rig.INSERT, rig.freshKey());
+            assertThat(Rig.ask(admin, calls.formatted("%users_ TABLESAMPLE%"))).isEqualTo("2");
+          });
+      assertThat(Rig.ask(admin, calls.formatted("%quiet_ TABLESAMPLE%"))).isEqualTo("1");
+      assertThat(Rig.ask(admin, calls.formatted("WITH RECURSIVE typed%"))).isEqualTo("2");
     }
   }
 
@@ -118,9 +143,11 @@ class AdviseFromStatisticsTest {
   void saysHowToGetStatistics(Server server, String remedy) throws Exception {
     try (TestDatabase database = server.create()) {
       if (server == Server.POSTGRESQL) {
+        advise(database).assertRefused(remedy, "CREATE EXTENSION");
         try (Connection admin = database.connectAsAdmin()) {
           Rig.execute(admin, "CREATE EXTENSION pg_stat_statements");
         }
+        assertThat(advise(database).err()).doesNotContain("CREATE EXTENSION");
       }
       advise(database).assertRefused(remedy);
     }
