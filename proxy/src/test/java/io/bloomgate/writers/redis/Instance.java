@@ -41,11 +41,16 @@ final class Instance {
   }
 
   Session connect(TestDatabase database, Map<String, String> settings) throws IOException {
+    return connect(database.url(), database, settings);
+  }
+
+  Session connect(String url, TestDatabase database, Map<String, String> settings)
+      throws IOException {
     if (port == 0) {
       port = Integer.parseInt(process.inputReader(UTF_8).readLine());
     }
     List<String> words = new ArrayList<>();
-    words.add(database.url().replace("jdbc:", "jdbc:bloom:"));
+    words.add(url.replace("jdbc:", "jdbc:bloom:"));
     words.addAll(List.of("user", database.user(), "password", database.password()));
     settings.forEach((key, value) -> words.addAll(List.of("bloomgate." + key, value)));
     Session session = new Session();

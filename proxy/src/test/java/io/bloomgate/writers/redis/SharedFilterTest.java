@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bloomgate.contract.Rig;
 import io.bloomgate.testing.Eventually;
+import io.bloomgate.testing.PgBouncer;
 import io.bloomgate.testing.RedisServer;
 import io.bloomgate.testing.Relay;
 import io.bloomgate.testing.Server;
@@ -15,10 +16,12 @@ import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.sql.Connection;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -55,6 +58,30 @@ class SharedFilterTest {
       fleet.assertPassing(fleet.b, "cannot be reached");
       fleet.redis.start();
       fleet.assertAnswering(fleet.a, fleet.b);
+    }
+  }
+
+  @Test
+  @Tag("slow")
+  void behindAPoolerInTransactionModeWithADirectUrl() throws Exception {
+    try (Fleet fleet = new Fleet(Server.POSTGRESQL);
+        PgBouncer pooler = new PgBouncer(fleet.database, "transaction", 1);
+        Connection other = pooler.connect()) {
+      Fleet.instance(0).leave();
+      Fleet.instance(1).leave();
+      Map<String, String> settings = fleet.settings();
+      settings.put("direct-url", fleet.database.url());
+      Session a = Fleet.instance(0).connect(pooler.url(), fleet.database, settings);
+      Session b = Fleet.instance(1).connect(pooler.url(), fleet.database, settings);
+      fleet.assertAnswering(a, b);
+      for (int i = 0; i < 10; i++) {
+        fleet.write(a, b);
+        fleet.write(b, a);
+      }
+      fleet.assertAnswering(a, b);
+      String locks =
+          "SELECT count(*) FROM pg_locks WHERE locktype = 'advisory' AND pid = pg_backend_pid()";
+      assertThat(Rig.ask(other, locks)).as("locks on the pooled connection").isEqualTo("0");
     }
   }
 
