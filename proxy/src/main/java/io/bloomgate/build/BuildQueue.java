@@ -30,7 +30,7 @@ final class BuildQueue {
     /** Runs the build on a worker, once there is a place for it. */
     void enter(Runnable build, Background threads) {
       synchronized (BuildQueue.this) {
-        waiting.add(() -> threads.start(() -> run(build)));
+        waiting.add(() -> threads.inTurn(() -> run(build)));
       }
       startNext(0);
     }

@@ -1,10 +1,12 @@
 package io.bloomgate.database;
 
+import io.bloomgate.runtime.Background;
 import io.bloomgate.runtime.Log;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Opens the connections that a roster or a feed keeps, past the agent and the application's pool.
@@ -33,6 +35,11 @@ public interface Connector {
    *     writes, and so may use the reserve of connections
    */
   default void verify(Connection own, boolean indispensable) throws SQLException {}
+
+  /** Threads that serve all databases, so that each need not keep a timer; or null. */
+  default @Nullable Background sharedThreads() {
+    return null;
+  }
 
   /** Closes a connection that no other thread is using. Never throws. */
   default void close(Connection own) {

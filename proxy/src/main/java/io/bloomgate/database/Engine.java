@@ -159,7 +159,7 @@ public final class Engine {
     }
     logins.all().forEach(login -> measurements.start(login.settings));
     if (server.dialect != null && !schema.guards().isEmpty()) {
-      inspector.hurry();
+      inspector.loginAdded();
     }
     unconfirmed.restart();
     schema.guards().forEach(Guard::changed);

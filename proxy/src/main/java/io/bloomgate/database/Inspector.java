@@ -40,6 +40,8 @@ public final class Inspector {
   private final AtomicBoolean requested = new AtomicBoolean();
   private final AtomicBoolean hurried = new AtomicBoolean();
   private volatile CountDownLatch first = new CountDownLatch(0);
+  private volatile boolean queued;
+  private volatile Runnable jumpQueue = () -> {};
 
   /** The last inspection's result, and when it began. Guarded by {@link #inspecting}. */
   private @Nullable GuardedSchema last;
@@ -59,11 +61,34 @@ public final class Inspector {
     this.shared = shared;
   }
 
-  /** Inspects at once, as when a new login may see other tables and bring other guards. */
-  public void hurry() {
+  /** A new login may see other tables and bring other guards. */
+  void loginAdded() {
+    expect();
+    queued = true;
+    jumpQueue = shared.background().inTurn(this::inspectIfQueued);
+  }
+
+  /** Logins that were added together share one inspection. */
+  private void inspectIfQueued() {
+    inspecting.lock();
+    try {
+      if (queued) {
+        inspectQuietly();
+      }
+    } finally {
+      inspecting.unlock();
+    }
+  }
+
+  private void expect() {
     if (first.getCount() == 0) {
       first = new CountDownLatch(1);
     }
+  }
+
+  /** Inspects at once. */
+  public void hurry() {
+    expect();
     if (hurried.compareAndSet(false, true)) {
       shared.background().later(0, this::inspectQuietly);
     }
@@ -75,6 +100,9 @@ public final class Inspector {
    */
   public void awaitFirst() {
     CountDownLatch latch = first;
+    if (queued) {
+      jumpQueue.run(); // The application must not wait for other databases.
+    }
     try {
       if (!latch.await(FIRST_WAIT_SECONDS, SECONDS)) {
         latch.countDown();
@@ -94,7 +122,7 @@ public final class Inspector {
               SECONDS.toNanos(1) / 10,
               () -> {
                 requested.set(false);
-                if (!inspecting.isLocked() && isNeeded()) {
+                if (!inspecting.isLocked() && !queued && isNeeded()) {
                   inspectQuietly();
                 }
               });
@@ -124,6 +152,7 @@ public final class Inspector {
     inspecting.lock();
     try {
       hurried.set(false);
+      queued = false;
       inspectAndOpen(first);
     } finally {
       inspecting.unlock();

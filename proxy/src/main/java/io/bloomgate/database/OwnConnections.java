@@ -12,6 +12,7 @@ import io.bloomgate.dialect.OwnConnectionException;
 import io.bloomgate.dialect.Server;
 import io.bloomgate.dialect.SessionState;
 import io.bloomgate.dialect.Sql;
+import io.bloomgate.runtime.Background;
 import io.bloomgate.runtime.Log;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -320,6 +321,11 @@ public final class OwnConnections implements Connector {
       }
     }
     own.checkSameSocket();
+  }
+
+  @Override
+  public Background sharedThreads() {
+    return shared.background();
   }
 
   @Override

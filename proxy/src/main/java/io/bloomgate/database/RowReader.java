@@ -31,6 +31,9 @@ final class RowReader {
   /** The connection is closed after this long without work. */
   private static final long LINGER = SECONDS.toNanos(10);
 
+  /** Each new filter wants one floor, and that must not cost every database a connection. */
+  private static final long LINGER_WITHOUT_ROWS = MILLISECONDS.toNanos(100);
+
   /** How soon it notices that the application wants to close an embedded database. */
   private static final long POLL = MILLISECONDS.toNanos(10);
 
@@ -42,6 +45,7 @@ final class RowReader {
   private final AtomicBoolean running = new AtomicBoolean();
   private volatile @Nullable Thread thread;
   private boolean hasRead;
+  private long linger;
 
   RowReader(Login login, OwnConnections connections, CurrentSchema schema, SharedResources shared) {
     this.login = login;
@@ -63,6 +67,7 @@ final class RowReader {
     thread = Thread.currentThread();
     do {
       hasRead = false;
+      linger = LINGER_WITHOUT_ROWS;
       try {
         connections.run(login, this::serve);
       } catch (SQLException | RuntimeException | Error e) {
@@ -99,7 +104,7 @@ final class RowReader {
       own.jdbc.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
     }
     for (long lastWork = System.nanoTime();
-        System.nanoTime() - lastWork < LINGER && connections.mayConnect() && !login.isRetired(); ) {
+        System.nanoTime() - lastWork < linger && connections.mayConnect() && !login.isRetired(); ) {
       if (waiting.isEmpty()) {
         LockSupport.parkNanos(POLL);
         continue;
@@ -127,6 +132,7 @@ final class RowReader {
     if (batch == null) {
       return;
     }
+    linger = batch.rows.isEmpty() ? linger : LINGER;
     Column column =
         batch.rows.isEmpty() ? schema.get().columns.get(guard) : batch.rows.get(0).column;
     String failure = null;

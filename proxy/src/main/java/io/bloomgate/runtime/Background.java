@@ -34,6 +34,7 @@ public final class Background {
   private final Set<Thread> threads = ConcurrentHashMap.newKeySet();
   private final ScheduledThreadPoolExecutor timer;
   private final ThreadPoolExecutor workers;
+  private final Turnstile turnstile = new Turnstile(this::start, this::inOrder);
   private volatile boolean failing;
 
   public Background(String name) {
@@ -51,7 +52,7 @@ public final class Background {
     timer = new ScheduledThreadPoolExecutor(1, factory, new ThreadPoolExecutor.DiscardPolicy());
     timer.setRemoveOnCancelPolicy(true);
     timer.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
-    timer.setKeepAliveTime(10, SECONDS);
+    timer.setKeepAliveTime(1, SECONDS);
     timer.allowCoreThreadTimeOut(true);
     workers =
         new ThreadPoolExecutor(
@@ -63,6 +64,14 @@ public final class Background {
     if (!tryWorker(() -> runLogged(task))) {
       later(RETRY, task);
     }
+  }
+
+  /**
+   * Runs a task that opens a connection on a worker, when its turn comes. Returns a way to start it
+   * at once.
+   */
+  public Runnable inTurn(Runnable task) {
+    return turnstile.enter(task);
   }
 
   /** Runs the task on a worker, or here if none can be had. */

@@ -7,7 +7,9 @@ import io.bloomgate.testing.Eventually;
 import io.bloomgate.testing.Server;
 import io.bloomgate.writers.feed.Followed;
 import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.LongSummaryStatistics;
 import javax.management.JMException;
 import javax.management.MBeanServer;
@@ -25,7 +27,7 @@ class ManyGuardsTest {
         Rig.execute(rig.oracle(), "CREATE TABLE t%d (code TEXT)".formatted(i));
         rig.set("guard.g%d.column".formatted(i), "t%d.code".formatted(i));
       }
-      long before = ownThreads();
+      long before = ownThreads("");
       rig.connect();
       LongSummaryStatistics threads = new LongSummaryStatistics();
       LongSummaryStatistics sessions = new LongSummaryStatistics();
@@ -33,7 +35,7 @@ class ManyGuardsTest {
           "all are armed",
           Duration.ofMinutes(2),
           () -> {
-            threads.accept(ownThreads() - before);
+            threads.accept(ownThreads("") - before);
             sessions.accept(
                 Long.parseLong(
                     Rig.ask(
@@ -46,13 +48,14 @@ class ManyGuardsTest {
     }
   }
 
-  private static long ownThreads() {
-    return Thread.getAllStackTraces().keySet().stream()
-        .filter(thread -> thread.getName().startsWith("bloomgate"))
+  static long ownThreads(String kind) {
+    ThreadMXBean threads = ManagementFactory.getThreadMXBean();
+    return Arrays.stream(threads.getThreadInfo(threads.getAllThreadIds()))
+        .filter(thread -> thread != null && thread.getThreadName().startsWith("bloomgate-" + kind))
         .count();
   }
 
-  private static int armed() throws JMException {
+  static int armed() throws JMException {
     MBeanServer jmx = ManagementFactory.getPlatformMBeanServer();
     int armed = 0;
     for (ObjectName guard : jmx.queryNames(new ObjectName("io.bloomgate:type=Guard,*"), null)) {

@@ -97,7 +97,7 @@ final class PostgresEngine extends NativeEngine {
         "--port=" + port(),
         "--listen_addresses=127.0.0.1",
         "--unix_socket_directories=",
-        "--max_connections=200",
+        "--max_connections=" + (200 + 6 * Integer.getInteger("databases", 0)),
         "--max_prepared_transactions=20",
         "--shared_buffers=64MB",
         "--fsync=off",

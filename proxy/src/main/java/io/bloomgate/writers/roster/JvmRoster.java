@@ -130,7 +130,7 @@ public final class JvmRoster implements Peers {
       } finally {
         lock.unlock();
       }
-      listeners.tellIn(0);
+      listeners.tell();
     }
 
     private void look() throws JMException {

@@ -266,7 +266,8 @@ public final class LockRoster implements Roster {
       nextLook = now + Math.min(nextLook - now, seat.holdLeft(now));
     }
     // The next poll may hang, and the listeners must hear of the lapse all the same.
-    listeners.tellIn(lease);
+    Background shared = session.sharedThreads();
+    (shared != null ? shared : threads).inOrder(lease, listeners::tell);
   }
 
   private void recordFailure(String doubt) {
@@ -287,7 +288,7 @@ public final class LockRoster implements Roster {
         change.run();
         admission.review(seats.values());
         reviewed.signalAll();
-        listeners.tellIn(0);
+        listeners.tell();
       }
     } finally {
       lock.unlock();

@@ -3,6 +3,7 @@ package io.bloomgate.writers.roster;
 import io.bloomgate.database.Connector;
 import io.bloomgate.dialect.Locks;
 import io.bloomgate.dialect.Sql;
+import io.bloomgate.runtime.Background;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -57,6 +58,10 @@ public final class LockSession {
     // After the poll: locks that were seen on another server prove nothing about this one.
     connector.verify(own, sightings.stream().anyMatch(sighting -> !sighting.peers().isEmpty()));
     return sightings;
+  }
+
+  @Nullable Background sharedThreads() {
+    return connector.sharedThreads();
   }
 
   public String explain(Throwable failure) {

@@ -19,12 +19,19 @@ public final class RosterListeners {
 
   public void add(Peers.Seat seat, Runnable onChange) {
     listeners.add(new Listener(seat, onChange));
-    tellIn(0);
+    tell();
   }
 
-  /** After the delay, tells the listeners of each seat that has changed since they last heard. */
-  public void tellIn(long nanos) {
-    threads.inOrder(nanos, () -> listeners.forEach(Listener::tellIfChanged));
+  /**
+   * Tells the listeners of each seat that has changed since they last heard. Without a change it
+   * needs no thread, so the timer's ends.
+   */
+  public synchronized void tell() {
+    for (Listener listener : listeners) {
+      if (listener.takeChange()) {
+        threads.inOrder(0, listener.onChange);
+      }
+    }
   }
 
   private static final class Listener {
@@ -38,14 +45,13 @@ public final class RosterListeners {
       this.onChange = onChange;
     }
 
-    void tellIfChanged() {
+    boolean takeChange() {
       long newTerm = seat.term();
       String newDoubt = seat.doubt();
-      if (newTerm != term || !newDoubt.equals(doubt)) {
-        term = newTerm;
-        doubt = newDoubt;
-        Background.runLogged(onChange);
-      }
+      boolean changed = newTerm != term || !newDoubt.equals(doubt);
+      term = newTerm;
+      doubt = newDoubt;
+      return changed;
     }
   }
 }
