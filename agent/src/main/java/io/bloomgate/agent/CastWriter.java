@@ -1,7 +1,7 @@
 package io.bloomgate.agent;
 
+import java.util.BitSet;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import net.bytebuddy.jar.asm.ClassVisitor;
 import net.bytebuddy.jar.asm.Label;
@@ -39,18 +39,20 @@ final class CastWriter extends ClassVisitor implements Opcodes {
   private static final String OBJECT = "java/lang/Object";
   private static final String CLASS = "java/lang/Class";
 
-  private final List<String> types;
+  /** The positions of the methods to look at. The others are copied unparsed. */
+  private final BitSet casting;
 
   /** The added methods' names. A key is the type, after C for a cast or I for an instanceof. */
   private final Map<String, String> methods = new LinkedHashMap<>();
 
   private String owner = "";
   private int version;
+  private int position;
   private boolean isInterface;
 
-  CastWriter(ClassVisitor next, List<String> types) {
+  CastWriter(ClassVisitor next, BitSet casting) {
     super(ASM9, next);
-    this.types = types;
+    this.casting = casting;
   }
 
   /**
@@ -92,15 +94,15 @@ final class CastWriter extends ClassVisitor implements Opcodes {
   public MethodVisitor visitMethod(
       int access, String name, String descriptor, String signature, String[] exceptions) {
     MethodVisitor method = super.visitMethod(access, name, descriptor, signature, exceptions);
-    if (isInterface && version < V1_8) {
-      // Such an interface may have no static method.
+    // Before Java 8, an interface may have no static method.
+    if (!casting.get(position++) || (isInterface && version < V1_8)) {
       return method;
     }
     return new MethodVisitor(ASM9, method) {
       @Override
       public void visitTypeInsn(int opcode, String type) {
         boolean casts = opcode == CHECKCAST;
-        if ((casts || opcode == INSTANCEOF) && types.contains(type)) {
+        if ((casts || opcode == INSTANCEOF) && mayBeWrapped(type)) {
           String key = (casts ? "C" : "I") + type;
           methods.putIfAbsent(key, METHOD + methods.size());
           super.visitMethodInsn(

@@ -4,8 +4,7 @@ import io.bloomgate.Gateway;
 import io.bloomgate.runtime.Log;
 import java.lang.instrument.ClassFileTransformer;
 import java.security.ProtectionDomain;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.BitSet;
 import net.bytebuddy.jar.asm.ClassReader;
 import net.bytebuddy.jar.asm.ClassWriter;
 import net.bytebuddy.jar.asm.Opcodes;
@@ -45,9 +44,10 @@ final class DriverTransformer implements ClassFileTransformer {
     boolean needsHooks = vendor.isDataSource(name) || vendor.isPhysicalConnection(name);
     try {
       ClassReader reader = read(bytes);
-      List<String> casts = new ArrayList<>();
-      needsHooks |= scanConstants(reader, bytes, casts);
-      return needsHooks || !casts.isEmpty() ? rewrite(reader, name, bytes, casts) : null;
+      BitSet types = new BitSet();
+      needsHooks |= scanConstants(reader, types);
+      BitSet casting = types.isEmpty() ? types : methodsThatCast(reader, bytes, types);
+      return needsHooks || !casting.isEmpty() ? rewrite(reader, name, bytes, casting) : null;
     } catch (RuntimeException | LinkageError e) {
       // The JVM would swallow this and load the class as it is, and its writes would go unseen.
       if (needsHooks || vendor != Vendor.OTHER) {
@@ -72,24 +72,23 @@ final class DriverTransformer implements ClassFileTransformer {
   }
 
   /**
-   * Collects the driver's classes that this one may cast to, and says whether it may declare
+   * Collects the constants that may name a driver's class, and says whether this one may declare
    * Driver.connect.
    */
-  private static boolean scanConstants(ClassReader reader, byte[] bytes, List<String> casts) {
+  private static boolean scanConstants(ClassReader reader, BitSet types) {
     char[] buffer = new char[reader.getMaxStringLength()];
     boolean mentionsConnect = false;
     for (int i = 1; i < reader.getItemCount(); i++) {
       int offset = reader.getItem(i);
       int tag = offset == 0 ? 0 : reader.readByte(offset - 1);
       if (tag == CLASS) {
-        String named = reader.readUTF8(offset, buffer);
-        if (CastWriter.mayBeWrapped(named) && mayCastTo(i, bytes, reader.header)) {
-          casts.add(named);
+        if (CastWriter.mayBeWrapped(reader.readUTF8(offset, buffer))) {
+          types.set(i);
         }
       } else if (tag == UTF8) {
         if (spells(reader, offset, CastWriter.FIRST_METHOD)) {
           // Another agent is redefining the class from our own output.
-          casts.clear();
+          types.clear();
           return false;
         }
         mentionsConnect |= spells(reader, offset, HookWriter.CONNECT);
@@ -98,16 +97,37 @@ final class DriverTransformer implements ClassFileTransformer {
     return mentionsConnect;
   }
 
-  /** Looks for the instruction's three bytes, which is far quicker than parsing the methods. */
-  private static boolean mayCastTo(int constant, byte[] bytes, int from) {
-    for (int i = from; i < bytes.length - 2; i++) {
-      if (bytes[i + 2] == (byte) constant
-          && bytes[i + 1] == (byte) (constant >> 8)
-          && (bytes[i] == (byte) Opcodes.CHECKCAST || bytes[i] == (byte) Opcodes.INSTANCEOF)) {
-        return true;
+  /**
+   * The positions of the methods that may cast to one of these constants. Looking for the
+   * instruction's bytes is far quicker than parsing, which only these methods then need.
+   */
+  private static BitSet methodsThatCast(ClassReader reader, byte[] bytes, BitSet types) {
+    int at = reader.header + 8 + 2 * reader.readUnsignedShort(reader.header + 6);
+    int fields = reader.readUnsignedShort(at);
+    at += 2;
+    for (int i = 0; i < fields; i++) {
+      at = endOfMember(reader, at);
+    }
+    int methods = reader.readUnsignedShort(at);
+    at += 2;
+    BitSet casting = new BitSet();
+    for (int i = 0; i < methods; i++) {
+      for (int end = endOfMember(reader, at); at < end; at++) {
+        if ((bytes[at] == (byte) Opcodes.CHECKCAST || bytes[at] == (byte) Opcodes.INSTANCEOF)
+            && types.get(reader.readUnsignedShort(at + 1))) {
+          casting.set(i);
+        }
       }
     }
-    return false;
+    return casting;
+  }
+
+  private static int endOfMember(ClassReader reader, int start) {
+    int at = start + 8;
+    for (int attributes = reader.readUnsignedShort(start + 6); attributes > 0; attributes--) {
+      at += 6 + reader.readInt(at + 2);
+    }
+    return at;
   }
 
   private static boolean spells(ClassReader reader, int offset, String text) {
@@ -123,11 +143,11 @@ final class DriverTransformer implements ClassFileTransformer {
   }
 
   private static byte @Nullable [] rewrite(
-      ClassReader reader, String name, byte[] original, List<String> casts) {
+      ClassReader reader, String name, byte[] original, BitSet casting) {
     ClassWriter writer = new ClassWriter(reader, ClassWriter.COMPUTE_MAXS);
     HookWriter hooks = new HookWriter(writer, name);
-    reader.accept(casts.isEmpty() ? hooks : new CastWriter(hooks, casts), 0);
-    if (!hooks.changedAnything() && casts.isEmpty()) {
+    reader.accept(casting.isEmpty() ? hooks : new CastWriter(hooks, casting), 0);
+    if (!hooks.changedAnything() && casting.isEmpty()) {
       return null;
     }
     byte[] rewritten = writer.toByteArray();
