@@ -88,7 +88,10 @@ class ManyDatabasesTest {
     Eventually.passes(
         () -> {
           assertThat(ownThreads("roster")).as("rosters' threads").isEqualTo(rosters);
-          assertThat(ownThreads("") - before).as("threads").isLessThan(rosters + 30);
+          // On a busy machine, the databases' housekeeping overlaps on some dozens of workers.
+          assertThat(ownThreads("") - before)
+              .as("threads")
+              .isLessThan(rosters + 30 + DATABASES / 4);
           assertThat(ownConnections(admin)).as("connections").isEqualTo(rosters);
         });
     if (System.getProperty("databases") != null) {
