@@ -1,10 +1,14 @@
 package com.example.legacy;
 
+import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.Arrays;
+import java.util.LinkedHashSet;
+import java.util.Set;
 import javax.sql.XAConnection;
 
 /**
@@ -131,6 +135,61 @@ public final class Casts {
       }
     }
     sayWhoAnswered(before);
+  }
+
+  /** Uses the wrappers and the driver's objects of one answered lookup by turns. */
+  void byTurns() throws Exception {
+    try (Connection connection = Database.connect()) {
+      Users.add(connection, "turns");
+      PreparedStatement count = count(connection);
+      long before = Guards.count("Answered");
+      ResultSet first = count.executeQuery();
+      sayWhoAnswered(before);
+      PreparedStatement raw = (PreparedStatement) DriverClasses.cast(first).getStatement();
+      count.setString(1, "turns");
+      raw.execute();
+      ResultSet second = count.getResultSet();
+      System.out.println("by turns: " + first.isClosed() + second.next() + second.getInt(1));
+      raw.close();
+      System.out.println("closed: " + count.isClosed());
+    }
+    arm();
+  }
+
+  /** PostgreSQL refuses every query here, so the cast must send none. */
+  void afterFailure() throws Exception {
+    try (Connection connection = Database.connect()) {
+      connection.setAutoCommit(false);
+      PreparedStatement count = count(connection);
+      long before = Guards.count("Answered");
+      count.executeQuery();
+      sayWhoAnswered(before);
+      try (Statement failing = connection.createStatement()) {
+        failing.execute("SELECT no_such_column FROM users");
+      } catch (SQLException e) {
+        DriverClasses.cast(count).close();
+      }
+      System.out.println("closed after a failure: " + count.isClosed());
+      connection.rollback();
+    }
+    arm();
+  }
+
+  /**
+   * As Spring's ProxyFactory does. It throws if the application cannot see one of the interfaces.
+   */
+  void proxied() throws Exception {
+    Set<Class<?>> interfaces = new LinkedHashSet<>();
+    for (Class<?> type = reader.getClass(); type != null; type = type.getSuperclass()) {
+      interfaces.addAll(Arrays.asList(type.getInterfaces()));
+    }
+    Connection proxy =
+        (Connection)
+            Proxy.newProxyInstance(
+                Casts.class.getClassLoader(),
+                interfaces.toArray(new Class<?>[0]),
+                (self, method, arguments) -> method.invoke(reader, arguments));
+    System.out.println("# " + Users.whoAnswers(proxy));
   }
 
   void metaData() throws Exception {

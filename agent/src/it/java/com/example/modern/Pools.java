@@ -86,6 +86,18 @@ public final class Pools {
     pool.setPassword(PASSWORD);
     pool.setMaxStatements(10);
     check("c3p0", pool);
+    try (Connection pooled = pool.getConnection()) {
+      Class<?> driversOwn =
+          Class.forName(
+              switch (Database.VENDOR) {
+                case "h2" -> "org.h2.jdbc.JdbcConnection";
+                case "postgresql" -> "org.postgresql.jdbc.PgConnection";
+                default -> "org.mariadb.jdbc.Connection";
+              });
+      if (!pooled.isWrapperFor(driversOwn) || pooled.isWrapperFor(String.class)) {
+        System.out.println("c3p0 cannot unwrap to " + driversOwn);
+      }
+    }
     pool.close();
   }
 

@@ -43,6 +43,9 @@ class CastsIT {
     "answeredStatement",
     "answeredResult",
     "learnedResult",
+    "byTurns",
+    "afterFailure",
+    "proxied",
     "metaData",
     "xa"
   };
@@ -114,6 +117,17 @@ class CastsIT {
           .as("%s", output)
           .containsExactly("# filter", "# filter", "connection: true true");
     }
+  }
+
+  @Test
+  void aPackageThatOnlyBeginsLikeTheJdksIsRewritten() throws IOException {
+    byte[] casting =
+        Files.readAllBytes(Jars.JAVA_8_CLASSES.resolve("com/example/legacy/DriverClasses.class"));
+    DriverTransformer transformer = new DriverTransformer();
+    ClassLoader other = ClassLoader.getPlatformClassLoader();
+    assertThat(transformer.transform(other, "javaapplication1/Dao", null, null, casting))
+        .isNotNull();
+    assertThat(transformer.transform(other, "javax/sql/Dao", null, null, casting)).isNull();
   }
 
   static Stream<Path> drivers() {

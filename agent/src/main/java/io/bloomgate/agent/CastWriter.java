@@ -1,5 +1,6 @@
 package io.bloomgate.agent;
 
+import java.util.AbstractMap.SimpleImmutableEntry;
 import java.util.BitSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -27,6 +28,30 @@ final class CastWriter extends ClassVisitor implements Opcodes {
   private static final String METHOD = "cast$bloomgate$";
   static final String FIRST_METHOD = "cast$bloomgate$0";
 
+  /** Their {@code unwrap} goes by the {@code getClass()} of what they wrap, and never asks it. */
+  static final String C3P0_PROXIES = "com/mchange/v2/c3p0/impl/NewProxy";
+
+  private static final String C3P0_CHECK = "isWrapperForInner";
+
+  /** What is rewritten, and the JDK's interface through which a wrapper replies to it. */
+  private enum Use {
+    CAST("java/util/function/Function", "apply", "(Ljava/lang/Object;)Ljava/lang/Object;"),
+    INSTANCE_OF("java/util/function/Predicate", "test", "(Ljava/lang/Object;)Z"),
+    GET_CLASS("java/util/function/Supplier", "get", "(Ljava/lang/Object;)Ljava/lang/Object;");
+
+    final String entry;
+    final String method;
+
+    /** Of the added method. */
+    final String descriptor;
+
+    Use(String entry, String method, String descriptor) {
+      this.entry = entry;
+      this.method = method;
+      this.descriptor = descriptor;
+    }
+  }
+
   /** How drivers name what we wrap, as in {@code JDBC4Connection} and {@code ResultSetImpl}. */
   private static final String[] KINDS = {
     "Connection", "Statement", "ResultSet", "MetaData", "XAResource", "XaResource"
@@ -42,8 +67,8 @@ final class CastWriter extends ClassVisitor implements Opcodes {
   /** The positions of the methods to look at. The others are copied unparsed. */
   private final BitSet casting;
 
-  /** The added methods' names. A key is the type, after C for a cast or I for an instanceof. */
-  private final Map<String, String> methods = new LinkedHashMap<>();
+  /** The added methods' names, by their use and type. */
+  private final Map<Map.Entry<Use, String>, String> methods = new LinkedHashMap<>();
 
   private String owner = "";
   private int version;
@@ -60,7 +85,7 @@ final class CastWriter extends ClassVisitor implements Opcodes {
    * for each cast.
    */
   static boolean mayBeWrapped(String internalName) {
-    if (internalName.startsWith("java")) {
+    if (internalName.startsWith("java/") || internalName.startsWith("javax/")) {
       return false;
     }
     int end = internalName.length();
@@ -101,45 +126,55 @@ final class CastWriter extends ClassVisitor implements Opcodes {
     return new MethodVisitor(ASM9, method) {
       @Override
       public void visitTypeInsn(int opcode, String type) {
-        boolean casts = opcode == CHECKCAST;
-        if ((casts || opcode == INSTANCEOF) && mayBeWrapped(type)) {
-          String key = (casts ? "C" : "I") + type;
-          methods.putIfAbsent(key, METHOD + methods.size());
-          super.visitMethodInsn(
-              INVOKESTATIC, owner, methods.get(key), descriptorOf(casts), isInterface);
-          if (!casts) {
-            return;
-          }
+        if (opcode == INSTANCEOF && mayBeWrapped(type)) {
+          callAdded(Use.INSTANCE_OF, type);
+          return;
+        }
+        if (opcode == CHECKCAST && mayBeWrapped(type)) {
+          callAdded(Use.CAST, type);
         }
         super.visitTypeInsn(opcode, type);
+      }
+
+      @Override
+      public void visitMethodInsn(
+          int opcode, String type, String called, String signed, boolean ofInterface) {
+        if (called.equals("getClass")
+            && name.equals(C3P0_CHECK)
+            && owner.startsWith(C3P0_PROXIES)) {
+          callAdded(Use.GET_CLASS, CLASS);
+          super.visitTypeInsn(CHECKCAST, CLASS);
+        } else {
+          super.visitMethodInsn(opcode, type, called, signed, ofInterface);
+        }
+      }
+
+      private void callAdded(Use use, String type) {
+        Map.Entry<Use, String> key = new SimpleImmutableEntry<>(use, type);
+        methods.putIfAbsent(key, METHOD + methods.size());
+        super.visitMethodInsn(INVOKESTATIC, owner, methods.get(key), use.descriptor, isInterface);
       }
     };
   }
 
-  private static String descriptorOf(boolean casts) {
-    return casts ? "(Ljava/lang/Object;)Ljava/lang/Object;" : "(Ljava/lang/Object;)Z";
-  }
-
   @Override
   public void visitEnd() {
-    for (Map.Entry<String, String> method : methods.entrySet()) {
-      String key = method.getKey();
-      writeMethod(method.getValue(), key.startsWith("C"), key.substring(1));
+    for (Map.Entry<Map.Entry<Use, String>, String> method : methods.entrySet()) {
+      writeMethod(method.getValue(), method.getKey().getKey(), method.getKey().getValue());
     }
     super.visitEnd();
   }
 
   /** It is private, so the class keeps its default serialVersionUID. */
-  private void writeMethod(String name, boolean casts, String type) {
-    String descriptor = descriptorOf(casts);
-    String entry = casts ? "java/util/function/Function" : "java/util/function/Predicate";
-    int returns = casts ? ARETURN : IRETURN;
+  private void writeMethod(String name, Use use, String type) {
+    int returns = use == Use.INSTANCE_OF ? IRETURN : ARETURN;
     Label notOurs = new Label();
     MethodVisitor code =
-        super.visitMethod(ACC_PRIVATE | ACC_STATIC | ACC_SYNTHETIC, name, descriptor, null, null);
+        super.visitMethod(
+            ACC_PRIVATE | ACC_STATIC | ACC_SYNTHETIC, name, use.descriptor, null, null);
     code.visitCode();
     code.visitVarInsn(ALOAD, 0);
-    code.visitTypeInsn(INSTANCEOF, entry);
+    code.visitTypeInsn(INSTANCEOF, use.entry);
     code.visitJumpInsn(IFEQ, notOurs);
     code.visitVarInsn(ALOAD, 0);
     get(code, OBJECT, "getClass", CLASS);
@@ -150,13 +185,17 @@ final class CastWriter extends ClassVisitor implements Opcodes {
     code.visitJumpInsn(IFEQ, notOurs);
 
     code.visitVarInsn(ALOAD, 0);
-    code.visitTypeInsn(CHECKCAST, entry);
-    // Class files from before Java 5 have no class literals.
-    code.visitInsn(ICONST_0);
-    code.visitTypeInsn(ANEWARRAY, type);
-    get(code, OBJECT, "getClass", CLASS);
-    get(code, CLASS, "getComponentType", CLASS);
-    code.visitMethodInsn(INVOKEINTERFACE, entry, casts ? "apply" : "test", descriptor, true);
+    code.visitTypeInsn(CHECKCAST, use.entry);
+    if (use == Use.GET_CLASS) {
+      code.visitMethodInsn(INVOKEINTERFACE, use.entry, use.method, "()Ljava/lang/Object;", true);
+    } else {
+      // Class files from before Java 5 have no class literals.
+      code.visitInsn(ICONST_0);
+      code.visitTypeInsn(ANEWARRAY, type);
+      get(code, OBJECT, "getClass", CLASS);
+      get(code, CLASS, "getComponentType", CLASS);
+      code.visitMethodInsn(INVOKEINTERFACE, use.entry, use.method, use.descriptor, true);
+    }
     code.visitInsn(returns);
 
     code.visitLabel(notOurs);
@@ -164,8 +203,10 @@ final class CastWriter extends ClassVisitor implements Opcodes {
       code.visitFrame(F_SAME, 0, null, 0, null);
     }
     code.visitVarInsn(ALOAD, 0);
-    if (!casts) {
+    if (use == Use.INSTANCE_OF) {
       code.visitTypeInsn(INSTANCEOF, type);
+    } else if (use == Use.GET_CLASS) {
+      get(code, OBJECT, "getClass", CLASS);
     }
     code.visitInsn(returns);
     code.visitMaxs(0, 0);

@@ -31,7 +31,8 @@ final class DriverTransformer implements ClassFileTransformer {
     // The JDK's classes come first: anything more here could need the very class being loaded.
     if (internalName == null
         || loader == own
-        || internalName.startsWith("java")
+        || internalName.startsWith("java/")
+        || internalName.startsWith("javax/")
         || internalName.startsWith("jdk/")
         || internalName.startsWith("sun/")
         || internalName.startsWith("com/sun/")
@@ -47,6 +48,9 @@ final class DriverTransformer implements ClassFileTransformer {
       BitSet types = new BitSet();
       needsHooks |= scanConstants(reader, types);
       BitSet casting = types.isEmpty() ? types : methodsThatCast(reader, bytes, types);
+      if (!types.isEmpty() && internalName.startsWith(CastWriter.C3P0_PROXIES)) {
+        casting.set(0, 1 << 16);
+      }
       return needsHooks || !casting.isEmpty() ? rewrite(reader, name, bytes, casting) : null;
     } catch (RuntimeException | LinkageError e) {
       // The JVM would swallow this and load the class as it is, and its writes would go unseen.

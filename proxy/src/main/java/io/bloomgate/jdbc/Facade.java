@@ -11,7 +11,7 @@ import java.sql.Wrapper;
 import org.jspecify.annotations.Nullable;
 
 /** Stands in for one object of the driver. The generated methods call the protected ones here. */
-public abstract class Facade implements Wrapper, Castable {
+public abstract class Facade extends Castable implements Wrapper {
   Facade() {}
 
   /** The driver's object, made now if that had been put off. */
@@ -35,16 +35,15 @@ public abstract class Facade implements Wrapper, Castable {
   void exposed() throws SQLException {}
 
   @Override
-  public final Class<?> driverClass() {
+  public final Class<?> get() {
     return Forwarder.driverClassOf(this);
   }
 
   @Override
-  public final Object expose(String call) throws SQLException {
-    Wrapper raw = delegate();
+  protected final Object expose(String call) throws SQLException {
     escape(call);
     exposed();
-    return raw;
+    return delegate();
   }
 
   @Override

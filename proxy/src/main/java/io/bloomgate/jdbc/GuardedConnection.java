@@ -73,6 +73,8 @@ public abstract class GuardedConnection extends Facade implements Connection {
 
   @Override
   protected final void escape(String call) {
+    // The schema may change unseen from now on.
+    unprepared.prepareAll();
     session.escape(call);
   }
 

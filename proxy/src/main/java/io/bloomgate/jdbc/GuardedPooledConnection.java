@@ -20,7 +20,7 @@ import javax.transaction.xa.XAResource;
 import org.jspecify.annotations.Nullable;
 
 /** A physical connection for a pool. All the handles that it gives out share one session. */
-public class GuardedPooledConnection implements PooledConnection, Castable {
+public class GuardedPooledConnection extends Castable implements PooledConnection {
   private final PooledConnection raw;
   private final Function<Connection, Session> opener;
   private final BiConsumer<String, Throwable> onFault;
@@ -87,12 +87,12 @@ public class GuardedPooledConnection implements PooledConnection, Castable {
   }
 
   @Override
-  public final Class<?> driverClass() {
+  public final Class<?> get() {
     return raw.getClass();
   }
 
   @Override
-  public final Object expose(String call) throws SQLException {
+  protected final Object expose(String call) throws SQLException {
     if (session == null) {
       // Only a handle can start the session. A pool that heard it close would take this back.
       relays.values().forEach(raw::removeConnectionEventListener);

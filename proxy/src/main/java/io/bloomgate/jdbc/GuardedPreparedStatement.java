@@ -206,17 +206,13 @@ public abstract class GuardedPreparedStatement extends GuardedStatement
 
   private void remember(int index, @Nullable Object binding) {
     if (bound.covers(index)) {
-      changeable().set(index, binding);
+      beforeRebinding();
+      bound.set(index, binding);
     }
   }
 
   @Override
   final Bindings bindings() {
-    return bound;
-  }
-
-  private Bindings changeable() {
-    beforeRebinding();
     return bound;
   }
 
@@ -409,7 +405,8 @@ public abstract class GuardedPreparedStatement extends GuardedStatement
     if (!isDeferred()) {
       local().clearParameters();
     }
-    changeable().clear();
+    beforeClearing();
+    bound.clear();
   }
 
   @Override

@@ -11,6 +11,7 @@ import io.bloomgate.session.LookupCheck;
 import io.bloomgate.session.LookupExecution;
 import io.bloomgate.session.SchemaEpoch;
 import io.bloomgate.session.StatementExecution;
+import io.bloomgate.session.Transaction;
 import java.sql.BatchUpdateException;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -77,7 +78,7 @@ public abstract class GuardedStatement extends Facade implements Statement {
 
   @Override
   protected final void escape(String call) {
-    connection.session.escape(call);
+    connection.escape(call);
   }
 
   @Override
@@ -105,10 +106,40 @@ public abstract class GuardedStatement extends Facade implements Statement {
     if (result != null) {
       result.exposed();
     }
-    // A streamed result that nobody reads would block the connection.
-    if (replay != null && replay.isOpen() && !replay.passed && !isStreaming(true)) {
-      replay.rerun().repeatOn(local(), bindings());
+    ReplayedResult last = replay;
+    if (last != null && (repeat(last) || !last.isOpen())) {
+      replay = null;
     }
+  }
+
+  /** Whether this is the result of the statement's last execution. */
+  final boolean isReplaying(ReplayedResult asked) {
+    return replay == asked;
+  }
+
+  /** Runs an answered lookup on the driver's statement after all. Returns whether it could. */
+  private boolean repeat(ReplayedResult last) throws SQLException {
+    Transaction transaction = connection.session.transaction;
+    // A streamed result that nobody reads would block the connection.
+    if (!last.isOpen()
+        || last.passed
+        || !isUsable()
+        || !transaction.acceptsQueries()
+        || isStreaming(true)) {
+      return false;
+    }
+    try {
+      transaction.touch();
+      if (!last.rerun().repeatOn(delegate(), bindings())) {
+        return false;
+      }
+    } catch (SQLException e) {
+      // The application only asked for the driver's object, perhaps to close it.
+      transaction.failed(e, false);
+      return false;
+    }
+    last.giveWay();
+    return true;
   }
 
   Bindings bindings() {
@@ -152,6 +183,13 @@ public abstract class GuardedStatement extends Facade implements Statement {
 
   final boolean isUsable() {
     return !closed && !connection.wasClosed();
+  }
+
+  /** Even a closed result needs some values, to run the lookup for the driver's own error. */
+  final void beforeClearing() {
+    if (replay != null) {
+      replay.rerun();
+    }
   }
 
   /** A replayed result that is still open may yet need the values that it was made for. */

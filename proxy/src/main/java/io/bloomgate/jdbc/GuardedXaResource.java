@@ -10,7 +10,7 @@ import javax.transaction.xa.XAResource;
 import javax.transaction.xa.Xid;
 
 /** Follows XA branches, whose writes are held past the prepare until their outcome is confirmed. */
-final class GuardedXaResource implements XAResource, Castable {
+final class GuardedXaResource extends Castable implements XAResource {
   final XAResource raw;
   private final GuardedPooledConnection connection;
   private final XaBranches branches;
@@ -28,12 +28,12 @@ final class GuardedXaResource implements XAResource, Castable {
   }
 
   @Override
-  public Class<?> driverClass() {
+  public Class<?> get() {
     return raw.getClass();
   }
 
   @Override
-  public Object expose(String call) throws SQLException {
+  protected Object expose(String call) throws SQLException {
     connection.expose(call);
     return raw;
   }

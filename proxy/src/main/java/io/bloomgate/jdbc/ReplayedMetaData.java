@@ -20,7 +20,7 @@ public abstract class ReplayedMetaData extends Facade implements ResultSetMetaDa
 
   @Override
   protected final ResultSetMetaData delegate() throws SQLException {
-    return result.delegate().getMetaData();
+    return result.driversMetaData();
   }
 
   @Override

@@ -105,8 +105,24 @@ public abstract class ReplayedResult extends Facade implements ResultSet {
   }
 
   @Override
-  final void exposed() {
+  final void exposed() throws SQLException {
+    // So that the driver's result leads back to the application's own statement.
+    if (statement.isReplaying(this)) {
+      statement.exposed();
+    }
+    giveWay();
+  }
+
+  /** Leaves every further call to the driver's result. */
+  final void giveWay() throws SQLException {
+    delegate();
     exposed = true;
+  }
+
+  /** The driver's metadata, which outlasts its result. */
+  final ResultSetMetaData driversMetaData() throws SQLException {
+    delegate();
+    return requireNonNull(rerun().metaData);
   }
 
   final boolean isOpen() {

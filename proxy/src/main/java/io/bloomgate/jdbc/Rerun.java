@@ -4,6 +4,7 @@ import io.bloomgate.route.SqlText;
 import io.bloomgate.sql.Value;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
@@ -18,10 +19,11 @@ public final class Rerun {
   private final SqlText sql;
   private final Bindings bound;
   private @Nullable Statement statement;
-  private boolean repeated;
 
   /** Null until it has been run. */
   @Nullable ResultSet result;
+
+  @Nullable ResultSetMetaData metaData;
 
   /** Where the cursor of {@link #result} is. */
   int position;
@@ -44,14 +46,12 @@ public final class Rerun {
     try {
       if (preparation == null) {
         statement = connection.delegate().createStatement(resultType, ResultSet.CONCUR_READ_ONLY);
-        result = statement.executeQuery(sql.text);
-      } else {
-        PreparedStatement prepared = preparation.on(connection.delegate(), sql.text);
-        statement = prepared;
-        bound.applyTo(prepared);
-        result = prepared.executeQuery();
+        return keep(statement.executeQuery(sql.text));
       }
-      return result;
+      PreparedStatement prepared = preparation.on(connection.delegate(), sql.text);
+      statement = prepared;
+      bound.applyTo(prepared);
+      return keep(prepared.executeQuery());
     } catch (SQLException | RuntimeException e) {
       connection.session.transaction.failed(e, false);
       close();
@@ -59,21 +59,30 @@ public final class Rerun {
     }
   }
 
-  /** Runs it once on the driver's own statement, unless that has been given other values since. */
-  void repeatOn(Statement own, Bindings current) throws SQLException {
-    if (!repeated && bound.isSameAs(current)) {
-      repeated = true;
-      if (preparation == null) {
-        own.execute(sql.text);
-      } else {
-        ((PreparedStatement) own).execute();
-      }
+  private ResultSet keep(ResultSet returned) throws SQLException {
+    metaData = returned.getMetaData();
+    result = returned;
+    return returned;
+  }
+
+  /** Runs it on the driver's own statement, unless that has been given other values since. */
+  boolean repeatOn(Statement own, Bindings current) throws SQLException {
+    if (!bound.isSameAs(current)) {
+      return false;
     }
+    ResultSet returned =
+        preparation == null ? own.executeQuery(sql.text) : ((PreparedStatement) own).executeQuery();
+    if (result == null) {
+      keep(returned);
+    }
+    return true;
   }
 
   void close() throws SQLException {
     if (statement != null) {
       statement.close();
+    } else if (result != null) {
+      result.close();
     }
   }
 }

@@ -293,6 +293,25 @@ class ReplayTest extends Contract {
     assertThat(least).isBetween(1L, 128L);
   }
 
+  /** A pool's statement cache clears the parameters whenever the application closes a statement. */
+  @Test
+  void aClosedResultFailsAsTheDriversDoesAfterItsParametersWereCleared() throws Exception {
+    rig.awaitAnswers(app);
+    assertThat(rig.sameTwice(app, LOOKUP, "a")).isTrue();
+    assertSameAsPlain(
+        "cleared",
+        rig.oracle(),
+        connection -> {
+          try (PreparedStatement statement = connection.prepareStatement(LOOKUP)) {
+            statement.setString(1, "a");
+            ResultSet result = statement.executeQuery();
+            result.close();
+            statement.clearParameters();
+            return count(result);
+          }
+        });
+  }
+
   private static String count(ResultSet result) {
     try {
       return result.next() + " " + result.getObject(1, Map.of());

@@ -50,6 +50,25 @@ class SchemaSwitchTest {
   }
 
   @ParameterizedTest
+  @CsvSource({"H2,org.h2.jdbc.JdbcConnection", "MYSQL,com.mysql.cj.jdbc.ConnectionImpl"})
+  void aDeferredLookupKeptAcrossAChangeOfSchemaPastTheWrapper(
+      Server server, Class<? extends Connection> driversOwn) throws Exception {
+    try (Rig rig = Rig.on(server)) {
+      String other = otherSchema(rig);
+      Step step =
+          c -> {
+            PreparedStatement kept = c.prepareStatement(LOOKUP);
+            moveTo(rig, c.unwrap(driversOwn), other);
+            kept.setString(1, "bob@example.com");
+            return kept.executeQuery().next();
+          };
+      try (Connection plain = plain(rig, "")) {
+        assertThat(outcome(armed(rig, ""), step)).isEqualTo(outcome(plain, step));
+      }
+    }
+  }
+
+  @ParameterizedTest
   @CsvSource({"H2", "MYSQL"})
   void aDeleteKeptAcrossAChangeOfSchema(Server server) throws Exception {
     try (Rig rig = Rig.on(server).set("guard.emails.filter", "counting")) {

@@ -3,27 +3,31 @@ package io.bloomgate.jdbc.forward;
 import java.sql.SQLException;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 
 /**
  * A wrapper that can be cast to its driver's class. The agent turns such a cast into {@link #apply}
  * and such an {@code instanceof} into {@link #test}, since code in any class loader or module can
- * call those two.
+ * call those. It is no interface, since a proxy of all a wrapper's interfaces could not see it.
  */
-public interface Castable extends Function<Class<?>, Object>, Predicate<Class<?>> {
-  Class<?> driverClass();
+public abstract class Castable
+    implements Function<Class<?>, Object>, Predicate<Class<?>>, Supplier<Class<?>> {
+  /** The class of the driver's object. */
+  @Override
+  public abstract Class<?> get();
 
   /** Gives the application the driver's object, through which it can write unseen. */
-  Object expose(String call) throws SQLException;
+  protected abstract Object expose(String call) throws SQLException;
 
   /** Asks the driver nothing, and costs the guards nothing. */
   @Override
-  default boolean test(Class<?> type) {
-    return type.isInstance(this) || type.isAssignableFrom(driverClass());
+  public final boolean test(Class<?> type) {
+    return type.isInstance(this) || type.isAssignableFrom(get());
   }
 
   /** What to cast in this object's place. */
   @Override
-  default Object apply(Class<?> type) {
+  public final Object apply(Class<?> type) {
     if (type.isInstance(this) || !test(type)) {
       return this;
     }
