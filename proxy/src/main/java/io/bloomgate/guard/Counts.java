@@ -29,7 +29,9 @@ public final class Counts {
   public final LatencyBuckets passLatencies = new LatencyBuckets();
 
   /** Reads of the guard's table that are no lookup of its key. They do not count as passed. */
-  public final StatementCounts notUnderstood = new StatementCounts();
+  final StatementCounts notUnderstood = new StatementCounts();
+
+  final LongAdder allNotUnderstood = new LongAdder();
 
   /** Writes that cost the filter. */
   public final StatementCounts rescanCauses = new StatementCounts();
@@ -54,6 +56,11 @@ public final class Counts {
     passedStatements.add(maskedSql, cause.label);
 
     requireNonNull(causes.get(cause)).increment();
+  }
+
+  public void notUnderstood(String maskedSql) {
+    notUnderstood.add(maskedSql, "not_understood");
+    allNotUnderstood.increment();
   }
 
   public long passedFor(PassCause cause) {

@@ -174,7 +174,7 @@ public final class GuardBean implements GuardMBean {
 
   @Override
   public long getNotUnderstood() {
-    return counts.notUnderstood.total();
+    return counts.allNotUnderstood.sum();
   }
 
   @Override

@@ -38,7 +38,6 @@ public final class StatementCounts {
   }
 
   private final Map<Key, LongAdder> counts = new ConcurrentHashMap<>();
-  private long evicted;
 
   /** Counts one execution of a statement, whose text must hold no literal. */
   public void add(String maskedSql, String cause) {
@@ -52,17 +51,9 @@ public final class StatementCounts {
     if (counts.size() >= KEPT) {
       counts.entrySet().stream()
           .min(comparingLong(entry -> entry.getValue().sum()))
-          .ifPresent(
-              rarest -> {
-                counts.remove(rarest.getKey());
-                evicted += rarest.getValue().sum();
-              });
+          .ifPresent(rarest -> counts.remove(rarest.getKey()));
     }
     return counts.computeIfAbsent(key, absent -> new LongAdder());
-  }
-
-  synchronized long total() {
-    return evicted + counts.values().stream().mapToLong(LongAdder::sum).sum();
   }
 
   /** The most frequent first, in the JDK's own types, which any JMX client can read. */

@@ -137,7 +137,7 @@ public final class StatementExecution {
 
   private void countRead(Route route, Shape shape) {
     for (Guard guard : route.readOtherwise) {
-      guard.counts.notUnderstood.add(shape.masked, "not_understood");
+      guard.counts.notUnderstood(shape.masked);
     }
     for (GuardedLookup lookup : route.lookups) {
       if (LatencyBuckets.areWanted() && session.login.uses(lookup.guard)) {
