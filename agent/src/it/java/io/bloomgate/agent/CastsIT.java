@@ -130,6 +130,14 @@ class CastsIT {
     assertThat(transformer.transform(other, "javax/sql/Dao", null, null, casting)).isNull();
   }
 
+  /** The added method would make another thread wait until the class has been initialised. */
+  @Test
+  void aCastToTheApplicationsOwnClassIsLeftAlone() {
+    assertThat(CastWriter.concerns("com/acme/Worker", "com/acme/jobs/InsertStatement")).isFalse();
+    assertThat(CastWriter.concerns("com/acme/Dao", "org/sqlite/SQLiteConnection")).isTrue();
+    assertThat(CastWriter.concerns("org/h2/tools/Csv", "org/h2/jdbc/JdbcConnection")).isTrue();
+  }
+
   static Stream<Path> drivers() {
     return Stream.of(
             Jars.drivers(Jdk.CURRENT),

@@ -80,6 +80,17 @@ final class CastWriter extends ClassVisitor implements Opcodes {
     this.casting = casting;
   }
 
+  /** A library's casts to its own classes are left alone, unless it is one of our drivers. */
+  static boolean concerns(String caster, String type) {
+    if (!mayBeWrapped(type)) {
+      return false;
+    }
+    String name = type.replace('/', '.');
+    return Vendor.of(name) != Vendor.OTHER
+        || caster.startsWith(C3P0_PROXIES)
+        || !Vendor.library(name).equals(Vendor.library(caster.replace('/', '.')));
+  }
+
   /**
    * Goes by the name, since the class may not be loaded yet. A needless yes costs a few nanoseconds
    * for each cast.
@@ -126,11 +137,11 @@ final class CastWriter extends ClassVisitor implements Opcodes {
     return new MethodVisitor(ASM9, method) {
       @Override
       public void visitTypeInsn(int opcode, String type) {
-        if (opcode == INSTANCEOF && mayBeWrapped(type)) {
+        if (opcode == INSTANCEOF && concerns(owner, type)) {
           callAdded(Use.INSTANCE_OF, type);
           return;
         }
-        if (opcode == CHECKCAST && mayBeWrapped(type)) {
+        if (opcode == CHECKCAST && concerns(owner, type)) {
           callAdded(Use.CAST, type);
         }
         super.visitTypeInsn(opcode, type);

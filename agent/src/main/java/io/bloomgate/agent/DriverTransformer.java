@@ -46,7 +46,7 @@ final class DriverTransformer implements ClassFileTransformer {
     try {
       ClassReader reader = read(bytes);
       BitSet types = new BitSet();
-      needsHooks |= scanConstants(reader, types);
+      needsHooks |= scanConstants(reader, internalName, types);
       BitSet casting = types.isEmpty() ? types : methodsThatCast(reader, bytes, types);
       if (!types.isEmpty() && internalName.startsWith(CastWriter.C3P0_PROXIES)) {
         casting.set(0, 1 << 16);
@@ -79,14 +79,14 @@ final class DriverTransformer implements ClassFileTransformer {
    * Collects the constants that may name a driver's class, and says whether this one may declare
    * Driver.connect.
    */
-  private static boolean scanConstants(ClassReader reader, BitSet types) {
+  private static boolean scanConstants(ClassReader reader, String internalName, BitSet types) {
     char[] buffer = new char[reader.getMaxStringLength()];
     boolean mentionsConnect = false;
     for (int i = 1; i < reader.getItemCount(); i++) {
       int offset = reader.getItem(i);
       int tag = offset == 0 ? 0 : reader.readByte(offset - 1);
       if (tag == CLASS) {
-        if (CastWriter.mayBeWrapped(reader.readUTF8(offset, buffer))) {
+        if (CastWriter.concerns(internalName, reader.readUTF8(offset, buffer))) {
           types.set(i);
         }
       } else if (tag == UTF8) {
