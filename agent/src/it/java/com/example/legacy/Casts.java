@@ -202,5 +202,9 @@ public final class Casts {
     XAConnection raw = DriverClasses.cast(xa);
     System.out.println("printed alike: " + xa.toString().equals(raw.toString()));
     write("xa", raw.getConnection(), xa::close);
+    XAConnection unused = Database.xaSource().getXAConnection();
+    unused.close();
+    DriverClasses.cast(unused);
+    arm();
   }
 }

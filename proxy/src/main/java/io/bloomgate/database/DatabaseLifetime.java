@@ -16,13 +16,19 @@ import org.jspecify.annotations.Nullable;
  * Bloomgate's own connections must neither keep it open nor open it again.
  */
 public final class DatabaseLifetime {
+  /** Stands for one connection of the application, and must not keep it from being collected. */
+  public interface Member {
+    /** Lets go of the engine if the application has dropped the connection without closing it. */
+    void endIfCollected();
+  }
+
   private final Builds builds;
-  private final Set<Object> connections = ConcurrentHashMap.newKeySet();
+  private final Set<Member> connections = ConcurrentHashMap.newKeySet();
 
   /** Shared by our own connections, so that the application's last close can wait them out. */
   private final ReentrantReadWriteLock ownConnections = new ReentrantReadWriteLock();
 
-  private volatile @Nullable Object lastClosing;
+  private volatile @Nullable Member lastClosing;
   private Runnable resumeBuilds = () -> {};
   private boolean openedBefore;
   private Dialect.@Nullable Incarnation incarnation;
@@ -42,13 +48,13 @@ public final class DatabaseLifetime {
     return lastClosing == null && isOpen.getAsBoolean();
   }
 
-  /**
-   * Returns whether the database has been closed and opened again since the last connection.
-   *
-   * @param connection stands for one connection of the application
-   */
+  void endCollected() {
+    connections.forEach(Member::endIfCollected);
+  }
+
+  /** Returns whether the database has been closed and opened again since the last connection. */
   public synchronized boolean opened(
-      Object connection, ConnectionProfile profile, Dialect.@Nullable Incarnation now) {
+      Member connection, ConnectionProfile profile, Dialect.@Nullable Incarnation now) {
     boolean reopened =
         openedBefore
             && (now != null
@@ -68,7 +74,7 @@ public final class DatabaseLifetime {
   /**
    * Before the last connection is closed, this waits for ours, so that the database ends with it.
    */
-  public void closing(Object connection) {
+  public void closing(Member connection) {
     synchronized (this) {
       if (!connections.remove(connection) || !connections.isEmpty() || lastClosing != null) {
         return;
@@ -88,7 +94,7 @@ public final class DatabaseLifetime {
     }
   }
 
-  public void closed(Object connection) {
+  public void closed(Member connection) {
     Runnable resume;
     synchronized (this) {
       connections.remove(connection);

@@ -195,14 +195,14 @@ public final class Engine {
   }
 
   /** The application has a new connection, for which {@code session} stands until it is closed. */
-  public void opened(Object session, Connection raw, ConnectionProfile profile) {
+  public void opened(DatabaseLifetime.Member session, Connection raw, ConnectionProfile profile) {
     if (lifetime.opened(
         session, profile, profile.dialect == null ? null : profile.dialect.incarnation(raw))) {
       schema.replaced("the database was closed and opened again");
     }
   }
 
-  public void closed(Object session, Login login) {
+  public void closed(DatabaseLifetime.Member session, Login login) {
     login.lastUsed = System.nanoTime();
     login.sessions.decrementAndGet();
     connections.decrementAndGet();
@@ -212,6 +212,7 @@ public final class Engine {
   /** Housekeeping, about once a second. Returns whether a login was retired. */
   public boolean tend() {
     Background.restartTimers();
+    lifetime.endCollected();
     boolean retired = false;
     for (Login login : logins.all()) {
       guards.followMode(login);

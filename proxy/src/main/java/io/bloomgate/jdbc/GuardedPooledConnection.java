@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 /** A physical connection for a pool. All the handles that it gives out share one session. */
 public class GuardedPooledConnection extends Castable implements PooledConnection {
   private final PooledConnection raw;
+  private volatile boolean closed;
   private final Function<Connection, Session> opener;
   private final BiConsumer<String, Throwable> onFault;
   private final Map<StatementEventListener, StatementEventListener> statementRelays =
@@ -81,7 +82,7 @@ public class GuardedPooledConnection extends Castable implements PooledConnectio
         known.transaction.branchStarted();
       }
     }
-    known.handedOut(fresh, handle != null);
+    known.handedOut(raw, fresh, handle != null);
     handle = GuardedConnection.wrapHandle(fresh, known);
     return handle;
   }
@@ -93,8 +94,9 @@ public class GuardedPooledConnection extends Castable implements PooledConnectio
 
   @Override
   protected final Object expose(String call) throws SQLException {
-    if (session == null) {
-      // Only a handle can start the session. A pool that heard it close would take this back.
+    if (session == null
+        && !closed) { // Only a handle can start the session. A pool that heard it close would take
+      // this back.
       relays.values().forEach(raw::removeConnectionEventListener);
       try {
         Connection first = getConnection();
@@ -130,6 +132,7 @@ public class GuardedPooledConnection extends Castable implements PooledConnectio
 
   @Override
   public final void close() throws SQLException {
+    closed = true;
     Session known = session;
     if (handle != null) {
       handle.revoked();

@@ -29,6 +29,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
+import javax.sql.PooledConnection;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,8 +48,6 @@ public final class Session implements Transaction.Owner, DeferredCalls.Owner {
   private static final long LONGEST_SILENCE = SECONDS.toNanos(30);
 
   private static final long IDENTIFY_EVERY = SECONDS.toNanos(1);
-
-  private static final long CLOSE_POLL = MILLISECONDS.toNanos(500);
 
   private static final String RECONNECTED =
       "the driver reconnected to this server during a write, whose keys it had not been told";
@@ -71,11 +70,11 @@ public final class Session implements Transaction.Owner, DeferredCalls.Owner {
   private final Endpoint endpoint;
   private final boolean needsSnapshot;
   private final CommitWait commitWait;
+  private final Attachment attachment;
   private Set<Trait> traits;
   private BooleanSupplier identified;
   private long identifyAt;
-  private long backendId;
-  private long connectedAt;
+
   private boolean inProcess;
 
   /** When the server last heard from this connection. See {@link #hasBeenSilentAt}. */
@@ -92,12 +91,10 @@ public final class Session implements Transaction.Owner, DeferredCalls.Owner {
   private volatile boolean stale;
   private volatile boolean lost;
   private volatile int isolation;
-  private @Nullable PendingWrites escape;
-  private String escapeReason = "";
-  private boolean closed;
 
-  /** Whether {@link #raw} is a handle of a vendor's pool, whose closing ends no session. */
-  private volatile boolean pooled;
+  /** Keeps it from being collected, and so from counting as dropped, while a handle is in use. */
+  @SuppressWarnings("UnusedVariable")
+  private @Nullable PooledConnection pooled;
 
   /** Starts following a connection that the application has just opened. Never throws. */
   public Session(Engines engines, Endpoint endpoint, Connection raw) {
@@ -108,9 +105,11 @@ public final class Session implements Transaction.Owner, DeferredCalls.Owner {
     needsSnapshot = endpoint.settings.passBeforeSnapshot();
     commitWait = new CommitWait(endpoint.settings);
     long before = clock();
-    bind(Identification.of(raw, endpoint, engines));
+    Identification found = Identification.of(raw, endpoint, engines);
+    bind(found);
+    attachment = new Attachment(engines.shared, raw, found);
     identifyAt = System.nanoTime();
-    transaction = new Transaction(this, isAutoCommit(), before);
+    transaction = new Transaction(this, attachment.writes, isAutoCommit(), before);
     boolean defers =
         endpoint.settings.deferTransactions() && dialect != null && dialect.allowsDeferring(raw);
     deferred = new DeferredCalls(this, transaction, raw, defers);
@@ -133,9 +132,7 @@ public final class Session implements Transaction.Owner, DeferredCalls.Owner {
     dialect = profile.dialect;
     traits = profile.traits();
     identified = found.holds;
-    backendId = dialect == null ? -1 : dialect.backendId(raw);
-    connectedAt = System.nanoTime();
-    lastContact = connectedAt;
+    lastContact = System.nanoTime();
     inProcess = profile.isInProcess();
     statements = engine.statementsIn(profile.syntax());
     scope = null;
@@ -143,7 +140,6 @@ public final class Session implements Transaction.Owner, DeferredCalls.Owner {
       widestCodePoint = found.state.widestCodePoint;
       learn(found.state, names);
     }
-    engine.opened(this, raw, profile);
   }
 
   /**
@@ -151,7 +147,9 @@ public final class Session implements Transaction.Owner, DeferredCalls.Owner {
    * is another server now.
    */
   private boolean reidentify() {
-    if (closed || isRawClosed() || (!engine.isIdentified && System.nanoTime() - identifyAt < 0)) {
+    if (attachment.isClosed()
+        || Attachment.isClosed(raw)
+        || (!engine.isIdentified && System.nanoTime() - identifyAt < 0)) {
       return false;
     }
     Engine before = engine;
@@ -161,13 +159,9 @@ public final class Session implements Transaction.Owner, DeferredCalls.Owner {
     if (found.engine != before) {
       transaction.leaveServer();
     }
-    before.closed(this, login);
     names = new SchemaEpoch();
     bind(found);
-    if (escape != null && engine != before) {
-      endEscape();
-      beginEscape();
-    }
+    attachment.move(raw, found);
     // The driver may have replayed statements that changed the names, or made temporary tables.
     forgetNames();
     return engine != before;
@@ -198,14 +192,14 @@ public final class Session implements Transaction.Owner, DeferredCalls.Owner {
 
   @Override
   public void committed(boolean mayHaveAddedKeys) {
-    if (!inProcess && (mayHaveAddedKeys || escape != null)) {
+    if (!inProcess && (mayHaveAddedKeys || attachment.hasEscaped())) {
       commitWait.run();
     }
   }
 
   @Override
   public void abandon(PendingWrites writes) {
-    engine.unconfirmed.add(writes, backendId, connectedAt);
+    attachment.abandon(writes);
   }
 
   /** The time, or 0 on an in-process database, which has neither a lease nor a timeout. */
@@ -484,7 +478,7 @@ public final class Session implements Transaction.Owner, DeferredCalls.Owner {
   @Override
   public boolean lostBy(Throwable failure) {
     if (inProcess) {
-      lost |= isRawClosed();
+      lost |= Attachment.isClosed(raw);
       return false;
     }
     String state = failure instanceof SQLException ? ((SQLException) failure).getSQLState() : null;
@@ -493,16 +487,8 @@ public final class Session implements Transaction.Owner, DeferredCalls.Owner {
       // Some drivers reconnect by themselves, into a session that remembers nothing.
       forgetNames();
     }
-    lost |= isRawClosed();
+    lost |= Attachment.isClosed(raw);
     return broken || lost;
-  }
-
-  private boolean isRawClosed() {
-    try {
-      return raw.isClosed();
-    } catch (SQLException e) {
-      return true;
-    }
   }
 
   /**
@@ -510,65 +496,21 @@ public final class Session implements Transaction.Owner, DeferredCalls.Owner {
    * this connection closes.
    */
   public void escape(String call) {
-    synchronized (this) {
-      if (!escapeReason.isEmpty() || closed || dialect == null) {
-        return;
-      }
-      escapeReason =
-          "the application used "
-              + call
-              + ", which lets it write unseen until that connection closes; use a connection outside"
-              + " the pool for it";
-    }
-    beginEscape();
-    lost = true;
-    awaitUnseenClose();
-  }
-
-  /** After a cast the application may drop the wrapper, and close only the driver's connection. */
-  private void awaitUnseenClose() {
-    synchronized (this) {
-      if (closed || pooled) {
-        return;
-      }
-    }
-    if (!isRawClosed()) {
-      engines.shared.background().later(CLOSE_POLL, this::awaitUnseenClose);
-      return;
-    }
-    if (!inProcess) {
-      // A driver also closes on a broken link, and the server may still carry out the last commit.
-      PendingWrites unseen = engine.beginWrites();
-      unseen.suspendAll(escapeReason);
-      unseen.redefine();
-      abandon(unseen);
-    }
-    closing();
-    closed();
-  }
-
-  private void beginEscape() {
-    PendingWrites open = engine.beginWrites();
-    escape = open;
-    engine.admitWrite();
-    open.suspendAll(escapeReason);
-  }
-
-  private void endEscape() {
-    if (escape != null) {
-      // Anything may have been sent through it, DDL included.
-      escape.redefine();
-      escape.end(false);
+    if (dialect != null) {
+      attachment.escape(call);
+      lost = true;
     }
   }
 
   /** A vendor's pool has handed out a new handle on the same physical connection. */
-  public void handedOut(Connection handle, boolean reused) throws SQLException {
-    pooled = true;
+  public void handedOut(PooledConnection physical, Connection handle, boolean reused)
+      throws SQLException {
+    pooled = physical;
+    attachment.belongsTo(physical);
     raw = handle;
     // The pool and an XA manager change the same settings, and not through us.
     deferred = new DeferredCalls(this, transaction, handle, false);
-    lost = escape != null;
+    lost = attachment.hasEscaped();
     transaction.handedOut(handle.getAutoCommit());
     if (reused) {
       forgetNames();
@@ -595,23 +537,16 @@ public final class Session implements Transaction.Owner, DeferredCalls.Owner {
 
   /** Call before the driver's connection is closed, and {@link #closed} after. */
   public void closing() {
-    if (login.profile().closesWithLastConnection()) {
-      engine.lifetime.closing(this);
-    }
+    attachment.closing();
   }
 
   public void closed() {
-    synchronized (this) {
-      if (closed) {
-        return;
-      }
-      closed = true;
-    }
     lost = true;
     deferred.closed();
-    transaction.closed();
-    endEscape();
-    engine.closed(this, login);
+    if (attachment.markClosed()) {
+      transaction.closed();
+      attachment.release();
+    }
   }
 
   /** See {@link SessionState#plainCase}. */

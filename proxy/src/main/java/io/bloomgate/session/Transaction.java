@@ -76,7 +76,7 @@ public final class Transaction {
   private final Owner session;
   private final Characteristics characteristics = new Characteristics();
   private final Set<Event> events = EnumSet.noneOf(Event.class);
-  private final WritesInFlight writes = new WritesInFlight();
+  private final WritesInFlight writes;
   private volatile boolean autoCommit;
 
   /**
@@ -110,8 +110,9 @@ public final class Transaction {
   /** Whether a table has been read, so that the snapshot is certainly taken. */
   private volatile boolean snapshot;
 
-  public Transaction(Owner session, boolean autoCommit, long idleSince) {
+  Transaction(Owner session, WritesInFlight writes, boolean autoCommit, long idleSince) {
     this.session = session;
+    this.writes = writes;
     this.autoCommit = autoCommit;
     this.idleSince = idleSince;
   }

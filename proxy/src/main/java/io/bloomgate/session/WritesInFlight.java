@@ -6,10 +6,10 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A transaction's pending writes, and how many of its statements have yet to return. Not
- * thread-safe.
+ * thread-safe, except that the writes are taken only once.
  */
 public final class WritesInFlight {
-  private @Nullable PendingWrites held;
+  private volatile @Nullable PendingWrites held;
   private long sent;
   private long returned;
 
@@ -32,10 +32,12 @@ public final class WritesInFlight {
   }
 
   public PendingWrites held(Supplier<PendingWrites> ifNone) {
-    if (held == null) {
-      held = ifNone.get();
+    PendingWrites open = held;
+    if (open == null) {
+      open = ifNone.get();
+      held = open;
     }
-    return held;
+    return open;
   }
 
   public @Nullable PendingWrites peek() {
@@ -43,20 +45,22 @@ public final class WritesInFlight {
   }
 
   /** Hands the writes to the caller, who must end them. */
-  public @Nullable PendingWrites take() {
+  public synchronized @Nullable PendingWrites take() {
     PendingWrites taken = held;
     held = null;
     return taken;
   }
 
   public boolean hasDefinitions() {
-    return held != null && held.hasDefinitions();
+    PendingWrites open = held;
+    return open != null && open.hasDefinitions();
   }
 
   /** The deletes so far may have been undone. */
   public void keepDeletedKeys() {
-    if (held != null) {
-      held.keepDeletedKeys();
+    PendingWrites open = held;
+    if (open != null) {
+      open.keepDeletedKeys();
     }
   }
 }

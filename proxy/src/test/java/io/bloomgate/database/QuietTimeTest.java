@@ -34,7 +34,7 @@ class QuietTimeTest {
       try (Connection raw = rig.database.connect()) {
         first = Identification.of(raw, endpoint, engines);
         rig.await("ARMED");
-        first.engine.closed(raw, first.login);
+        first.engine.closed(() -> {}, first.login);
       }
 
       first.login.lastUsed = System.nanoTime() - Duration.ofHours(1).toNanos();

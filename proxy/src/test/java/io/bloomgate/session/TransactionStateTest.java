@@ -28,7 +28,7 @@ class TransactionStateTest implements Transaction.Owner, PendingWrites.Owner {
   private boolean broken;
   private long clock = 10;
   private int namesForgotten;
-  private final Transaction transaction = new Transaction(this, true, 0);
+  private final Transaction transaction = new Transaction(this, new WritesInFlight(), true, 0);
 
   @Test
   void underAutoCommitAWriteIsReleasedWhenItReturns() {
