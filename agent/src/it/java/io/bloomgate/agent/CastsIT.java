@@ -135,6 +135,7 @@ class CastsIT {
   void aCastToTheApplicationsOwnClassIsLeftAlone() {
     assertThat(CastWriter.concerns("com/acme/Worker", "com/acme/jobs/InsertStatement")).isFalse();
     assertThat(CastWriter.concerns("com/acme/Dao", "org/sqlite/SQLiteConnection")).isTrue();
+    assertThat(CastWriter.concerns("org/sqlite/Function", "org/sqlite/SQLiteConnection")).isTrue();
     assertThat(CastWriter.concerns("org/h2/tools/Csv", "org/h2/jdbc/JdbcConnection")).isTrue();
   }
 

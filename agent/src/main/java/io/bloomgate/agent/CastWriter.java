@@ -61,6 +61,8 @@ final class CastWriter extends ClassVisitor implements Opcodes {
     "", "Impl", "Wrapper", "Client", "Server", "JDBC", "Proxy"
   };
 
+  private static final String[] DRIVER_WORDS = {"jdbc", "sql", "db", "derby"};
+
   private static final String OBJECT = "java/lang/Object";
   private static final String CLASS = "java/lang/Class";
 
@@ -80,7 +82,10 @@ final class CastWriter extends ClassVisitor implements Opcodes {
     this.casting = casting;
   }
 
-  /** A library's casts to its own classes are left alone, unless it is one of our drivers. */
+  /**
+   * A library's casts to its own classes are left alone, unless its packages are named like a
+   * driver's.
+   */
   static boolean concerns(String caster, String type) {
     if (!mayBeWrapped(type)) {
       return false;
@@ -88,7 +93,18 @@ final class CastWriter extends ClassVisitor implements Opcodes {
     String name = type.replace('/', '.');
     return Vendor.of(name) != Vendor.OTHER
         || caster.startsWith(C3P0_PROXIES)
+        || isInDriversPackage(type)
         || !Vendor.library(name).equals(Vendor.library(caster.replace('/', '.')));
+  }
+
+  private static boolean isInDriversPackage(String type) {
+    String itsPackage = type.substring(0, type.lastIndexOf('/') + 1);
+    for (String word : DRIVER_WORDS) {
+      if (itsPackage.contains(word)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /**
