@@ -51,12 +51,17 @@ public abstract class Facade extends Castable implements Wrapper {
     if (type != null && type.isInstance(this)) {
       return type.cast(this);
     }
+    String call = "unwrap(" + (type == null ? null : type.getName()) + ")";
+    if (type != null && test(type)) {
+      // Before the delegate is asked for, which would run an answered lookup on a second statement.
+      expose(call);
+    }
     T inner = delegate().unwrap(type);
     if (inner instanceof Connection
         || inner instanceof Statement
         || inner instanceof ResultSet
         || inner instanceof DatabaseMetaData) {
-      expose("unwrap(" + type.getName() + ")");
+      expose(call);
     }
     return inner;
   }

@@ -45,6 +45,9 @@ public abstract class GuardedConnection extends Facade implements Connection {
   /** How many rows the last statement had if it was answered, and otherwise -1. */
   private int answeredRows = -1;
 
+  /** Moves, and wraps around, with each statement that is sent and each end of a transaction. */
+  short trips;
+
   private volatile boolean closed;
 
   protected GuardedConnection(Connection raw, Session session, Boolean handle) {
@@ -206,6 +209,7 @@ public abstract class GuardedConnection extends Facade implements Connection {
   private long end(Call call) throws SQLException {
     // The driver may have replayed the transaction on another server, whose guards must know.
     session.followDriver();
+    trips++;
     long mark = transaction.ending();
     try {
       call.run();
@@ -313,6 +317,7 @@ public abstract class GuardedConnection extends Facade implements Connection {
   }
 
   private void watch(Call call) throws SQLException {
+    trips++;
     try {
       call.run();
     } catch (SQLException | RuntimeException | Error e) {
@@ -400,6 +405,7 @@ public abstract class GuardedConnection extends Facade implements Connection {
       }
     }
     answeredRows = -1;
+    trips++;
   }
 
   /** A vendor's pool has taken the handle back. */

@@ -106,10 +106,16 @@ public abstract class GuardedStatement extends Facade implements Statement {
     if (result != null) {
       result.exposed();
     }
-    ReplayedResult last = replay;
-    if (last != null && (repeat(last) || !last.isOpen())) {
-      replay = null;
+    ReplayedResult last = answered();
+    if (last != null) {
+      repeat(last);
+      last.standing = ReplayedResult.DISOWNED;
     }
+  }
+
+  /** The last execution's result, if that was answered and the driver knows nothing of it. */
+  private @Nullable ReplayedResult answered() {
+    return replay != null && replay.standing != ReplayedResult.DISOWNED ? replay : null;
   }
 
   /** Whether this is the result of the statement's last execution. */
@@ -117,29 +123,28 @@ public abstract class GuardedStatement extends Facade implements Statement {
     return replay == asked;
   }
 
-  /** Runs an answered lookup on the driver's statement after all. Returns whether it could. */
-  private boolean repeat(ReplayedResult last) throws SQLException {
+  /** Runs an answered lookup on the driver's statement after all, unless that would show. */
+  private void repeat(ReplayedResult last) throws SQLException {
     Transaction transaction = connection.session.transaction;
-    // A streamed result that nobody reads would block the connection.
+    // After a commit it would begin a transaction, and a streamed result would block the
+    // connection.
     if (!last.isOpen()
-        || last.passed
+        || last.standing != ReplayedResult.CURRENT
+        || last.trips != connection.trips
         || !isUsable()
         || !transaction.acceptsQueries()
         || isStreaming(true)) {
-      return false;
+      return;
     }
     try {
       transaction.touch();
-      if (!last.rerun().repeatOn(delegate(), bindings())) {
-        return false;
+      if (last.rerun().repeatOn(delegate(), bindings())) {
+        last.giveWay();
       }
     } catch (SQLException e) {
       // The application only asked for the driver's object, perhaps to close it.
       transaction.failed(e, false);
-      return false;
     }
-    last.giveWay();
-    return true;
   }
 
   Bindings bindings() {
@@ -470,26 +475,29 @@ public abstract class GuardedStatement extends Facade implements Statement {
 
   @Override
   public final @Nullable ResultSet getResultSet() throws SQLException {
-    if (replay != null && isUsable()) {
-      return replay.passed ? null : replay;
+    ReplayedResult last = answered();
+    if (last != null && isUsable()) {
+      return last.standing == ReplayedResult.CURRENT ? last : null;
     }
-    return claim(delegate().getResultSet());
+    ResultSet current = delegate().getResultSet();
+    return current != null && replay != null && replay.standsFor(current) ? replay : claim(current);
   }
 
   @Override
   public final boolean getMoreResults() throws SQLException {
-    return replay != null ? getMoreResults(CLOSE_CURRENT_RESULT) : moved().getMoreResults();
+    return answered() != null ? getMoreResults(CLOSE_CURRENT_RESULT) : moved().getMoreResults();
   }
 
   @Override
   public final boolean getMoreResults(int current) throws SQLException {
-    if (replay == null || !isUsable()) {
+    ReplayedResult last = answered();
+    if (last == null || !isUsable()) {
       return (current == KEEP_CURRENT_RESULT ? delegate() : moved()).getMoreResults(current);
     }
     if (current != KEEP_CURRENT_RESULT) {
-      replay.close();
+      last.close();
     }
-    replay.passed = true;
+    last.standing = ReplayedResult.PASSED;
     return false;
   }
 
@@ -503,19 +511,19 @@ public abstract class GuardedStatement extends Facade implements Statement {
   @Override
   public final @Nullable ResultSet getGeneratedKeys() throws SQLException {
     // After an answer, the driver's statement still has the generated keys of an earlier execution.
-    Statement last =
-        replay != null && replay.isOpen() ? replay.delegate().getStatement() : delegate();
-    return (ResultSet) adopt(last.getGeneratedKeys());
+    ReplayedResult last = answered();
+    Statement ran = last != null && last.isOpen() ? last.delegate().getStatement() : delegate();
+    return (ResultSet) adopt(ran.getGeneratedKeys());
   }
 
   @Override
   public final int getUpdateCount() throws SQLException {
-    return replay != null && isUsable() ? -1 : delegate().getUpdateCount();
+    return answered() != null && isUsable() ? -1 : delegate().getUpdateCount();
   }
 
   @Override
   public final long getLargeUpdateCount() throws SQLException {
-    if (replay == null || !isUsable()) {
+    if (answered() == null || !isUsable()) {
       return delegate().getLargeUpdateCount();
     }
     local().getLargeUpdateCount(); // Old drivers throw, which is how callers learn not to ask.
@@ -524,7 +532,7 @@ public abstract class GuardedStatement extends Facade implements Statement {
 
   @Override
   public final @Nullable SQLWarning getWarnings() throws SQLException {
-    return (replay != null || raw == null) && isUsable() ? null : delegate().getWarnings();
+    return (answered() != null || raw == null) && isUsable() ? null : delegate().getWarnings();
   }
 
   @Override

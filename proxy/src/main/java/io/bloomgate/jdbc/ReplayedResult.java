@@ -22,6 +22,14 @@ import org.jspecify.annotations.Nullable;
 public abstract class ReplayedResult extends Facade implements ResultSet {
   static final Forwarding FORWARDING = new Forwarding(ReplayedResult.class);
 
+  static final byte CURRENT = 0;
+
+  /** {@code getMoreResults} has moved past it. */
+  static final byte PASSED = 1;
+
+  /** The application has the driver's statement, so only the driver knows what ran last. */
+  static final byte DISOWNED = 2;
+
   private static final byte BEFORE = 0;
   private static final byte ON_ROW = 1;
   private static final byte AFTER = 2;
@@ -35,11 +43,14 @@ public abstract class ReplayedResult extends Facade implements ResultSet {
   private byte position = BEFORE;
   private boolean closed;
 
-  /** Whether {@code getMoreResults} has moved past it. */
-  boolean passed;
+  /** What its statement makes of it: {@link #CURRENT}, {@link #PASSED} or {@link #DISOWNED}. */
+  byte standing = CURRENT;
+
+  /** {@link GuardedConnection#trips} when it was answered. */
+  final short trips;
 
   /** The column that was read last, unless the driver's result knows of that read; else 0. */
-  private int replayedColumn;
+  private short replayedColumn;
 
   /** The application can move the driver's cursor itself, so only the driver knows where it is. */
   private boolean exposed;
@@ -48,6 +59,7 @@ public abstract class ReplayedResult extends Facade implements ResultSet {
     this.reply = reply;
     this.statement = statement;
     this.rerun = rerun;
+    trips = statement.connection.trips;
   }
 
   /** The driver's result, with its cursor where ours is. */
@@ -111,6 +123,10 @@ public abstract class ReplayedResult extends Facade implements ResultSet {
       statement.exposed();
     }
     giveWay();
+  }
+
+  boolean standsFor(ResultSet drivers) {
+    return rerun != null && rerun.result == drivers;
   }
 
   /** Leaves every further call to the driver's result. */
@@ -288,7 +304,7 @@ public abstract class ReplayedResult extends Facade implements ResultSet {
     if (value == EmptyReply.UNREAD) {
       return getter.read(delegate(), column);
     }
-    replayedColumn = column;
+    replayedColumn = (short) column;
     return value;
   }
 

@@ -312,6 +312,31 @@ class ReplayTest extends Contract {
         });
   }
 
+  @Test
+  void unwrappingAnAnsweredStatementSendsNothingIntoALaterTransaction() throws Exception {
+    Class<? extends Statement> driversOwn;
+    try (PreparedStatement plain = rig.oracle().prepareStatement(LOOKUP)) {
+      driversOwn = plain.getClass();
+    }
+    rig.awaitAnswers(app);
+    assertThat(rig.sameTwice(app, LOOKUP, "a")).isTrue();
+    app.setTransactionIsolation(Connection.TRANSACTION_REPEATABLE_READ);
+    app.setAutoCommit(false);
+    try (PreparedStatement statement = app.prepareStatement(LOOKUP)) {
+      statement.setString(1, "a");
+      long answered = rig.count("Answered");
+      statement.executeQuery();
+      assertThat(rig.count("Answered")).isEqualTo(answered + 1);
+      app.commit();
+      PreparedStatement raw = (PreparedStatement) statement.unwrap(driversOwn);
+      Rig.update(rig.oracle(), Rig.INSERT, "later@x");
+
+      statement.setString(1, "later@x");
+      raw.execute();
+      assertThat(statement.getResultSet().next()).isTrue();
+    }
+  }
+
   private static String count(ResultSet result) {
     try {
       return result.next() + " " + result.getObject(1, Map.of());
