@@ -33,9 +33,11 @@ public final class UnconfirmedTransactions {
     final PendingWrites writes;
     final long backendId;
     final long connectedAt;
+    final boolean expires;
     final long since = System.nanoTime();
 
-    Unconfirmed(PendingWrites writes, long backendId, long connectedAt) {
+    Unconfirmed(PendingWrites writes, long backendId, long connectedAt, boolean expires) {
+      this.expires = expires;
       this.writes = writes;
       this.backendId = backendId;
       this.connectedAt = connectedAt;
@@ -57,8 +59,17 @@ public final class UnconfirmedTransactions {
 
   /** Holds the writes until the session with this number has ended; -1 if it has no number. */
   public void add(PendingWrites writes, long backendId, long connectedAt) {
-    open.add(new Unconfirmed(writes, backendId, connectedAt));
-    writes.connectionBroke();
+    add(new Unconfirmed(writes, backendId, connectedAt, true));
+  }
+
+  /** As {@link #add}, but with no time limit, for a session that may still be in use. */
+  public void addUntilEnded(PendingWrites writes, long backendId, long connectedAt) {
+    add(new Unconfirmed(writes, backendId, connectedAt, false));
+  }
+
+  private void add(Unconfirmed transaction) {
+    open.add(transaction);
+    transaction.writes.connectionBroke();
     schedule(FIRST_LOOK);
   }
 
@@ -78,7 +89,8 @@ public final class UnconfirmedTransactions {
       List<Login> usable = logins.latestFirst();
       for (Unconfirmed transaction : open) {
         boolean askable = transaction.backendId >= 0 && !usable.isEmpty();
-        if (System.nanoTime() - transaction.since > (askable ? PATIENCE : GRACE)) {
+        if (transaction.expires
+            && System.nanoTime() - transaction.since > (askable ? PATIENCE : GRACE)) {
           release(transaction);
         }
       }

@@ -38,6 +38,12 @@ final class Attachment implements DatabaseLifetime.Member {
 
   private final ReferenceQueue<Object> collected = new ReferenceQueue<>();
 
+  /**
+   * H2 closes collected connections when anyone connects, so a connection of ours could end an
+   * embedded database that the application means to use again. This prevents the collection.
+   */
+  private volatile @Nullable Connection pinned;
+
   /** These change only when the driver reconnects by itself. */
   private volatile Login login;
 
@@ -62,6 +68,7 @@ final class Attachment implements DatabaseLifetime.Member {
     ConnectionProfile profile = login.profile();
     backendId = profile.dialect == null ? -1 : profile.dialect.backendId(raw);
     connectedAt = System.nanoTime();
+    pinned = profile.isInProcess() || profile.closesWithLastConnection() ? raw : null;
     engine.opened(this, raw, profile);
   }
 
@@ -132,7 +139,7 @@ final class Attachment implements DatabaseLifetime.Member {
     }
     if (isClosed((Connection) driver)) {
       closing();
-      endUnseen();
+      endUnseen(true);
     } else {
       shared.background().later(CLOSE_POLL, this::awaitUnseenClose);
     }
@@ -148,12 +155,15 @@ final class Attachment implements DatabaseLifetime.Member {
 
   @Override
   public void endIfCollected() {
-    if (unreachable.equals(collected.poll())) {
-      endUnseen();
+    if (unreachable.equals(collected.poll()) && pinned == null) {
+      endUnseen(false);
     }
   }
 
-  private void endUnseen() {
+  /**
+   * @param isClosed false if it was only collected
+   */
+  private void endUnseen(boolean isClosed) {
     if (!markClosed()) {
       return;
     }
@@ -163,9 +173,15 @@ final class Attachment implements DatabaseLifetime.Member {
       escaped.redefine();
     }
     for (PendingWrites left : new PendingWrites[] {open, escaped}) {
-      if (left != null && login.profile().isInProcess()) {
+      if (left == null) {
+        continue;
+      }
+      if (escaped != null && !isClosed) {
+        // What was collected may be another wrapper, whose inner connection the application kept.
+        engine.unconfirmed.addUntilEnded(left, backendId, connectedAt);
+      } else if (login.profile().isInProcess()) {
         left.end(false);
-      } else if (left != null) {
+      } else {
         // A driver also closes on a broken link, and the server may still carry out the last
         // commit.
         abandon(left);

@@ -10,6 +10,8 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import org.h2.jdbc.JdbcConnection;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -63,6 +65,24 @@ class DroppedConnectionTest {
       rig.rearm();
       rig.awaitAnswers(kept);
       assertThat(Rig.finds(kept, "raw@x")).isTrue();
+    }
+  }
+
+  /** H2 closes collected connections when the next one opens, which must not be Bloomgate's. */
+  @Test
+  void anInMemoryDatabaseOutlivesItsOnlyConnectionsCollection() throws Exception {
+    try (Rig rig = Rig.empty(Server.H2)) {
+      String url = "jdbc:bloom:h2:mem:dropped";
+      Rig.execute(
+          DriverManager.getConnection(url, rig.properties()).unwrap(JdbcConnection.class),
+          "CREATE TABLE users (id INT, email VARCHAR(99))",
+          "INSERT INTO users VALUES (1, 'ann@x')");
+      System.gc();
+      Thread.sleep(1500); // Time for the rebuild that would follow the end of the suspension.
+      try (Connection next = DriverManager.getConnection(url, rig.properties())) {
+        assertThat(Rig.finds(next, "ann@x")).isTrue();
+        assertThat(rig.count("Answered")).isZero();
+      }
     }
   }
 
