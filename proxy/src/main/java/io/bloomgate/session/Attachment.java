@@ -21,8 +21,9 @@ import org.jspecify.annotations.Nullable;
  * What one connection holds in its engine: a place in its counts, its transaction's writes, and any
  * suspension for unseen writes. These must also end when the application never closes the wrapper.
  *
- * <p>The engine keeps this object, so it has no strong reference to the session or the driver.
- * Drivers close a dropped connection once it is collected, which frees its locks on the server.
+ * <p>The engine keeps this object, so it has no strong reference to the session, or except on H2 to
+ * the driver. Drivers close a dropped connection once it is collected, which frees its locks on the
+ * server.
  */
 final class Attachment implements DatabaseLifetime.Member {
   private static final long CLOSE_POLL = MILLISECONDS.toNanos(500);

@@ -43,6 +43,9 @@ class ManyGuardsTest {
                         "SELECT count(*) - 2 FROM pg_stat_activity WHERE usename = session_user")));
             return armed() == GUARDS + 1;
           });
+      System.out.printf(
+          "%d guards: at most %d threads and %d connections%n",
+          GUARDS, threads.getMax(), sessions.getMax());
       assertThat(threads.getMax()).isLessThan(20);
       assertThat(sessions.getMax()).isLessThan(10);
     }
