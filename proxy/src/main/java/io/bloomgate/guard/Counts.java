@@ -54,7 +54,6 @@ public final class Counts {
 
   public void passed(PassCause cause, String maskedSql) {
     passedStatements.add(maskedSql, cause.label);
-
     requireNonNull(causes.get(cause)).increment();
   }
 

@@ -41,7 +41,6 @@ public final class StatementCounts {
 
   /** Counts one execution of a statement, whose text must hold no literal. */
   public void add(String maskedSql, String cause) {
-
     Key key = new Key(maskedSql, cause);
     LongAdder count = counts.get(key);
     (count != null ? count : enter(key)).increment();

@@ -94,9 +94,8 @@ public class GuardedPooledConnection extends Castable implements PooledConnectio
 
   @Override
   protected final Object expose(String call) throws SQLException {
-    if (session == null
-        && !closed) { // Only a handle can start the session. A pool that heard it close would take
-      // this back.
+    if (session == null && !closed) {
+      // Only a handle can start the session. A pool that heard it close would take this back.
       relays.values().forEach(raw::removeConnectionEventListener);
       try {
         Connection first = getConnection();

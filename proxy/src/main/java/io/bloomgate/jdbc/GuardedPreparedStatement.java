@@ -43,7 +43,6 @@ public abstract class GuardedPreparedStatement extends GuardedStatement
   protected GuardedPreparedStatement(
       GuardedConnection connection, @Nullable PreparedStatement raw, ParsedStatement sql) {
     super(connection, raw);
-
     this.sql = sql;
   }
 
@@ -78,7 +77,6 @@ public abstract class GuardedPreparedStatement extends GuardedStatement
     statement.bound = kept == 0 ? Bindings.NONE : new Bindings(kept);
     statement.answering(resultType);
     statement.preparation = preparation;
-
     return statement;
   }
 

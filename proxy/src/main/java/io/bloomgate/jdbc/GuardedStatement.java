@@ -30,7 +30,6 @@ public abstract class GuardedStatement extends Facade implements Statement {
   }
 
   final GuardedConnection connection;
-
   private final SchemaEpoch names;
 
   /** Null while a prepared statement has not been needed. */
@@ -99,10 +98,7 @@ public abstract class GuardedStatement extends Facade implements Statement {
   /** The driver's statement can be asked for the current result, which may then be read unseen. */
   @Override
   final void exposed() throws SQLException {
-    if (unclaimed != null) {
-      unclaimed.unread();
-      unclaimed = null;
-    }
+    dropUnclaimed();
     if (result != null) {
       result.exposed();
     }
@@ -235,7 +231,6 @@ public abstract class GuardedStatement extends Facade implements Statement {
     }
     if (streams && execution.isWriting()) {
       streaming = execution;
-
       connection.streams(execution);
     } else {
       execution.succeeded(position -> updateCount(returned, position));
@@ -287,16 +282,20 @@ public abstract class GuardedStatement extends Facade implements Statement {
     if (result != null && !kept) {
       result.finishLookup();
     }
-    if (unclaimed != null) {
-      unclaimed.unread();
-      unclaimed = null;
-    }
+    dropUnclaimed();
     if (streaming != null) {
       StatementExecution execution = streaming;
       streaming = null;
       if (connection.takeStream(execution)) {
         drain(execution);
       }
+    }
+  }
+
+  private void dropUnclaimed() {
+    if (unclaimed != null) {
+      unclaimed.unread();
+      unclaimed = null;
     }
   }
 

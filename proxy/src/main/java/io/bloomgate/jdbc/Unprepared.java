@@ -11,7 +11,6 @@ import org.jspecify.annotations.Nullable;
  * names when they prepare, so these must be prepared before the schema changes.
  */
 final class Unprepared {
-
   private static final int SLOTS = 16;
 
   /**

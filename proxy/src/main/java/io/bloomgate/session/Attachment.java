@@ -58,9 +58,13 @@ final class Attachment implements DatabaseLifetime.Member {
 
   Attachment(SharedResources shared, Connection raw, Identification found) {
     this.shared = shared;
-    physical = new WeakReference<>(raw);
-    unreachable = new PhantomReference<>(raw, collected);
+    watch(raw);
     open(raw, found);
+  }
+
+  private void watch(Object driver) {
+    physical = new WeakReference<>(driver);
+    unreachable = new PhantomReference<>(driver, collected);
   }
 
   private void open(Connection raw, Identification found) {
@@ -86,8 +90,7 @@ final class Attachment implements DatabaseLifetime.Member {
 
   void belongsTo(PooledConnection pooled) {
     if (physical.get() != pooled) {
-      physical = new WeakReference<>(pooled);
-      unreachable = new PhantomReference<>(pooled, collected);
+      watch(pooled);
     }
   }
 
@@ -170,25 +173,28 @@ final class Attachment implements DatabaseLifetime.Member {
     }
     PendingWrites open = writes.take();
     PendingWrites escaped = escape;
+    // What was collected may be another wrapper, whose inner connection the application kept.
+    boolean mayBeInUse = escaped != null && !isClosed;
     if (escaped != null) {
       escaped.redefine();
     }
-    for (PendingWrites left : new PendingWrites[] {open, escaped}) {
-      if (left == null) {
-        continue;
-      }
-      if (escaped != null && !isClosed) {
-        // What was collected may be another wrapper, whose inner connection the application kept.
-        engine.unconfirmed.addUntilEnded(left, backendId, connectedAt);
-      } else if (login.profile().isInProcess()) {
-        left.end(false);
-      } else {
-        // A driver also closes on a broken link, and the server may still carry out the last
-        // commit.
-        abandon(left);
-      }
-    }
+    letGo(open, mayBeInUse);
+    letGo(escaped, mayBeInUse);
     engine.closed(this, login);
+  }
+
+  private void letGo(@Nullable PendingWrites left, boolean mayBeInUse) {
+    if (left == null) {
+      return;
+    }
+    if (mayBeInUse) {
+      engine.unconfirmed.addUntilEnded(left, backendId, connectedAt);
+    } else if (login.profile().isInProcess()) {
+      left.end(false);
+    } else {
+      // A driver also closes on a broken link, and the server may still carry out the last commit.
+      abandon(left);
+    }
   }
 
   /** Call before the driver's connection is closed. */
